@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "article/checks/round.h"
 #include "core/terms.h"
-#include "verify/round.h"
 
 static void add_word(struct ow_hint *hint, const char *word)
 {

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <sys/stat.h>
 
+#include "article/site/server.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/log.h"
@@ -10,7 +11,6 @@
 #include "drill/trial/row.h"
 #include "drill/trial/trial.h"
 #include "engine/signals.h"
-#include "site/server.h"
 
 enum { MARK_DIGITS = 6 };
 

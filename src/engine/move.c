@@ -2,12 +2,12 @@
 
 #include <string.h>
 
+#include "article/task.h"
 #include "base/date.h"
 #include "base/json.h"
 #include "config/template.h"
 #include "engine/news.h"
 #include "engine/prelude.h"
-#include "verify/task.h"
 
 #define RETRY_AFTER_MS_MAX OW_DAY_MS
 

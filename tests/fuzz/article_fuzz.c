@@ -2,10 +2,10 @@
  * the file that a recipe writes from it reads back as the same article. */
 #include <string.h>
 
+#include "article/source/article.h"
 #include "base/json_write.h"
 #include "config/template/article.h"
 #include "fuzz.h"
-#include "site/article.h"
 
 static bool read_article(const struct ow_text *text, enum saving saving, struct ow_article *out,
                          struct ow_error *err)

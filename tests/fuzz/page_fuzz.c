@@ -2,9 +2,9 @@
  * article's own rendering passes, and fails once its end is cut off or changed. */
 #include <string.h>
 
+#include "article/checks/checks.h"
+#include "article/markdown/markdown.h"
 #include "fuzz.h"
-#include "verify/checks.h"
-#include "verify/markdown.h"
 
 #define URL "https://blog.test/post/"
 #define ENDING "The very last words of 1907"

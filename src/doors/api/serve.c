@@ -2,12 +2,12 @@
 
 #include <stdio.h>
 
+#include "article/site/server.h"
 #include "base/log.h"
 #include "doors/api/input.h"
 #include "doors/api/router.h"
 #include "doors/http/daemon.h"
 #include "doors/mcp/server.h"
-#include "site/server.h"
 
 struct serving {
     const struct ow_config *config;

@@ -1,9 +1,9 @@
 #include "doors/cli/command.h"
 
+#include "article/task.h"
 #include "base/words.h"
 #include "doors/cli/commands/commands.h"
 #include "drill/worker.h"
-#include "verify/task.h"
 
 #define WITH(name) OW_OPTION_BIT(OW_OPTION_##name)
 #define ON_THE_LEDGER (WITH(CONFIG) | WITH(LEDGER) | WITH(JSON))

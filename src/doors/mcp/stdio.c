@@ -1,10 +1,10 @@
 #include "doors/mcp/stdio.h"
 
+#include "article/site/server.h"
 #include "base/descriptors.h"
 #include "doors/mcp/server.h"
 #include "engine/signals.h"
 #include "rpc/pipe.h"
-#include "site/server.h"
 
 struct session {
     struct event_base *loop;

@@ -2,10 +2,10 @@
  * loop until they have their answer, so that a scene reads from top to bottom. */
 #pragma once
 
+#include "article/source/article.h"
 #include "drill/demo/blog.h"
 #include "drill/demo/story.h"
 #include "engine/engine.h"
-#include "site/article.h"
 
 /* What all scenes share. */
 struct ow_theatre {

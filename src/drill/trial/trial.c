@@ -1,12 +1,12 @@
 #include "drill/trial/trial.h"
 
+#include "article/task.h"
 #include "base/clock.h"
 #include "base/json.h"
 #include "drill/trial/judge.h"
 #include "drill/trial/row.h"
 #include "drill/trial/sample.h"
 #include "drill/worker.h"
-#include "verify/task.h"
 
 struct trial {
     struct ow_ground *ground;

@@ -1,6 +1,7 @@
 /* Runs the engine in this process, for as long as one request takes. */
 #include <unistd.h>
 
+#include "article/site/server.h"
 #include "base/json.h"
 #include "doors/cli/client/client.h"
 #include "doors/cli/show/advice.h"
@@ -8,7 +9,6 @@
 #include "doors/cli/show/progress.h"
 #include "doors/problem.h"
 #include "engine/signals.h"
-#include "site/server.h"
 
 struct session {
     const struct ow_cli *cli;

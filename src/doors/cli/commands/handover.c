@@ -2,13 +2,13 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "article/site/render.h"
+#include "article/task.h"
 #include "doors/api/serve.h"
 #include "doors/cli/commands/commands.h"
 #include "doors/cli/help.h"
 #include "doors/cli/show/problem.h"
 #include "drill/demo.h"
-#include "site/render.h"
-#include "verify/task.h"
 
 /* The answer of a command that has nothing else to tell a program. */
 static enum ow_exit finish(const struct ow_cli *cli, bool ok)

@@ -1,6 +1,7 @@
 /* The commands that make a request, and show its answer. */
 #include <string.h>
 
+#include "article/source/article.h"
 #include "base/json.h"
 #include "doors/cli/client/client.h"
 #include "doors/cli/command.h"
@@ -11,7 +12,6 @@
 #include "doors/cli/show/review.h"
 #include "doors/cli/show/table.h"
 #include "doors/cli/values.h"
-#include "site/article.h"
 
 #define PUBLISH_INTENT "publish"
 

@@ -1,12 +1,12 @@
 /* `onceward verify`: the reader's checks on any page, once, with no configuration or ledger. */
+#include "article/source/article.h"
+#include "article/task.h"
 #include "base/json.h"
 #include "doors/cli/commands/commands.h"
 #include "doors/cli/show/problem.h"
 #include "doors/cli/show/progress.h"
 #include "doors/cli/show/record.h"
 #include "routes/routes.h"
-#include "site/article.h"
-#include "verify/task.h"
 
 enum { OUTPUT_BYTES_MAX = 1 << 20 };
 

@@ -1,0 +1,91 @@
+/* The `listing` check: follows the listing from page to page. */
+#include "article/checks/checks.h"
+#include "article/checks/fold.h"
+#include "article/checks/listing/search.h"
+#include "article/markdown/markdown.h"
+#include "article/page/charset.h"
+#include "article/url.h"
+
+#define PAGES_MAX 100
+
+bool ow_search_url(struct ow_search *search, const char *base, const char *reference)
+{
+    char *url = ow_url_resolve(base, reference);
+    bool leads_there = ow_url_like(search->urls[0], url, OW_SAME_ENTRY) ||
+                       ow_url_like(search->urls[1], url, OW_SAME_ENTRY);
+    search->found_url = search->found_url || leads_there;
+    free(url);
+    return leads_there;
+}
+
+static char *search_answer(struct ow_search *search, const struct ow_fetched *fetched)
+{
+    if (search->page_number++ == 0)
+        search->first_url = ow_copy(fetched->url);
+    if (ow_is_feed(fetched))
+        return ow_search_feed(search, fetched)
+                   ? NULL
+                   : ow_format("the feed at %s is not well-formed, or has a DTD", fetched->url);
+    struct ow_page *page = ow_page_decode(fetched);
+    if (!page)
+        return ow_format("%s is nested too deeply to read", fetched->url);
+    ow_search_html(search, page);
+    ow_page_free(page);
+    return NULL;
+}
+
+static char *describe_absence(const struct ow_search *search, const char *url, size_t pages,
+                              bool has_more, const char *age)
+{
+    struct ow_text fault = {0};
+    char *shown = ow_url_resolve(NULL, url);
+    ow_text_printf(&fault, "%s %s (%s%zu page%s read", shown,
+                   search->found_url ? "links to the article, but not under its title"
+                                     : "has no entry for the article",
+                   has_more ? "only the first " : "", pages, pages == 1 ? "" : "s");
+    if (age)
+        ow_text_printf(&fault, "; a cache answered, Age: %s", age);
+    ow_text_add(&fault, ")");
+    free(shown);
+    return ow_text_take(&fault);
+}
+
+char *ow_check_listing(const struct ow_expected *expected, const char *final_url,
+                       const struct ow_reader *reader, const char *listing_url)
+{
+    char *title = ow_fold(expected->title);
+    char *words = ow_markdown_to_text(expected->title);
+    char *marked_up = ow_fold(words);
+    struct ow_search search = {.urls = {expected->url, final_url},
+                               .title = title,
+                               .marked_up = marked_up,
+                               .next = ow_copy(listing_url)};
+    json_t *seen = json_object();
+    char *fault = NULL;
+    char *age = NULL;
+    while (search.next && !search.found && !fault && json_object_size(seen) < PAGES_MAX &&
+           !json_object_get(seen, search.next)) {
+        struct ow_fetched fetched = {0};
+        json_object_set_new_nocheck(seen, search.next, json_true());
+        fault = ow_fetch(reader, search.next, &fetched);
+        free(search.next);
+        search.next = NULL;
+        if (!fault)
+            fault = search_answer(&search, &fetched);
+        if (!age)
+            age = ow_copy(fetched.age);
+        ow_fetched_free(&fetched);
+    }
+    size_t pages = json_object_size(seen);
+    if (!fault && !search.found)
+        fault =
+            describe_absence(&search, listing_url, pages, search.next && pages == PAGES_MAX, age);
+    json_decref(seen);
+    free(search.next);
+    free(search.first_url);
+    free(title);
+    free(words);
+    free(marked_up);
+    free(age);
+    return fault;
+}

@@ -1,0 +1,11 @@
+/* One round of the reader's checks. */
+#pragma once
+
+#include "article/checks/checks.h"
+
+/* The names of the checks, in their order, ending with NULL. */
+extern const char *const ow_check_names[];
+
+/* Returns [{name, ok, detail, skipped?}], which the caller owns. `skip` lists names, or is NULL. */
+json_t *ow_check_round(const struct ow_expected *expected, const struct ow_reader *reader,
+                       const char *listing_url, const json_t *skip);

@@ -1,0 +1,179 @@
+#include "article/site/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "article/site/layout.h"
+#include "base/digest.h"
+#include "base/file.h"
+#include "base/json.h"
+#include "base/json_write.h"
+
+#define NOTES_FILE ".onceward-build.json" /* {path: {digest, ...}} */
+#define MARK_WITHIN_BYTES 1024
+#define FILE_MODE 0666 /* Less the umask: another server may have to read it. */
+
+struct ow_output {
+    const char *folder;
+    int lock; /* The folder itself, so that no lock file is published. */
+    json_t *notes;
+    json_t *claimed; /* A set of paths. */
+};
+
+enum ow_code ow_output_open(const char *folder, struct ow_output **out, struct ow_error *err)
+{
+    *out = NULL;
+    if (ow_folder_make(folder, err) != OW_OK)
+        return err->code;
+    struct ow_output *output = ow_alloc(1, sizeof *output);
+    output->folder = folder;
+    output->lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (output->lock < 0 || flock(output->lock, LOCK_EX) != 0) {
+        ow_fail(err, OW_UNAVAILABLE, "cannot lock the folder %s: %s", folder, strerror(errno));
+        ow_output_close(output);
+        return err->code;
+    }
+    char *path = ow_path_from(folder, NOTES_FILE);
+    output->notes = json_load_file(path, 0, NULL);
+    free(path);
+    if (!json_is_object(output->notes)) { /* Without notes, everything is built again. */
+        json_decref(output->notes);
+        output->notes = json_object();
+    }
+    output->claimed = json_object();
+    *out = output;
+    return OW_OK;
+}
+
+void ow_output_close(struct ow_output *output)
+{
+    if (!output)
+        return;
+    if (output->lock >= 0)
+        close(output->lock);
+    json_decref(output->notes);
+    json_decref(output->claimed);
+    free(output);
+}
+
+json_t *ow_output_notes(struct ow_output *output, const char *path)
+{
+    json_object_set_new(output->claimed, path, json_true());
+    if (!json_is_object(json_object_get(output->notes, path)))
+        json_object_set_new(output->notes, path, json_object());
+    return json_object_get(output->notes, path);
+}
+
+/* Reads the bytes as they are, which ow_file_read_text() would tidy, until there are `enough`. */
+static bool read_bytes(const struct ow_output *output, const char *path, size_t enough,
+                       struct ow_text *out)
+{
+    int descriptor = openat(output->lock, path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    char chunk[16384];
+    ssize_t length = 0;
+    while (out->length < enough && (length = read(descriptor, chunk, sizeof chunk)) > 0)
+        ow_text_add_bytes(out, chunk, (size_t)length);
+    close(descriptor);
+    return length >= 0;
+}
+
+static bool has_digest(const struct ow_output *output, const char *path, const char *digest)
+{
+    struct ow_text file = {0};
+    bool same = read_bytes(output, path, SIZE_MAX, &file) &&
+                ow_same(ow_sha256(ow_text_string(&file), file.length).text, digest);
+    ow_text_free(&file);
+    return same;
+}
+
+/* The mark tells, not the notes: those may be lost, and a page may be replaced by hand later. */
+static bool is_hand_made(const struct ow_output *output, const char *path,
+                         const struct ow_text *page)
+{
+    if (faccessat(output->lock, path, F_OK, 0) != 0)
+        return false;
+    struct ow_text file = {0};
+    bool is_own = read_bytes(output, path, MARK_WITHIN_BYTES, &file) &&
+                  (strstr(ow_text_string(&file), OW_SITE_MARK) ||
+                   (file.length <= page->length && /* Cut short before the mark's end. */
+                    memcmp(ow_text_string(&file), page->bytes, file.length) == 0));
+    ow_text_free(&file);
+    return !is_own;
+}
+
+bool ow_output_is_intact(const struct ow_output *output, const char *path)
+{
+    return has_digest(output, path, ow_json_text(json_object_get(output->notes, path), "digest"));
+}
+
+/* A build that was killed may have put the file in place, and not made that durable. */
+static enum ow_code sync_name(const char *path, struct ow_error *err)
+{
+    char *folder = ow_path_folder(path);
+    enum ow_code code = ow_folder_sync(folder) ? OW_OK
+                                               : ow_fail(err, OW_UNAVAILABLE, "cannot write %s: %s",
+                                                         path, strerror(errno));
+    free(folder);
+    return code;
+}
+
+static enum ow_code replace(const struct ow_output *output, const char *path,
+                            const struct ow_text *text, struct ow_hex *digest, struct ow_error *err)
+{
+    *digest = ow_sha256(text->bytes, text->length);
+    char *whole = ow_path_from(output->folder, path);
+    enum ow_code code = has_digest(output, path, digest->text)
+                            ? sync_name(whole, err)
+                            : ow_file_write(whole, text->bytes, text->length, FILE_MODE, err);
+    free(whole);
+    return code;
+}
+
+enum ow_code ow_output_write(struct ow_output *output, const char *path, const struct ow_text *page,
+                             struct ow_error *err)
+{
+    json_t *notes = ow_output_notes(output, path);
+    if (is_hand_made(output, path, page))
+        return ow_fail(err, OW_INVALID,
+                       "%s/%s was not made by onceward, and is left as it is; "
+                       "move it, or give the blog a folder of its own",
+                       output->folder, path);
+    struct ow_hex digest;
+    if (replace(output, path, page, &digest, err) != OW_OK)
+        return err->code;
+    ow_json_set_text(notes, "digest", digest.text);
+    return OW_OK;
+}
+
+void ow_output_sweep(struct ow_output *output)
+{
+    const char *path = NULL;
+    json_t *notes = NULL;
+    void *next = NULL;
+    json_object_foreach_safe (output->notes, next, path, notes) {
+        if (json_object_get(output->claimed, path))
+            continue;
+        bool inside = path[0] != '/' && path[0] != '.' && !strstr(path, "/.");
+        if (inside && ow_output_is_intact(output, path) && unlinkat(output->lock, path, 0) == 0) {
+            char *folder = ow_path_folder(path);
+            unlinkat(output->lock, folder, AT_REMOVEDIR); /* It stays if anything else is in it. */
+            free(folder);
+        }
+        json_object_del(output->notes, path);
+    }
+}
+
+enum ow_code ow_output_save_notes(const struct ow_output *output, struct ow_error *err)
+{
+    struct ow_text text = {0};
+    ow_text_add_json(&text, output->notes);
+    enum ow_code code = replace(output, NOTES_FILE, &text, &(struct ow_hex){0}, err);
+    ow_text_free(&text);
+    return code;
+}

@@ -1,0 +1,256 @@
+#include "article/site/render.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "article/site/body.h"
+#include "article/site/layout.h"
+#include "article/site/output.h"
+#include "article/site/pages.h"
+#include "article/source/slug.h"
+#include "article/source/source.h"
+#include "base/date.h"
+#include "base/digest.h"
+#include "base/file.h"
+#include "base/json.h"
+#include "base/url.h"
+
+#define ENDING ".md"
+#define SOURCE_BYTES_MAX ((size_t)128 << 20) /* Well above any sensible limit on content. */
+#define META_BYTES_MAX 400
+
+struct build {
+    char *url; /* With no final slash. */
+    struct ow_output *output;
+    struct ow_post *posts; /* Those whose pages are in place. */
+    size_t post_count;
+    const char *slug;      /* The one article that must not be left out; NULL if none may be. */
+    struct ow_error fault; /* The first file that fails the build, once the rest is done. */
+};
+
+/* One article on its way from its file to its page. */
+struct job {
+    char *file;
+    char *page_path;
+    json_t *notes; /* {first_seen_at, made_from, failed_at}, kept with the page. */
+    struct ow_source source;
+    struct ow_post post;
+};
+
+static void free_post(struct ow_post *post)
+{
+    free(post->slug);
+    free(post->title);
+    free(post->description);
+    free(post->language);
+}
+
+static char *meta_line(const json_t *meta, const char *key)
+{
+    const char *text = ow_json_text(meta, key);
+    return text && *text ? ow_excerpt(text, strlen(text), META_BYTES_MAX) : NULL;
+}
+
+/* An article with no readable date keeps that of its first version, and so its place. */
+static void date_post(struct job *job)
+{
+    if (!json_is_integer(json_object_get(job->notes, "first_seen_at")))
+        json_object_set_new(job->notes, "first_seen_at", json_integer(job->post.updated_at));
+    struct ow_date date = {.at = json_integer_value(json_object_get(job->notes, "first_seen_at"))};
+    const char *typed = ow_json_text(job->source.meta, "date");
+    if (!typed || ow_date_read(typed, &date, &(struct ow_error){0}) != OW_OK)
+        date.normal = ow_time_format(date.at);
+    job->post.published_at = date.at;
+    job->post.day = date.normal;
+}
+
+static enum ow_code read_post(struct job *job, struct ow_error *err)
+{
+    struct stat file;
+    if (stat(job->file, &file) != 0 || !S_ISREG(file.st_mode)) {
+        ow_fail(err, OW_INVALID, "%s is not a readable file", job->file);
+        return OW_INVALID;
+    }
+    if (ow_source_read(job->file, NULL, SOURCE_BYTES_MAX, &job->source, err) != OW_OK)
+        return err->code;
+    job->post.title = ow_copy(job->source.title);
+    job->post.description = meta_line(job->source.meta, "description");
+    job->post.language = meta_line(job->source.meta, "lang");
+    job->post.updated_at = file.st_mtim.tv_sec * OW_SECOND_MS + file.st_mtim.tv_nsec / 1000000;
+    date_post(job);
+    return OW_OK;
+}
+
+/* A body that exhausted the parser is not tried again until its file is saved anew, or every later
+ * build would wait for it. That is noted at once, since this build may be near its time-out. */
+static enum ow_code add_body(const struct build *build, struct job *job, struct ow_text *page,
+                             struct ow_error *err)
+{
+    json_t *failed_at = json_object_get(job->notes, "failed_at");
+    enum ow_code code = failed_at && json_integer_value(failed_at) == job->post.updated_at
+                            ? ow_fail(err, OW_TOO_LARGE, OW_BODY_TOO_COSTLY)
+                            : ow_page_add_body(page, job->source.markdown, err);
+    if (code == OW_TOO_LARGE) {
+        json_object_set_new(job->notes, "failed_at", json_integer(job->post.updated_at));
+        ow_output_save_notes(build->output, &(struct ow_error){0});
+    }
+    return code == OW_OK ? OW_OK : ow_fail(err, code, "%s: %s", job->file, err->message);
+}
+
+static enum ow_code write_page(const struct build *build, struct job *job, struct ow_error *err)
+{
+    struct ow_text page = {0};
+    ow_page_open_article(&page, build->url, &job->post);
+    char *made_from = ow_format(ONCEWARD_VERSION " %s %s", ow_sha256(page.bytes, page.length).text,
+                                ow_sha256(job->source.markdown, strlen(job->source.markdown)).text);
+    enum ow_code code = OW_OK;
+    if (ow_same(made_from, ow_json_text(job->notes, "made_from")) &&
+        ow_output_is_intact(build->output, job->page_path))
+        goto done;
+
+    code = add_body(build, job, &page, err);
+    ow_page_close_article(&page);
+    if (code == OW_OK)
+        code = ow_output_write(build->output, job->page_path, &page, err);
+    if (code == OW_OK)
+        ow_json_set_text(job->notes, "made_from", made_from);
+done:
+    free(made_from);
+    ow_text_free(&page);
+    return code;
+}
+
+static enum ow_code add_article(struct build *build, const char *folder, const char *name,
+                                struct ow_error *err)
+{
+    struct job job = {.file = ow_path_from(folder, name)};
+    size_t length = strlen(name) - strlen(ENDING);
+    job.post.slug = ow_must(strndup(name, length));
+    job.page_path = ow_format("%s/" OW_SITE_INDEX, job.post.slug);
+
+    enum ow_code code = OW_OK;
+    if (ow_utf8_prefix(name, length) != length)
+        code = ow_fail(err, OW_INVALID, "%s: its name is not UTF-8", job.file);
+    else if (ow_slug_is_reserved(job.post.slug))
+        code = ow_fail(err, OW_INVALID, "%s: the listing or the feed has that address", job.file);
+    if (code == OW_OK) {
+        /* Claimed first, so that a file which has gone bad keeps its last good page. */
+        job.notes = ow_output_notes(build->output, job.page_path);
+        code = read_post(&job, err);
+    }
+    if (code == OW_OK)
+        code = write_page(build, &job, err);
+    if (code == OW_OK) {
+        build->posts = ow_grow(build->posts, build->post_count, sizeof *build->posts);
+        build->posts[build->post_count++] = job.post;
+    } else {
+        free_post(&job.post);
+    }
+    ow_source_free(&job.source);
+    free(job.page_path);
+    free(job.file);
+    return code;
+}
+
+static void leave_out(struct build *build, bool is_needed, const struct ow_error *fault)
+{
+    if (is_needed && build->fault.code == OW_OK)
+        ow_fail(&build->fault, fault->code, "left out: %s", fault->message);
+    else
+        fprintf(stderr, "left out: %s\n", fault->message);
+}
+
+static int is_article(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.' && ow_ends_with(entry->d_name, ENDING);
+}
+
+static enum ow_code add_articles(struct build *build, const char *folder, struct ow_error *err)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, is_article, alphasort);
+    if (count < 0)
+        return ow_fail(err, OW_INVALID, "cannot read the folder %s: %s", folder, strerror(errno));
+    char *needed = build->slug ? ow_format("%s" ENDING, build->slug) : NULL;
+    bool has_needed = !needed;
+    for (int i = 0; i < count; i++) {
+        bool is_needed = !needed || ow_same(needed, entries[i]->d_name);
+        has_needed = has_needed || is_needed;
+        struct ow_error fault;
+        if (add_article(build, folder, entries[i]->d_name, &fault) != OW_OK)
+            leave_out(build, is_needed, &fault);
+        free(entries[i]);
+    }
+    if (!has_needed)
+        ow_fail(&build->fault, OW_INVALID, "the folder %s has no article %s", folder, needed);
+    free(needed);
+    free(entries);
+    return OW_OK;
+}
+
+static int newest_first(const void *left_post, const void *right_post)
+{
+    const struct ow_post *left = left_post;
+    const struct ow_post *right = right_post;
+    if (left->published_at != right->published_at)
+        return left->published_at > right->published_at ? -1 : 1;
+    return strcmp(left->slug, right->slug);
+}
+
+static void write_index(struct build *build, const char *path, struct ow_text *page)
+{
+    struct ow_error fault;
+    if (ow_output_write(build->output, path, page, &fault) != OW_OK)
+        leave_out(build, true, &fault);
+    ow_text_free(page);
+}
+
+/* The last page goes first, so that no link leads to a page that is not there yet. */
+static void write_listing(struct build *build)
+{
+    if (build->posts)
+        qsort(build->posts, build->post_count, sizeof *build->posts, newest_first);
+    struct ow_text page = {0};
+    ow_page_feed(&page, build->url, build->posts, build->post_count);
+    write_index(build, OW_SITE_FEED, &page);
+
+    for (size_t number = ow_listing_page_count(build->post_count); number > 0; number--) {
+        char *folder = ow_listing_path(number);
+        char *path = ow_format("%s" OW_SITE_INDEX, folder);
+        ow_page_listing(&page, build->url, build->posts, build->post_count, number);
+        write_index(build, path, &page);
+        free(path);
+        free(folder);
+    }
+}
+
+enum ow_code ow_site_render(const char *content_folder, const char *public_folder, const char *url,
+                            const char *slug, struct ow_error *err)
+{
+    if (!ow_is_web_address(url))
+        return ow_fail(err, OW_INVALID, "the site's URL must start with http:// or https://");
+    struct build build = {.url = ow_copy(url), .slug = slug};
+    while (ow_ends_with(build.url, "/"))
+        build.url[strlen(build.url) - 1] = '\0';
+
+    /* The articles are read under the lock, so the last build to run has seen them all. */
+    enum ow_code code = ow_output_open(public_folder, &build.output, err);
+    if (code == OW_OK)
+        code = add_articles(&build, content_folder, err);
+    if (code == OW_OK) {
+        write_listing(&build);
+        ow_output_sweep(build.output);
+        code = ow_output_save_notes(build.output, err);
+    }
+    if (code == OW_OK && build.fault.code != OW_OK)
+        code = ow_fail(err, build.fault.code, "%s", build.fault.message);
+    ow_output_close(build.output);
+    for (size_t i = 0; i < build.post_count; i++)
+        free_post(&build.posts[i]);
+    free(build.posts);
+    free(build.url);
+    return code;
+}
