@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(onceward VERSION 0.1.0 LANGUAGES C)
+project(onceward VERSION 0.2.0 LANGUAGES C CXX) # C++ only for toml++.
 
 option(ONCEWARD_TESTS "Build the unit tests" OFF)
 option(ONCEWARD_WERROR "Treat warnings as errors" OFF)
@@ -11,13 +11,17 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_C_FLAGS_RELEASE "-O2 -D_FORTIFY_SOURCE=2") # No NDEBUG: stopping beats sending twice.
+set(CMAKE_CXX_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include_directories(src)
 add_compile_definitions(_GNU_SOURCE ONCEWARD_VERSION="${PROJECT_VERSION}")
-add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes
-                    -Wmissing-prototypes -Wvla -fstack-protector-strong)
+add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wvla
+                    -fstack-protector-strong
+                    "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
 if(ONCEWARD_WERROR)
     add_compile_options(-Werror)
 endif()
@@ -32,7 +36,7 @@ endif()
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 foreach(library jansson libcrypto libutf8proc yaml-0.1 sqlite3 libpq libevent libcurl gumbo libcmark-gfm
-                libxml-2.0)
+                libxml-2.0 tomlplusplus)
     pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()
 
@@ -46,7 +50,7 @@ add_layer(ledger core PkgConfig::sqlite3 PkgConfig::libpq PkgConfig::libevent Th
 add_layer(rpc core PkgConfig::libevent)
 add_layer(routes rpc PkgConfig::libcurl PkgConfig::libxml-2.0 PkgConfig::libevent Threads::Threads)
 add_layer(article config PkgConfig::libcurl PkgConfig::gumbo PkgConfig::libcmark-gfm PkgConfig::libxml-2.0
-          PkgConfig::libevent)
+          PkgConfig::libevent PkgConfig::tomlplusplus)
 add_layer(engine ledger routes article)
 add_layer(drill engine)
 add_layer(doors drill)

@@ -37,7 +37,8 @@ FUZZ ?=
 FUZZ_SECONDS ?= 60
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
-C_FILES = $(shell find src packaging tests -name node_modules -prune -o -name '*.[ch]' -print | sort)
+C_FILES = $(shell find src packaging tests -name node_modules -prune -o \( -name '*.[ch]' -o -name '*.cpp' \) \
+	-print | sort)
 SHELL_FILES = $(shell grep -rlE '^.!/.*\b(ba)?sh$$' .ci bench examples packaging scripts tests --exclude='*.py' \
 	--exclude-dir=node_modules) \
 	$(wildcard tests/testbed/*lib.sh)
@@ -138,7 +139,8 @@ sanitize:
 
 fuzz:
 	@scripts/install-packages build test fuzz
-	@$(CONFIGURE) -B $(BUILD)/fuzz -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug \
+	@$(CONFIGURE) -B $(BUILD)/fuzz -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ \
+		-DCMAKE_BUILD_TYPE=Debug \
 		-DCMAKE_C_FLAGS=-O1 -DONCEWARD_TESTS=ON -DONCEWARD_SANITIZE=ON -DONCEWARD_FUZZ=ON
 	@cmake --build $(BUILD)/fuzz --parallel $(JOBS) --target fuzzers
 	tests/fuzz/run $(BUILD)/fuzz $(FUZZ_SECONDS) $(FUZZ)
@@ -165,7 +167,7 @@ lint: node_modules/.package-lock.json
 	$(PYTHON) -m flake8
 	$(PYTHON) -m mypy
 	npm run --silent lint
-	@echo clang-tidy; echo $(filter %.c,$(C_FILES)) | xargs -n 4 -P $(JOBS) \
+	@echo clang-tidy; echo $(filter-out %.h,$(C_FILES)) | xargs -n 4 -P $(JOBS) \
 		clang-tidy -p $(BUILD) --quiet --extra-arg=-fno-caret-diagnostics
 
 format: node_modules/.package-lock.json

@@ -3,7 +3,7 @@
 # Files in src/NAME/assets are built in, as `ow_NAME_assets` (see base/asset.h). The assets of the
 # config layer are the recipes.
 function(add_layer name)
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${name}/*.c)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${name}/*.c src/${name}/*.cpp)
     set(folder ${PROJECT_SOURCE_DIR}/src/${name}/assets)
     if(name STREQUAL "config")
         set(folder ${PROJECT_SOURCE_DIR}/recipes)

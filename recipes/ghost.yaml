@@ -19,9 +19,14 @@ let:
   draft: '{{let.cards}} "<!-- onceward:{{op.key}} {{op.version}} -->"}]} }'
   final: '{{let.cards}} "<!-- onceward:{{result.mark?}} {{op.version}} {{op.key}} -->"}]} }'
   title: "{{content.title | at_most '255'}}"
-  excerpt: "{{content.meta.excerpt | or content.meta.description | or content.meta.summary | or '' | text | at_most '300'}}"
-  date: "{{content.meta.date? | utc}}"
-  tags: "{{content.meta.tags | list}}"
+  excerpt: "{{article.excerpt | or '' | text | at_most '300'}}"
+  date: "{{article.date? | utc}}"
+  tags: "{{article.tags | list}}"
+  authors: "{{read.users? | where 'name slug email' article.authors}}"
+  # Ghost has an endpoint for each of three kinds of file.
+  store: "{{item.name | matches '.*[.](jpe?g|gif|png|svg|ico|webp)' | pick 'images' ''}}\
+    {{item.name | matches '.*[.](mp4|webm|ogv|mp3|wav|ogg|m4a)' | pick 'media' ''}}\
+    {{item.name | matches '.*[.](jpe?g|gif|png|svg|ico|webp|mp4|webm|ogv|mp3|wav|ogg|m4a)' | pick '' 'files'}}"
 
   # All that a write replaces. `updated_at` would miss an edit made within the same second.
   revision:
@@ -33,6 +38,10 @@ let:
     status: {optional: /posts/0/status}
     date: {optional: /posts/0/published_at}
     revision: "{{let.revision}}"
+    # These are written only if the article names them.
+    author: {optional: /posts/0/primary_author/slug}
+    cover: {optional: /posts/0/feature_image}
+    canonical: {optional: /posts/0/canonical_url}
 
   bad_key: >-
     Ghost does not accept the admin key. Copy the Admin API key of a custom integration
@@ -63,18 +72,8 @@ let:
   edited: >-
     the post was edited in Ghost since onceward wrote it, and is left as it is. To overwrite that
     change: {{let.adopt}} '{"id": "{{result.id}}"}'
-  is_no_draft:
-    if: "{{content.meta.draft?}}"
-    unless: "{{content.meta.draft? | lower | matches 'false|no|off|0'}}"
-    refuse: the front matter marks it as a draft, which readers must not get. Remove `draft`
   # Posts and pages draw on the same slugs.
   read_slug:
-    - if: "{{op.subject | matches 'ghost|rss|amp'}}"
-      refuse: Ghost keeps this slug for itself. Choose another slug
-    - unless: "{{op.subject | matches '[a-z0-9_]+(-[a-z0-9_]+)*'}}"
-      refuse: Ghost would change this slug. Choose one of a-z, 0-9 and _, with single hyphens inside
-    - if: "{{op.subject | matches '.{186,}'}}"
-      refuse: Ghost would shorten this slug. Choose one of at most 185 characters
     - http: {url: "{{let.root}}/pages/slug/{{op.subject}}/?fields=id", auth: "{{let.auth}}"}
       verdicts: "{{let.maybe_absent}}"
       result: {page: {optional: /pages/0/id}}
@@ -88,13 +87,14 @@ intents:
   publish:
     description: Publish a Markdown article, or a new version of one. The subject is its slug.
     per_subject: latest
+    article:
+      slug: {ascii: true, reserved: ghost|rss|amp, length: 185}
     steps:
       - name: save
         creates: true
         routes:
           - name: api
             before:
-              - "{{let.is_no_draft}}"
               - "{{let.read_slug}}"
               - if: "{{read.holder?}}"
                 refuse: >-
@@ -132,18 +132,38 @@ intents:
           url: "{{with.url}}/{{op.subject | percent}}/"
           mark: "{{op.key}}"
 
+      # Ghost has no list of uploads to look in. A repeat leaves a spare file, which no reader sees.
+      - name: upload
+        each: file
+        routes:
+          - name: api
+            http:
+              url: "{{let.root}}/{{let.store}}/upload/"
+              auth: "{{let.auth}}"
+              multipart: {file: {file: "{{item.file}}", name: "{{item.name}}", type: "{{item.type}}"}}
+            timeout: 5m
+            contract: natural
+            verdicts:
+              denied: "{{let.denied}}"
+              rejected:
+                - {status: 413, explain: the file is larger than the site takes}
+                - {status: 415, explain: Ghost does not take this kind of file}
+            result: {url: {first_of: [/images/0/url, /media/0/url, /files/0/url]}}
+
       - name: publish
         reaches: delivery_started
         routes:
           - name: api
             before:
-              - "{{let.is_no_draft}}"
               - http: {url: "{{let.post}}", auth: "{{let.auth}}"}
                 verdicts: "{{let.maybe_absent}}"
                 result:
                   status: {optional: /posts/0/status}
                   slug: {optional: /posts/0/slug}
                   updated_at: {optional: /posts/0/updated_at}
+                  author: {optional: /posts/0/primary_author/slug}
+                  cover: {optional: /posts/0/feature_image}
+                  canonical: {optional: /posts/0/canonical_url}
                   revision: "{{let.revision}}"
               - unless: "{{read.status?}}"
                 refuse: >-
@@ -164,6 +184,23 @@ intents:
                 refuse: >-
                   the post's slug in Ghost is {{read.slug}}, not the one asked for. Set it there, or
                   choose another slug
+              - each: "{{article.authors | pick 'once' '' | list}}"
+                http: {url: "{{let.root}}/users/?limit=100&fields=id,name,slug,email", auth: "{{let.auth}}"}
+                verdicts: "{{let.read_answers}}"
+                result: {users: /users}
+              - if: "{{read.users? | lacking 'name slug email' article.authors}}"
+                remark: >-
+                  The post is not credited to {{read.users | lacking 'name slug email' article.authors}}:
+                  Ghost has no such staff
+              - if: "{{read.users? | where 'name slug email' article.authors | pick last.author ''}}"
+                unless: "{{read.author? | is last.author}}"
+                refuse: "{{let.edited}}"
+              - if: "{{article.cover? | pick last.cover ''}}"
+                unless: "{{read.cover? | is last.cover}}"
+                refuse: "{{let.edited}}"
+              - if: "{{article.canonical? | pick last.canonical ''}}"
+                unless: "{{read.canonical? | is last.canonical}}"
+                refuse: "{{let.edited}}"
             http:
               method: PUT
               url: "{{let.post}}"
@@ -171,12 +208,15 @@ intents:
               json:
                 posts:
                   - updated_at: "{{read.updated_at}}"
-                    status: "{{content.meta.date | is_future | pick 'scheduled' 'published'}}"
+                    status: "{{article.scheduled | pick 'scheduled' 'published'}}"
                     title: "{{let.title}}"
                     lexical: "{{let.final}}"
                     custom_excerpt: "{{let.excerpt}}"
                     published_at: "{{let.date}}"
                     tags: "{{let.tags}}"
+                    authors: "{{let.authors}}"
+                    feature_image: "{{article.cover.url?}}"
+                    canonical_url: "{{article.canonical?}}"
             contract: natural
             verdicts:
               denied: "{{let.denied}}"
@@ -201,6 +241,17 @@ intents:
         ignore: "{{with.ignore?}}"
         skip: "{{with.skip?}}"
         not_before: "{{result.status? | is 'scheduled' | pick result.date ''}}"
+
+    adopt:
+      - http: {url: "{{let.post}}", auth: "{{let.auth}}"}
+        verdicts:
+          denied: "{{let.denied}}"
+          rejected: [{status: 404, explain: Ghost has no post with this id}, {status: 422, explain: Ghost has no post with this id}]
+        result: {title: /posts/0/title, slug: /posts/0/slug}
+      - unless: ["{{read.slug | is op.subject}}", "{{last.id? | is result.id}}"]
+        refuse: >-
+          that post is "{{read.title}}", with the slug {{read.slug}}. If it is the one to overwrite,
+          adopt it under that slug
 
     doctor:
       - http: {url: "{{let.root}}/posts/?limit=1&fields=id", auth: "{{let.auth}}"}

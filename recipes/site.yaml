@@ -3,14 +3,15 @@ with:
   content: {type: path, required: true}
   public: {type: path, required: true}
   url: {type: url, required: true}
-  build:
-    type: list
-    default: ["{{onceward.program}}", render, --content, "{{with.content}}",
-              --public, "{{with.public}}", --url, "{{with.url}}", "--slug={{op.subject}}"]
+  build: {type: list}
   listen: {}
   listing: {default: "{{with.url}}/"}
   ignore: {type: list}
   skip: {type: list}
+
+let:
+  render: ["{{onceward.program}}", render, --content, "{{with.content}}",
+           --public, "{{with.public}}", --url, "{{with.url}}", "--slug={{op.subject}}"]
 
 serves:
   when: with.listen
@@ -22,6 +23,10 @@ intents:
   publish:
     description: Publish a Markdown article, or a new version of one. The subject is its slug.
     per_subject: latest
+    article:
+      when: not with.build
+      builder: false
+      shows: [date, excerpt, cover, lang]
     steps:
       - name: save
         routes:
@@ -29,6 +34,8 @@ intents:
             file:
               path: "{{with.content}}/{{op.subject}}.md"
               text: "{{article.source}}"
+              folder: "{{with.content}}/{{op.subject}}"
+              files: "{{article.files}}"
             contract: natural
         provides:
           url: "{{with.url}}/{{op.subject | percent}}/"
@@ -36,7 +43,7 @@ intents:
         reaches: delivery_started
         routes:
           - name: command
-            exec: {argv: "{{with.build}}"}
+            exec: {argv: {when: with.build, then: "{{with.build}}", else: "{{let.render}}"}}
             timeout: 5m
             contract: natural
             verdicts: {rejected: [1-255]}

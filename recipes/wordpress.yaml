@@ -5,6 +5,7 @@ with:
   password: {required: true, secret: true}
   api: {type: url, default: "{{with.url}}"}
   workflow: {}
+  svg: {}
   listing: {default: "{{with.url}}/"}
   ignore: {type: list}
   skip: {type: list}
@@ -19,11 +20,13 @@ let:
   body: "\n{{article.html | entities '[]'}}<!-- /wp:html -->"
   draft: "<!-- wp:html -->\n<!-- onceward:{{op.key}} {{op.version}} -->{{let.body}}"
   final: "<!-- wp:html -->\n<!-- onceward:{{result.mark?}} {{op.version}} {{op.key}} -->{{let.body}}"
-  excerpt: "{{content.meta.excerpt | or content.meta.description | or content.meta.summary | or '' | html}}"
-  date: "{{content.meta.date? | time}}"
+  excerpt: "{{article.excerpt | or '' | html}}"
+  date: "{{article.date? | time}}"
   # WordPress reads this only if there is no `date`. Without it, a scheduled post would stay so.
-  unschedule: "{{last.status? | is 'future' | pick op.created_at content.meta.date | utc}}"
-  tags: "{{content.meta.tags | list}}"
+  unschedule: "{{last.status? | is 'future' | pick op.created_at article.date | utc}}"
+  tags: "{{article.tags | list}}"
+  categories: "{{read.categories_found? | where 'name slug' article.categories | pluck 'id'}}"
+  author: "{{read.users? | where 'name slug' article.authors | pluck 'id' | first}}"
 
   # All that a write replaces. `modified` would miss an edit made within the same second.
   revision: {digest: [/title/raw, /content/raw, /excerpt/raw, /slug, /date, /tags]}
@@ -34,6 +37,11 @@ let:
     status: {optional: /status}
     date: {optional: /date_gmt}
     revision: "{{let.revision}}"
+    # These are written only if the article names them.
+    categories: {optional: /categories}
+    author: {optional: /author}
+    cover: {optional: /featured_media}
+  uploaded: {id: /id, url: /source_url}
 
   bad_password: >-
     WordPress does not accept this user and password. It needs an application password
@@ -94,13 +102,18 @@ let:
     if: "{{last.edits?}}"
     unless: "{{last.edits? | text | is '0'}}"
     refuse: "{{let.edited}}"
-  is_no_draft:
-    if: "{{content.meta.draft?}}"
-    unless: "{{content.meta.draft? | lower | matches 'false|no|off|0'}}"
-    refuse: the front matter marks it as a draft, which readers must not get. Remove `draft`
-  slug_is_usable:
-    if: "{{op.subject | matches '[0-9]+|feed|rdf|rss|rss2|atom|embed'}}"
-    refuse: WordPress keeps this slug for a feed or a date's archive. Choose another slug
+  # Security plugins often hide users, which must not stop a post.
+  hidden: {applied: [401-404]}
+  read_own_rights:
+    - each: "{{article.embed | or article.authors | pick 'once' '' | list}}"
+      http: {url: "{{let.root}}/wp/v2/users/me?context=edit&_fields=name,slug,capabilities", auth: "{{let.auth}}"}
+      verdicts: "{{let.hidden}}"
+      result: {me: {optional: ""}}
+    - if: "{{read.me.0.capabilities? | pick article.embed ''}}"
+      unless: "{{read.me.0.capabilities.unfiltered_html?}}"
+      refuse: >-
+        {{article.embed}}: WordPress would strip this HTML, since this user's role may not post it.
+        Remove it, or publish as an editor
   slug_is_free:
     - http:
         url: "{{let.posts}}?slug%5B%5D={{op.subject}}&status=any&_fields=id"
@@ -119,6 +132,31 @@ let:
       applied: [{status: 400, body: {/code: term_exists}}]
       denied: "{{let.denied}}"
     result: {tags: {first_of: [/id, /data/term_id]}}
+  search_categories:
+    each: "{{article.categories | list}}"
+    http:
+      url: "{{let.root}}/wp/v2/categories?search={{item | replace '&' '&amp;'}}&per_page=100&_fields=id,name,slug"
+      auth: "{{let.auth}}"
+    verdicts: "{{let.read_answers}}"
+    result: {categories_found: ""}
+  find_categories:
+    - "{{let.search_categories}}"
+    - each: "{{read.categories_found | lacking 'name slug' article.categories | list}}"
+      http: {method: POST, url: "{{let.root}}/wp/v2/categories", auth: "{{let.auth}}", json: {name: "{{item}}"}}
+      verdicts: {applied: [{status: 400, body: {/code: term_exists}}, {status: 403, body: {/code: rest_cannot_create}}]}
+    - "{{let.search_categories}}"
+    - if: "{{read.categories_found? | lacking 'name slug' article.categories}}"
+      remark: >-
+        WordPress lacks the categories {{read.categories_found | lacking 'name slug' article.categories}},
+        and this user may not make them
+  find_author:
+    - each: "{{read.me.0.capabilities.edit_others_posts | pick article.authors '' | list}}"
+      http: {url: "{{let.root}}/wp/v2/users?who=authors&search={{item}}&per_page=100&_fields=id,name,slug", auth: "{{let.auth}}"}
+      verdicts: "{{let.hidden}}"
+      result: {users: {optional: ""}}
+    - if: "{{article.authors?}}"
+      unless: ["{{let.author}}", "{{read.me? | where 'name slug' article.authors}}"]
+      remark: "The post is not credited to {{article.authors | first}}: WordPress has no such author whom this user may name"
 
   operation:
     key: "{{op.key}}"
@@ -133,13 +171,19 @@ intents:
   publish:
     description: Publish a Markdown article, or a new version of one. The subject is its slug.
     per_subject: latest
+    article:
+      slug: {reserved: "[0-9]+|feed|rdf|rss|rss2|atom|embed"}
+      refuses:
+        when: not with.svg
+        svg: >-
+          is an SVG, which WordPress refuses without a plugin. Use a PNG; or if the site takes SVG,
+          add `svg: yes` to `with`
     steps:
       - name: save
         creates: true
         routes:
           - name: api
-            before: ["{{let.is_no_draft}}", "{{let.slug_is_usable}}", "{{let.slug_is_free}}",
-                     "{{let.find_tags}}"]
+            before: ["{{let.slug_is_free}}", "{{let.read_own_rights}}", "{{let.find_tags}}"]
             http:
               url: "{{let.posts}}"
               auth: "{{let.auth}}"
@@ -155,7 +199,6 @@ intents:
             result: "{{let.saved}}"
           - when: with.workflow
             name: workflow
-            before: ["{{let.is_no_draft}}", "{{let.slug_is_usable}}"]
             http:
               url: "{{with.workflow}}"
               auth: "{{let.auth}}"
@@ -187,16 +230,54 @@ intents:
           url: "{{with.url}}/?p={{result.id}}"
           mark: "{{op.key}}"
 
+      - name: upload
+        each: file
+        routes:
+          - name: api
+            http:
+              url: "{{let.root}}/wp/v2/media?post={{result.id}}&description=%3C!--%20onceward:{{op.key}}%20--%3E"
+              auth: "{{let.auth}}"
+              headers: {Content-Type: "{{item.type}}", Content-Disposition: 'attachment; filename="{{item.name}}"'}
+              file: "{{item.file}}"
+            timeout: 5m
+            verdicts:
+              denied:
+                - "{{let.denied}}"
+                - {status: 403, body: {/code: rest_cannot_create}, explain: this user's role may not upload files}
+              rejected:
+                - "{{let.rejected}}"
+                - {status: 413, explain: the file is larger than the site's web server takes}
+                - status: 500
+                  body: {/code: {one_of: [rest_upload_sideload_error, rest_upload_file_error]}}
+                  explain: WordPress does not take this kind of file, or cannot store it
+            result: "{{let.uploaded}}"
+        lookup:
+          http:
+            url: "{{let.root}}/wp/v2/media?search={{op.key}}&context=edit&orderby=id&order=asc"
+            auth: "{{let.auth}}"
+          verdicts: "{{let.read_answers}}"
+          items: ""
+          paging: link
+          match: {/description/raw: {contains: "onceward:{{op.key}}"}}
+          result: "{{let.uploaded}}"
+          # A request that lands later still leaves a spare file, which no reader sees.
+          absence_is_proof_after: 30s
+
       - name: publish
         reaches: delivery_started
         routes:
           - name: api
             before:
-              - "{{let.is_no_draft}}"
               - "{{let.found_unedited}}"
               - http: {url: "{{let.posts}}/{{result.id}}?context=edit", auth: "{{let.auth}}"}
                 verdicts: "{{let.read_answers}}"
-                result: {status: /status, slug: /slug, revision: "{{let.revision}}"}
+                result:
+                  status: /status
+                  slug: /slug
+                  revision: "{{let.revision}}"
+                  categories: {optional: /categories}
+                  author: {optional: /author}
+                  cover: {optional: /featured_media}
               - if: "{{read.status | is 'trash'}}"
                 refuse: >-
                   post {{result.id}} was moved to the trash in WordPress. Restore it there, or start
@@ -208,6 +289,12 @@ intents:
                   that: {{let.adopt}} '{"id": {{result.id}}}'
               - if: "{{last.revision?}}"
                 unless: "{{read.revision | is last.revision}}"
+                refuse: "{{let.edited}}"
+              - if: "{{article.categories? | pick last.categories ''}}"
+                unless: "{{read.categories? | is last.categories}}"
+                refuse: "{{let.edited}}"
+              - if: "{{article.cover.id? | pick last.cover ''}}"
+                unless: "{{read.cover? | is last.cover}}"
                 refuse: "{{let.edited}}"
               - if: "{{read.slug | replace op.subject '' | is '-2'}}"
                 refuse: >-
@@ -221,7 +308,16 @@ intents:
               - if: "{{read.holders}}"
                 refuse: >-
                   post {{read.holders.0.id}} has the slug too. Give that one another in WordPress
+              - "{{let.read_own_rights}}"
+              - "{{let.find_author}}"
+              - if: "{{read.users? | where 'name slug' article.authors | pick last.author ''}}"
+                unless: "{{read.author? | is last.author}}"
+                refuse: "{{let.edited}}"
               - "{{let.find_tags}}"
+              - "{{let.find_categories}}"
+              - if: "{{article.cover?}}"
+                unless: "{{article.cover.id?}}"
+                remark: The cover is no file of the article's, so it is not the featured image
             http:
               url: "{{let.posts}}/{{result.id}}"
               auth: "{{let.auth}}"
@@ -234,12 +330,15 @@ intents:
                 date: "{{let.date}}"
                 date_gmt: "{{let.unschedule}}"
                 tags: "{{read.tags}}"
+                categories: "{{let.categories}}"
+                author: "{{let.author}}"
+                featured_media: "{{article.cover.id?}}"
             contract: natural
             verdicts: "{{let.answers}}"
             result: "{{let.published}}"
           - when: with.workflow
             name: workflow
-            before: ["{{let.is_no_draft}}", "{{let.found_unedited}}"]
+            before: ["{{let.found_unedited}}"]
             http:
               url: "{{with.workflow}}"
               auth: "{{let.auth}}"
@@ -275,6 +374,18 @@ intents:
         ignore: "{{with.ignore?}}"
         skip: "{{with.skip?}}"
         not_before: "{{result.status? | is 'future' | pick result.date ''}}"
+
+    adopt:
+      - http: {url: "{{let.posts}}/{{result.id}}?context=edit", auth: "{{let.auth}}"}
+        verdicts:
+          denied: "{{let.read_denied}}"
+          rejected: [{status: 404, explain: WordPress has no post with this id}]
+        result: {title: /title/raw, slug: /slug, url: /link}
+      - if: "{{read.slug}}"
+        unless: ["{{read.slug | is op.subject}}", "{{read.url | is result.url}}", "{{last.id? | is result.id}}"]
+        refuse: >-
+          post {{result.id}} is "{{read.title}}", with the slug {{read.slug}}. If that is the one to
+          overwrite, add "url": "{{read.url}}" to the result
 
     doctor:
       - http: {url: "{{let.root}}/wp/v2/users/me?context=edit", auth: "{{let.auth}}"}

@@ -22,7 +22,7 @@ def visible_layers() -> dict[str, set[str]]:
 
 def wrong_includes() -> Iterator[str]:
     visible = visible_layers()
-    for path in sorted(ROOT.glob("src/*/**/*.[ch]")):
+    for path in sorted([*ROOT.glob("src/*/**/*.[ch]"), *ROOT.glob("src/*/**/*.cpp")]):
         layer = path.relative_to(ROOT).parts[1]
         for number, line in enumerate(path.read_text().splitlines(), start=1):
             include = re.match(r'\s*#\s*include\s*"(.+)"', line)

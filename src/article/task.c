@@ -3,7 +3,9 @@
 #include <stdio.h>
 
 #include "article/checks/round.h"
+#include "article/inspection/inspection.h"
 #include "article/markdown/markdown.h"
+#include "article/markdown/references.h"
 #include "article/url.h"
 #include "base/error.h"
 #include "base/json.h"
@@ -17,17 +19,6 @@
 static json_t *refuse(const char *reason)
 {
     return json_pack("{s:s}", "error", reason);
-}
-
-static json_t *render(const json_t *task)
-{
-    const json_t *markdown = json_object_get(task, "markdown");
-    if (!json_is_string(markdown))
-        return refuse("the article has no `markdown` text");
-    char *html = ow_markdown_to_html(json_string_value(markdown), json_string_length(markdown));
-    json_t *answer = json_pack("{s:s}", "html", html);
-    free(html);
-    return answer;
 }
 
 /* The text at `key`, whole: a NUL becomes U+FFFD, as it does in Markdown and HTML. */
@@ -66,7 +57,7 @@ static const char *origin_in(const json_t *task)
 
 static enum ow_code validate(const json_t *task, struct ow_error *err)
 {
-    static const char *const texts[] = {"title", "markdown", "url"};
+    static const char *const texts[] = {"title", "url"};
     static const char *const lists[] = {"previous", "ignore", "skip"};
     for (size_t i = 0; i < OW_COUNT(texts); i++)
         if (!ow_json_text(task, texts[i]))
@@ -96,6 +87,16 @@ static size_t amount(const json_t *task, const char *key, size_t by_default)
     return given > 0 ? (size_t)given : by_default;
 }
 
+static struct ow_reader reader_for(const json_t *task, const char *origin)
+{
+    return (struct ow_reader){
+        .origin = origin,
+        .ca_file = text_or(task, "ca_file", NULL),
+        .timeout_ms = (int64_t)amount(task, "timeout_ms", DEFAULT_TIMEOUT_MS),
+        .answer_bytes = amount(task, "answer_bytes", OW_DEFAULT_LIMITS.answer_bytes),
+        .header_bytes = amount(task, "header_bytes", OW_DEFAULT_LIMITS.header_bytes)};
+}
+
 static json_t *check(const json_t *task)
 {
     struct ow_error err;
@@ -111,29 +112,49 @@ static json_t *check(const json_t *task)
                                    .markdown = markdown,
                                    .url = url,
                                    .previous = json_object_get(task, "previous"),
-                                   .ignore = json_object_get(task, "ignore")};
-    struct ow_reader reader = {
-        .origin = origin,
-        .ca_file = text_or(task, "ca_file", NULL),
-        .timeout_ms = (int64_t)amount(task, "timeout_ms", DEFAULT_TIMEOUT_MS),
-        .answer_bytes = amount(task, "answer_bytes", OW_DEFAULT_LIMITS.answer_bytes),
-        .header_bytes = amount(task, "header_bytes", OW_DEFAULT_LIMITS.header_bytes)};
-    json_t *checks = ow_check_round(&expected, &reader, listing, json_object_get(task, "skip"));
+                                   .ignore = json_object_get(task, "ignore"),
+                                   .canonical = ow_json_text(task, "canonical"),
+                                   .cover = ow_json_text(task, "cover"),
+                                   .files = json_object_get(task, "files"),
+                                   .previous_files = json_object_get(task, "previous_files")};
+    const struct ow_reader reader = reader_for(task, origin);
+    json_t *answer = ow_check_round(&expected, &reader, listing, json_object_get(task, "skip"));
     free(origin);
     free(url);
     free(listing);
     free(title);
     free(markdown);
-    return json_pack("{s:o}", "checks", checks);
+    return answer;
+}
+
+static json_t *inspect(const json_t *task)
+{
+    const struct ow_reader reader = reader_for(task, ow_json_text(task, "origin"));
+    return ow_inspect(task, reader.origin ? &reader : NULL);
+}
+
+static json_t *render(const json_t *task)
+{
+    char *markdown =
+        ow_references_rewrite(ow_json_text(task, "markdown"), json_object_get(task, "targets"));
+    char *html =
+        json_is_true(json_object_get(task, "wants_html")) ? ow_markdown_to_body(markdown) : NULL;
+    json_t *answer = json_pack("{ss ss*}", "markdown", markdown, "html", html);
+    free(html);
+    free(markdown);
+    return answer;
 }
 
 static json_t *perform(const json_t *task)
 {
-    if (ow_same(ow_json_text(task, "task"), "html"))
-        return render(task);
-    if (ow_same(ow_json_text(task, "task"), "check"))
-        return check(task);
-    return refuse("a task is a JSON object whose `task` is \"html\" or \"check\"");
+    static const char *const names[] = {"inspect", "render", "check", NULL};
+    static json_t *(*const tasks[])(const json_t *) = {inspect, render, check};
+    int index = ow_word_index(names, ow_json_text(task, "task"));
+    if (index < 0)
+        return refuse(
+            "a task is a JSON object whose `task` is \"inspect\", \"render\" or \"check\"");
+    return ow_json_text(task, "markdown") ? tasks[index](task)
+                                          : refuse("the article has no `markdown` text");
 }
 
 int ow_task_main(void)

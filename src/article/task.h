@@ -1,13 +1,16 @@
 /* Markdown and HTML from outside can make their parsers use unbounded time, memory or stack, so
  * they are parsed in a child: `onceward task`, which reads one JSON object and writes one.
  *
- *   {task: "html", markdown}  gives  {html}
- *   {task: "check", title, markdown, url, origin?, listing?, previous?: [markdown],
- *    ignore?: [class], skip?: [check], ca_file?, timeout_ms?, answer_bytes?, header_bytes?}
- *       gives  {checks: [{name, ok, detail, skipped?: true, reviewed?, served?}]}
+ *   {task: "inspect", markdown, cover?, files?, refused_files?, uploads?: {id: url}, has_builder,
+ *    takes_files, is_from_file, is_jekyll, READER}
+ *       gives  {fault, line, may_pass?}, or {files: [name], gone: [id], raw_html?, embed?,
+ * local_link?} {task: "render", markdown, targets?: {name: target}, wants_html}  gives  {markdown,
+ * html?} {task: "check", title, markdown, url, listing?, cover?, canonical?, files?, previous?:
+ * [markdown], previous_files?: [files], ignore?: [class], skip?: [check], READER} gives what
+ * checks/round.h describes
  *
- * `timeout_ms` is for each request. A skipped check is listed as `ok` and `skipped`. A task that
- * makes no sense gives {error: text}. */
+ * READER is {origin?, ca_file?, timeout_ms?, answer_bytes?, header_bytes?}, where `timeout_ms` is
+ * for each request. A task that makes no sense gives {error: text}. */
 #pragma once
 
 #include "base/clock.h"

@@ -39,6 +39,29 @@ struct ow_hex ow_sha256(const void *bytes, size_t length)
     return to_hex(digest);
 }
 
+struct ow_hash *ow_hash_new(void)
+{
+    EVP_MD_CTX *context = ow_must(EVP_MD_CTX_new());
+    if (!EVP_DigestInit_ex(context, EVP_sha256(), NULL))
+        abort();
+    return (struct ow_hash *)context;
+}
+
+void ow_hash_add(struct ow_hash *hash, const void *bytes, size_t length)
+{
+    if (!EVP_DigestUpdate((EVP_MD_CTX *)hash, bytes, length))
+        abort();
+}
+
+struct ow_hex ow_hash_end(struct ow_hash *hash)
+{
+    unsigned char digest[SHA256_DIGEST_LENGTH];
+    if (!EVP_DigestFinal_ex((EVP_MD_CTX *)hash, digest, NULL))
+        abort();
+    EVP_MD_CTX_free((EVP_MD_CTX *)hash);
+    return to_hex(digest);
+}
+
 struct ow_hex ow_sha256_of_json(const json_t *value)
 {
     struct ow_text canonical = {0};

@@ -69,14 +69,31 @@ enum ow_code ow_file_read_text(const char *path, size_t bytes_max, struct ow_tex
                    path, line, cause);
 }
 
-static bool write_new(const char *path, const char *bytes, size_t length, mode_t mode)
+/* What a file is made of: these bytes, or those of another file. */
+struct filling {
+    const char *bytes;
+    size_t length;
+    FILE *source;
+};
+
+static bool fill(FILE *file, const struct filling *filling)
+{
+    if (!filling->source)
+        return fwrite(filling->bytes, 1, filling->length, file) == filling->length;
+    char chunk[16384];
+    for (size_t length; (length = fread(chunk, 1, sizeof chunk, filling->source)) > 0;)
+        if (fwrite(chunk, 1, length, file) != length)
+            return false;
+    return !ferror(filling->source);
+}
+
+static bool write_new(const char *path, const struct filling *filling, mode_t mode)
 {
     int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (descriptor < 0)
         return false;
     FILE *file = ow_must(fdopen(descriptor, "wb"));
-    bool written =
-        fwrite(bytes, 1, length, file) == length && fflush(file) == 0 && fsync(descriptor) == 0;
+    bool written = fill(file, filling) && fflush(file) == 0 && fsync(descriptor) == 0;
     return fclose(file) == 0 && written;
 }
 
@@ -89,20 +106,36 @@ bool ow_folder_sync(const char *path)
     return close(descriptor) == 0 && synced;
 }
 
-enum ow_code ow_file_replace(const char *path, const char *bytes, size_t length, mode_t mode,
-                             bool *is_replaced, struct ow_error *err)
+static enum ow_code replace(const char *path, const struct filling *filling, mode_t mode,
+                            bool *is_replaced, struct ow_error *err)
 {
     char *folder = ow_path_folder(path);
     char *draft = ow_format("%s/.onceward-%s", folder, ow_random_hex(16).text);
     enum ow_code code = ow_folder_make(folder, err);
-    *is_replaced =
-        code == OW_OK && write_new(draft, bytes, length, mode) && rename(draft, path) == 0;
+    *is_replaced = code == OW_OK && write_new(draft, filling, mode) && rename(draft, path) == 0;
     if (code == OW_OK && !(*is_replaced && ow_folder_sync(folder))) {
         code = ow_fail(err, OW_UNAVAILABLE, "cannot write %s: %s", path, strerror(errno));
         unlink(draft);
     }
     free(draft);
     free(folder);
+    return code;
+}
+
+enum ow_code ow_file_replace(const char *path, const char *bytes, size_t length, mode_t mode,
+                             bool *is_replaced, struct ow_error *err)
+{
+    return replace(path, &(struct filling){.bytes = bytes, .length = length}, mode, is_replaced,
+                   err);
+}
+
+enum ow_code ow_file_copy(const char *source, const char *path, mode_t mode, struct ow_error *err)
+{
+    FILE *file = fopen(source, "rbe");
+    if (!file)
+        return ow_fail(err, OW_UNAVAILABLE, "cannot read %s: %s", source, strerror(errno));
+    enum ow_code code = replace(path, &(struct filling){.source = file}, mode, &(bool){false}, err);
+    fclose(file);
     return code;
 }
 

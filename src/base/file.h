@@ -20,6 +20,9 @@ enum ow_code ow_file_write(const char *path, const char *bytes, size_t length, m
 enum ow_code ow_file_replace(const char *path, const char *bytes, size_t length, mode_t mode,
                              bool *is_replaced, struct ow_error *err);
 
+/* As ow_file_write(), with the bytes of the file at `source`, in little memory. */
+enum ow_code ow_file_copy(const char *source, const char *path, mode_t mode, struct ow_error *err);
+
 /* Makes the names in a folder survive a power cut. False, with errno, if it cannot. */
 bool ow_folder_sync(const char *path);
 

@@ -3,6 +3,10 @@
 
 #include <stddef.h>
 
+/* These two are fixed. A larger file is kept and sent to a server in several parts. */
+#define OW_PART_BYTES_MAX ((size_t)4 << 20)
+#define OW_FILES_BYTES_MAX ((size_t)512 << 20) /* Of one operation. */
+
 struct ow_limits {
     size_t content_bytes;
     size_t json_depth;

@@ -85,7 +85,7 @@ static void rehearse(struct ow_loader *loader, const struct ow_setting *setting,
     json_t *content = ow_notice_content(sample, NULL, OW_CONCERN_PAUSED, "http://sample", NULL);
     json_object_update(content, (json_t *)audience->content);
     struct ow_error err;
-    if (ow_intent_rehearse(audience->intent, &sample->identity, content, &err) != OW_OK)
+    if (ow_intent_rehearse(audience->intent, &sample->identity, content, NULL, &err) != OW_OK)
         ow_refuse(loader, setting->origin,
                   "a notice could not be sent: %s. Give what it needs under `content`",
                   err.message);

@@ -13,11 +13,11 @@ struct ow_values {
     int64_t created_at;
     const char *key;
     const json_t *content;
-    const json_t *result;     /* Of the steps so far. */
-    const json_t *last;       /* The subject's latest result; may be NULL. */
-    const json_t *read;       /* Of this attempt's preliminaries so far; may be NULL. */
-    const json_t *item;       /* Of a preliminary's `each`; may be NULL. */
-    const char *article_html; /* May be NULL unless the intent `uses_article_html`. */
+    const json_t *result;  /* Of the steps so far. */
+    const json_t *last;    /* The subject's latest result; may be NULL. */
+    const json_t *read;    /* Of this attempt's preliminaries so far; may be NULL. */
+    const json_t *item;    /* Of a step's or a preliminary's `each`; may be NULL. */
+    const json_t *article; /* See article/values.h; may be NULL. */
     /* Nothing has been sent: a result or HTML that is not there yet reads as a harmless word. */
     bool is_rehearsal;
     bool names_later_values; /* In a rehearsal that people read, that word is {{its.name}}. */
@@ -40,9 +40,9 @@ enum ow_code ow_preliminary_items(const struct ow_preliminary *preliminary,
                                   struct ow_error *err);
 
 /* Rehearses every template of the intent, so that a request which could not be sent is refused
- * before anything is recorded. */
+ * before anything is recorded. `article` may be NULL. */
 enum ow_code ow_intent_rehearse(const struct ow_intent *intent, const struct ow_identity *identity,
-                                const json_t *content, struct ow_error *err);
+                                const json_t *content, const json_t *article, struct ow_error *err);
 
 /* Renders with a harmless word for every value that a caller or a service would give. */
 enum ow_code ow_template_render_sample(const struct ow_template *template, json_t **out,

@@ -219,9 +219,10 @@ static enum ow_code retry(const struct occasion *it)
                        "cannot retry %s: its step %s may have been applied, and the configuration "
                        "no longer has that name. Give the step its name back until this is over",
                        it->operation->identity.id, lacking);
-    return append(it, (struct ow_entry){.kind = OW_ENTRY_RETRIED,
-                                        .plan = it->intent->plan.text,
-                                        .steps = it->intent->step_count});
+    return append(
+        it, (struct ow_entry){.kind = OW_ENTRY_RETRIED,
+                              .plan = it->intent->plan.text,
+                              .steps = ow_intent_step_count(it->intent, it->facts->item_count)});
 }
 
 static enum ow_code acknowledge(const struct occasion *it)

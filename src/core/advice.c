@@ -2,6 +2,7 @@
 
 #include <assert.h>
 
+#include "base/clock.h"
 #include "base/json.h"
 #include "base/json_write.h"
 #include "core/action.h"
@@ -74,21 +75,31 @@ static const json_t *first_check(const json_t *checks, const char *key, bool val
     return NULL;
 }
 
+static void say_confirmed(const struct telling *it)
+{
+    const json_t *skipped = first_check(it->facts->checks, "skipped", true);
+    const char *reason = ow_json_text(skipped, "detail");
+    if (!skipped)
+        say(it, "Saved, and confirmed by reading it back");
+    else
+        say(it, "Confirmed, but not publicly verified: %s",
+            reason && !ow_same(reason, "skipped") ? reason : "a reader's check was skipped");
+}
+
 static void say_reached(const struct telling *it)
 {
     switch (ow_facts_reached(it->facts)) {
     case OW_REACHED_NOTHING: break;
     case OW_REACHED_SAVED: say(it, "Saved"); break;
     case OW_REACHED_DELIVERY_STARTED: say(it, "Saved and sent for delivery"); break;
-    case OW_REACHED_CONFIRMED:
-        say(it, first_check(it->facts->checks, "skipped", true)
-                    ? "Confirmed, but not publicly verified: a reader's check was skipped"
-                    : "Saved, and confirmed by reading it back");
-        break;
+    case OW_REACHED_CONFIRMED: say_confirmed(it); break;
     case OW_REACHED_PUBLICLY_VERIFIED:
         say(it, "Published: an anonymous reader got all of it");
         break;
     }
+    const char *change = ow_json_text(it->facts->about, "change");
+    if (change && ow_facts_all_applied(it->facts))
+        say(it, "%s", change);
 }
 
 /* The step whose rejection no lookup has confirmed, or NULL. A person may end it all the same. */
@@ -119,6 +130,9 @@ static void say_what_stays(const struct telling *it)
 static bool say_failed_check(const struct telling *it, const char *when)
 {
     const json_t *failed = first_check(it->facts->checks, "ok", false);
+    const char *warning = ow_json_text(it->facts->about, "warning");
+    if (failed && warning && !it->facts->complete)
+        say(it, "The destination took it, but reported this error: %s", warning);
     if (failed)
         say(it, "The %s check %s: %s", ow_json_text(failed, "name"), when,
             ow_json_text(failed, "detail"));
@@ -134,6 +148,9 @@ static void tell_complete(const struct telling *it)
         suggest(it, "Mend that at the destination, then", "recheck");
     else if (!ow_facts_has_new_duplicates(it->facts))
         ow_text_add(it->next, "Nothing is left to do.");
+    if (it->facts->passed_at &&
+        (it->facts->has_lapsed || it->facts->checked_level == OW_REACHED_PUBLICLY_VERIFIED))
+        say(it, "It was last seen whole at %s", ow_time_format(it->facts->passed_at).text);
 }
 
 static void tell_denied(const struct telling *it)
@@ -289,7 +306,10 @@ static void tell_running(const struct telling *it)
 {
     const struct ow_attempt *last = it->last;
     const struct ow_step_facts *step = last ? &it->facts->steps[last->step] : NULL;
-    if (last && last->is_out)
+    if (ow_facts_scheduled(it->facts))
+        say(it, "It is scheduled: readers do not get it before %s",
+            ow_time_format(it->facts->checked_at).text);
+    else if (last && last->is_out)
         say(it, "The step %s has been sent, and its answer is awaited", step->name);
     else if (last && !step->applied && !ow_facts_first_doubt(it->facts))
         say(it, "The step %s has not been applied yet (%s)", step->name, detail_of(last));
@@ -297,8 +317,29 @@ static void tell_running(const struct telling *it)
         say(it, "Recorded. Nothing has been sent yet");
     if (ow_is_relayed(it->facts))
         suggest(it, "Do not start it again. Ask for its outcome with", "status");
+    else if (ow_json_text(it->facts->about, "warning") && !ow_facts_scheduled(it->facts))
+        suggest(it, "Mend that error and send a corrected version; or once it is mended there",
+                "resume");
     else
         suggest(it, "Do not start it again. It goes on while onceward serves, or with", "resume");
+}
+
+static void say_notes(const struct telling *it)
+{
+    static const char *const lists[] = {"notes", "remarks"};
+    for (size_t list = 0; list < OW_COUNT(lists); list++) {
+        const json_t *notes = json_object_get(it->facts->about, lists[list]);
+        for (size_t i = 0; i < json_array_size(notes); i++)
+            if (json_is_string(json_array_get(notes, i)))
+                say(it, "%s", json_string_value(json_array_get(notes, i)));
+    }
+    for (size_t i = 0; i < json_array_size(it->facts->checks); i++) {
+        const char *note = ow_json_text(json_array_get(it->facts->checks, i), "note");
+        if (note)
+            say(it, "%s", note);
+    }
+    if (it->facts->unused_fields)
+        say(it, "No step sends this part of the content: %s", it->facts->unused_fields);
 }
 
 struct ow_advice ow_advise(const struct ow_operation *operation, const struct ow_intent *intent)
@@ -334,8 +375,7 @@ struct ow_advice ow_advise(const struct ow_operation *operation, const struct ow
     } else if (duplicates > 0) {
         say(&it, "An operator has dealt with its %zu %s", duplicates, noun);
     }
-    if (facts->unused_fields)
-        say(&it, "No step sends this part of the content: %s", facts->unused_fields);
+    say_notes(&it);
     return advice;
 }
 

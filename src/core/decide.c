@@ -109,6 +109,7 @@ static struct ow_decision send_over(const struct situation *it, const struct ow_
                   .attempt = it->facts->attempt_count + 1,
                   .worker = it->around->worker,
                   .step = it->step->name,
+                  .item = it->step->item,
                   .route = route->name,
                   .contract = route->contract,
                   .reaches = it->step->reaches,
@@ -163,14 +164,16 @@ static struct ow_decision skip(const struct situation *it)
 {
     return record(it, (struct ow_entry){.kind = OW_ENTRY_SKIPPED,
                                         .step = it->step->name,
+                                        .item = it->step->item,
                                         .result = it->around->created,
-                                        .detail = "the subject exists already"});
+                                        .detail = it->step->item ? "the destination has it already"
+                                                                 : "the subject exists already"});
 }
 
 static struct ow_decision without_doubt(const struct situation *it)
 {
     const struct ow_surroundings *around = it->around;
-    bool exists = it->step->creates && around->created;
+    bool exists = (it->step->creates || it->step->item) && around->created;
     /* Whatever stops it now, it may have gone past this step since the backup. */
     if (exists && it->facts->may_be_behind)
         return skip(it);
@@ -206,26 +209,22 @@ static struct ow_decision after_the_steps(const struct situation *it)
                        OW_PAUSE_CHECKS_FAIL);
 }
 
-/* By the plan that the operation keeps, whatever the configuration says now. */
-static bool has_steps_left(const struct ow_facts *facts)
-{
-    size_t applied = 0;
-    for (size_t i = 0; i < facts->step_count; i++)
-        applied += facts->steps[i].applied;
-    return applied < facts->planned_steps;
-}
-
 const struct ow_step *ow_next_step(const struct ow_facts *facts, const struct ow_intent *intent)
 {
     const struct ow_attempt *doubt = ow_facts_first_doubt(facts);
     if (doubt)
         return ow_intent_step(intent, facts->steps[doubt->step].name);
-    if (!ow_same(facts->plan, intent->plan.text) && !has_steps_left(facts))
+    if (!ow_same(facts->plan, intent->plan.text) && ow_facts_all_applied(facts))
         return NULL;
     for (size_t i = 0; i < intent->step_count; i++) {
-        const struct ow_step_facts *known = ow_facts_step(facts, intent->steps[i].name);
-        if (!known || !known->applied)
-            return &intent->steps[i];
+        const struct ow_step *copies = intent->steps[i].copies;
+        const struct ow_step *first = copies ? copies : &intent->steps[i];
+        const struct ow_step *end = first + (copies ? facts->item_count : 1);
+        for (const struct ow_step *step = first; step < end; step++) {
+            const struct ow_step_facts *known = ow_facts_step(facts, step->name);
+            if (!known || !known->applied)
+                return step;
+        }
     }
     return NULL;
 }
@@ -274,7 +273,7 @@ struct ow_decision ow_decide(const struct ow_facts *facts, const struct ow_inten
 
     if (!it.step && has_doubt)
         return pause_for(&it, OW_PAUSE_DOUBT);
-    if (!it.step && !ow_same(facts->plan, intent->plan.text) && has_steps_left(facts))
+    if (!it.step && !ow_same(facts->plan, intent->plan.text) && !ow_facts_all_applied(facts))
         return pause_for(&it, OW_PAUSE_PLAN_CHANGED);
     if (!it.step)
         return after_the_steps(&it);

@@ -16,7 +16,7 @@ struct ow_surroundings {
     bool permitted;    /* The caller may still use the intent. */
     bool overtaken;    /* A newer operation has been sent on this `once` or `latest` subject. */
     bool subject_busy; /* Another operation leaves the subject in doubt; see hold.h. */
-    json_t *created;   /* This `creates` step's result from earlier on the subject, or NULL. */
+    json_t *created;   /* The result with which this `creates` step, or item, was done before. */
     struct ow_denials denials;
 };
 

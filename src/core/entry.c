@@ -27,6 +27,7 @@ struct ow_entry ow_entry_copy(const struct ow_entry *entry)
     copy.contract.scope = copy_if_text(entry->contract.scope);
     json_incref(copy.result);
     json_incref(copy.values);
+    json_incref(copy.about);
     return copy;
 }
 
@@ -38,4 +39,5 @@ void ow_entry_free(struct ow_entry *copy)
         free((char *)strings[i]);
     json_decref(copy->result);
     json_decref(copy->values);
+    json_decref(copy->about);
 }

@@ -8,15 +8,17 @@
 #include "base/text.h"
 #include "core/intent.h"
 
-/* Each kind is listed with the fields that it uses, besides `at`. */
+/* Each kind is listed with the fields that it uses, besides `at` and `about`. */
 enum ow_entry_kind {
-    OW_ENTRY_ACCEPTED,  /* plan, steps, values: `distinct_from`, detail: the unused fields */
-    OW_ENTRY_ATTEMPT,   /* attempt, step, route, contract, reaches, creates, worker, until_at */
+    OW_ENTRY_ACCEPTED,  /* plan, steps, items, values: `distinct_from`, detail: unused fields */
+    OW_ENTRY_ATTEMPT,   /* attempt, step, item, route, contract, reaches, creates, worker,
+                           until_at */
     OW_ENTRY_VERDICT,   /* attempt, step, route, verdict, detail, result, until_at, withheld */
     OW_ENTRY_LOOKUP,    /* attempt, step, finding, detail, values: the matches, absent_through,
                            until_at */
-    OW_ENTRY_SKIPPED,   /* step, result, detail */
-    OW_ENTRY_CHECKS,    /* values: the checks, reaches: what they prove, until_at */
+    OW_ENTRY_SKIPPED,   /* step, item, result, detail */
+    OW_ENTRY_CHECKS,    /* values: the checks, reaches: what they prove, result: what they
+                           learned, until_at, is_recheck */
     OW_ENTRY_PAUSED,    /* pause, step */
     OW_ENTRY_RESUMED,   /* by */
     OW_ENTRY_APPROVED,  /* by, plan, until_at */
@@ -32,7 +34,7 @@ enum ow_entry_kind {
     OW_ENTRY_UNHEARD,   /* detail */
     OW_ENTRY_HEARD,     /* nothing */
     OW_ENTRY_SET_APART, /* by: who named it in `distinct_from` */
-    OW_ENTRY_RESTORED,  /* nothing; or attempt, step, route, reaches, creates, detail */
+    OW_ENTRY_RESTORED,  /* nothing; or attempt, step, item, route, reaches, creates, detail */
     OW_ENTRY_PRUNED,    /* plan, steps, reaches, by, detail, values: see pruning.c */
 };
 
@@ -62,6 +64,8 @@ struct ow_entry {
     size_t attempt;        /* From 1. In a lookup: how many there were when it began. */
     size_t absent_through; /* The attempts up to this one are proved not to have been applied. */
     size_t steps;          /* How many the plan has. */
+    size_t items;          /* For how many a step with `each` is done. */
+    size_t item;           /* Which of them, from 1; else 0. */
     int64_t worker;
     const char *step;
     const char *route;
@@ -70,7 +74,8 @@ struct ow_entry {
     const char *detail;
     struct ow_contract contract;
     bool creates;
-    bool withheld; /* A preliminary stopped the attempt, so its write never left. */
+    bool withheld;   /* A preliminary stopped the attempt, so its write never left. */
+    bool is_recheck; /* Its outcome replaces that of the checks which completed the operation. */
     enum ow_level reaches;
     enum ow_verdict verdict;
     enum ow_finding finding;
@@ -78,6 +83,9 @@ struct ow_entry {
     enum ow_state state;
     json_t *result;
     json_t *values;
+    /* An object of things that no rule about sending reads. The advice tells of its `change`,
+     * `notes`, `remarks` and `warning`. */
+    json_t *about;
 };
 
 /* Owns its strings and shares its JSON. A string that is not UTF-8 is left out. */

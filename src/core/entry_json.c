@@ -123,13 +123,18 @@ void ow_text_add_entry_json(struct ow_text *text, const struct ow_entry *entry, 
         add_value(text, "creates", json_true());
     if (entry->withheld)
         add_value(text, "withheld", json_true());
+    if (entry->is_recheck)
+        add_value(text, "recheck", json_true());
     if (entry->until_at != 0)
         add_text(text, "until", ow_time_format(entry->until_at).text);
     add_number(text, "absent_through", (int64_t)entry->absent_through);
     add_number(text, "worker", entry->worker);
     add_text(text, "plan", entry->plan);
     add_number(text, "steps", (int64_t)entry->steps);
+    add_number(text, "items", (int64_t)entry->items);
+    add_number(text, "item", (int64_t)entry->item);
     add_text(text, "detail", entry->detail);
+    add_value(text, "about", entry->about);
     add_value(text, "result", entry->result);
     add_value(text, values_key(kind), entry->values);
     ow_text_add(text, "}");
@@ -187,6 +192,8 @@ bool ow_entry_from_json(const json_t *json, struct ow_entry *entry)
         .attempt = (size_t)number_at(json, "attempt"),
         .absent_through = (size_t)number_at(json, "absent_through"),
         .steps = (size_t)number_at(json, "steps"),
+        .items = (size_t)number_at(json, "items"),
+        .item = (size_t)number_at(json, "item"),
         .worker = number_at(json, "worker"),
         .step = ow_json_text(json, "step"),
         .route = ow_json_text(json, "route"),
@@ -197,7 +204,9 @@ bool ow_entry_from_json(const json_t *json, struct ow_entry *entry)
         .contract.lifetime_ms = number_at(contract, "lifetime_ms"),
         .creates = json_is_true(json_object_get(json, "creates")),
         .withheld = json_is_true(json_object_get(json, "withheld")),
+        .is_recheck = json_is_true(json_object_get(json, "recheck")),
         .result = json_object_get(json, "result"),
+        .about = json_object_get(json, "about"),
     };
     entry->kind = (enum ow_entry_kind)word_at(json, "kind", kind_names, &known);
     entry->values = json_object_get(json, values_key(entry->kind));

@@ -8,6 +8,7 @@ void ow_facts_free(struct ow_facts *facts)
     free(facts->attempts);
     free(facts->steps);
     json_decref(facts->duplicates);
+    json_decref(facts->about);
     *facts = (struct ow_facts){0};
 }
 
@@ -55,6 +56,20 @@ bool ow_facts_open(const struct ow_facts *facts)
     return !facts->complete && !facts->ended;
 }
 
+bool ow_facts_all_applied(const struct ow_facts *facts)
+{
+    size_t applied = 0;
+    for (size_t i = 0; i < facts->step_count; i++)
+        applied += facts->steps[i].applied;
+    return applied >= facts->planned_steps;
+}
+
+bool ow_facts_scheduled(const struct ow_facts *facts)
+{
+    return ow_facts_open(facts) && facts->round_checks > 0 &&
+           json_is_true(json_object_get(json_array_get(facts->checks, 0), "scheduled"));
+}
+
 bool ow_facts_have_verdict(const struct ow_facts *facts, size_t attempt,
                            const struct ow_entry *verdict)
 {
@@ -89,7 +104,8 @@ json_t *ow_facts_result(const struct ow_facts *facts)
 {
     json_t *result = json_object();
     for (size_t i = 0; i < facts->step_count; i++)
-        if (facts->steps[i].result)
+        if (facts->steps[i].result && facts->steps[i].item == 0)
             json_object_update(result, facts->steps[i].result);
+    json_object_update(result, facts->checked_result);
     return result;
 }

@@ -30,6 +30,7 @@ struct ow_round {
 
 struct ow_step_facts {
     const char *name;
+    size_t item; /* Of a step with `each`, from 1; else 0. */
     enum ow_level reaches;
     bool creates;
     bool applied;
@@ -64,6 +65,8 @@ struct ow_facts {
 
     const char *plan;
     size_t planned_steps;
+    size_t item_count;           /* For a step with `each`. */
+    json_t *about;               /* The entries', later ones over earlier ones; may be NULL. */
     const json_t *distinct_from; /* May be NULL. */
     const char *unused_fields;   /* Of the content; may be NULL. */
     const char *approved_plan;   /* May be NULL. */
@@ -73,6 +76,9 @@ struct ow_facts {
     int64_t checked_at; /* Or the later time at which those said that they could first pass. */
     size_t round_checks;
     enum ow_level checked_level;
+    json_t *checked_result; /* What the checks that last passed have learned; may be NULL. */
+    int64_t passed_at;      /* When they ran; or 0. */
+    bool has_lapsed;        /* It was completed, but its latest recheck failed. */
 
     int64_t created_at;
     int64_t updated_at;
@@ -102,6 +108,12 @@ enum ow_level ow_facts_reached(const struct ow_facts *facts);
 bool ow_facts_open(const struct ow_facts *facts);
 bool ow_facts_has_new_duplicates(const struct ow_facts *facts); /* Not yet acknowledged. */
 
+/* Whether all its steps are applied, by the plan that it keeps. */
+bool ow_facts_all_applied(const struct ow_facts *facts);
+
+/* Whether it only waits for `checked_at`, a date before which its check cannot pass. */
+bool ow_facts_scheduled(const struct ow_facts *facts);
+
 /* Whether the attempt numbered `attempt` has this very verdict. A commit that seemed to fail may
  * have been made after all, and its second try must add nothing. */
 bool ow_facts_have_verdict(const struct ow_facts *facts, size_t attempt,
@@ -112,5 +124,6 @@ const struct ow_step_facts *ow_facts_step(const struct ow_facts *facts, const ch
 const struct ow_attempt *ow_facts_attempt_out(const struct ow_facts *facts);
 const struct ow_attempt *ow_facts_first_doubt(const struct ow_facts *facts);
 
-/* A new object: the results of all steps, later ones over earlier ones. */
+/* A new object: the results of the steps and then of the checks, later ones over earlier ones.
+ * Those of a step with `each` are left out. */
 json_t *ow_facts_result(const struct ow_facts *facts);

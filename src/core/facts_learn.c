@@ -99,6 +99,7 @@ static void learn_attempt(struct ow_facts *facts, const struct ow_entry *entry)
         .is_out = true,
     };
     struct ow_step_facts *step = &facts->steps[index];
+    step->item = entry->item;
     step->reaches = entry->reaches;
     step->creates = entry->creates;
     step->last_attempt = facts->attempt_count;
@@ -202,6 +203,7 @@ static void learn_skipped(struct ow_facts *facts, const struct ow_entry *entry)
     size_t index = step_index(facts, entry->step);
     apply(facts, index, entry->result, entry->at);
     facts->steps[index].skipped = true;
+    facts->steps[index].item = entry->item;
 }
 
 static void learn_checks(struct ow_facts *facts, const struct ow_entry *entry)
@@ -215,6 +217,15 @@ static void learn_checks(struct ow_facts *facts, const struct ow_entry *entry)
         facts->checked_level = entry->reaches;
         facts->pause = OW_PAUSE_NONE;
     }
+    if (entry->is_recheck && facts->complete) {
+        facts->checked_level = entry->reaches;
+        facts->has_lapsed = entry->reaches == OW_REACHED_NOTHING;
+    }
+    if (entry->reaches == OW_REACHED_NOTHING)
+        return;
+    facts->passed_at = entry->at;
+    if (entry->result)
+        facts->checked_result = entry->result;
 }
 
 static void learn_resumed(struct ow_facts *facts, const struct ow_entry *entry)
@@ -297,6 +308,7 @@ static void learn_restored(struct ow_facts *facts, const struct ow_entry *entry)
 static bool makes_sense(const struct ow_facts *facts, const struct ow_entry *entry)
 {
     switch (entry->kind) {
+    case OW_ENTRY_ACCEPTED: return entry->items <= OW_STEP_ITEMS_MAX;
     case OW_ENTRY_VERDICT: return entry->attempt >= 1 && entry->attempt <= facts->attempt_count;
     case OW_ENTRY_ATTEMPT: return entry->step && entry->route;
     case OW_ENTRY_RESTORED: return !entry->step || entry->route;
@@ -321,11 +333,15 @@ bool ow_facts_learn(struct ow_facts *facts, const struct ow_entry *entry)
     facts->length++;
     if (!is_about_hearing(entry->kind))
         facts->updated_at = ow_later(facts->updated_at, entry->at);
+    if (entry->about && !facts->about)
+        facts->about = json_object();
+    json_object_update(facts->about, entry->about);
     switch (entry->kind) {
     case OW_ENTRY_ACCEPTED:
         facts->created_at = facts->patient_from_at = entry->at;
         facts->plan = entry->plan;
         facts->planned_steps = entry->steps;
+        facts->item_count = entry->items;
         facts->distinct_from = entry->values;
         facts->unused_fields = entry->detail;
         break;

@@ -19,9 +19,9 @@ char *ow_name_for(const char *caller, const struct ow_operation *other)
     return handle;
 }
 
-static bool says_it_differs(const struct ow_operation *operation, const struct ow_operation *from)
+bool ow_says_it_differs(const struct ow_operation *operation, const struct ow_operation *other)
 {
-    char *name = ow_name_for(operation->identity.caller, from);
+    char *name = ow_name_for(operation->identity.caller, other);
     bool listed = ow_json_lists(operation->facts.distinct_from, name);
     free(name);
     return listed;
@@ -86,9 +86,20 @@ enum ow_hold ow_hold_by(const struct ow_operation *operation, const struct ow_op
         ow_same(operation->identity.version, other->identity.version))
         hold = OW_HOLD_SAME_CONTENT;
     /* Either may say so: holds are checked again when the older one is approved or reopened. */
-    bool lifted = says_it_differs(operation, other) ||
-                  (operation->serial != 0 && says_it_differs(other, operation));
+    bool lifted = ow_says_it_differs(operation, other) ||
+                  (operation->serial != 0 && ow_says_it_differs(other, operation));
     return lifted ? OW_HOLD_NONE : hold;
+}
+
+enum ow_hold ow_hold_as_copy(const struct ow_operation *operation, const struct ow_operation *other,
+                             const struct ow_intent *intent)
+{
+    bool stands = ow_facts_open(&other->facts) || (other->facts.complete && !other->facts.released);
+    bool is_copy = ow_same(operation->identity.version, other->identity.version) &&
+                   !ow_same(operation->identity.subject, other->identity.subject);
+    return intent->holds_repeats && stands && is_copy && !ow_says_it_differs(operation, other)
+               ? OW_HOLD_SAME_CONTENT
+               : OW_HOLD_NONE;
 }
 
 enum ow_code ow_fail_held(struct ow_error *err, enum ow_hold hold, const char *caller,

@@ -28,6 +28,14 @@ bool ow_request_repeats(const struct ow_operation *newest, const char *version,
 enum ow_hold ow_hold_by(const struct ow_operation *operation, const struct ow_operation *other,
                         const struct ow_intent *intent, int64_t now);
 
+/* The same for one that would make a new subject of the version that `other`, on another subject,
+ * is about to put out or has put out last. No time ends this hold. */
+enum ow_hold ow_hold_as_copy(const struct ow_operation *operation, const struct ow_operation *other,
+                             const struct ow_intent *intent);
+
+/* Whether `operation` names `other` in its `distinct_from`. */
+bool ow_says_it_differs(const struct ow_operation *operation, const struct ow_operation *other);
+
 /* How `caller` may name `other`: by its id, or if it is somebody else's, by a handle that tells
  * nothing. The caller frees it. */
 char *ow_name_for(const char *caller, const struct ow_operation *other);

@@ -4,10 +4,24 @@
 
 const struct ow_step *ow_intent_step(const struct ow_intent *intent, const char *name)
 {
-    for (size_t i = 0; i < intent->step_count; i++)
-        if (ow_same(intent->steps[i].name, name))
-            return &intent->steps[i];
+    for (size_t i = 0; i < intent->step_count; i++) {
+        const struct ow_step *step = &intent->steps[i];
+        if (ow_same(step->name, name))
+            return step;
+        bool may_be_copy = step->copies && name && ow_starts_with(name, step->name);
+        for (size_t item = 0; may_be_copy && item < OW_STEP_ITEMS_MAX; item++)
+            if (ow_same(step->copies[item].name, name))
+                return &step->copies[item];
+    }
     return NULL;
+}
+
+size_t ow_intent_step_count(const struct ow_intent *intent, size_t items)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < intent->step_count; i++)
+        count += intent->steps[i].copies ? items : 1;
+    return count;
 }
 
 static bool is_required(const json_t *field)

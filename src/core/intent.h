@@ -9,9 +9,10 @@
 #include "base/digest.h"
 #include "core/terms.h"
 
-enum { OW_STEPS_MAX = 16, OW_ROUTES_MAX = 16 };
+enum { OW_STEPS_MAX = 16, OW_ROUTES_MAX = 16, OW_STEP_ITEMS_MAX = 250 };
 
-struct ow_template; /* See config/template.h. */
+struct ow_article_terms; /* See config/article.h. */
+struct ow_template;      /* See config/template.h. */
 
 /* Gives a verdict other than the default, or a reason, to answers with an HTTP or exit status from
  * `lowest` to `highest` that meet its conditions. */
@@ -72,6 +73,7 @@ struct ow_precondition {
     const struct ow_template *condition;  /* NULL: it always holds. */
     const struct ow_template *exceptions; /* A list. */
     const struct ow_template *reason;
+    bool only_remarks; /* It lets the write pass, and the record tells of the reason. */
 };
 
 enum { OW_EACH_ITEMS_MAX = 100 };
@@ -118,16 +120,18 @@ struct ow_step {
     size_t route_count;
     const struct ow_lookup *lookup;     /* May be NULL. */
     const struct ow_template *provides; /* Result fields that no answer holds; may be NULL. */
+    /* A step with `each` is never done itself. An operation does as many of these copies as it has
+     * items, each with its own name, key and evidence. NULL for any other step. */
+    const struct ow_step *copies;
+    size_t item; /* Of a copy, from 1; else 0. */
 };
 
 enum ow_check_kind { OW_CHECK_NONE, OW_CHECK_READBACK, OW_CHECK_ARTICLE };
 
 struct ow_check {
     enum ow_check_kind kind;
-    struct ow_call call;              /* Of an article: only `timeout_ms` and `ca_file`. */
-    const struct ow_template *expect; /* Of a read-back, as a lookup's `match`. */
-    /* Renders to {url, origin, listing?, ignore?: [class], skip?: [check], not_before?}. */
-    const struct ow_template *article;
+    struct ow_call call;              /* Its `request` is for the kind's table to read. */
+    const struct ow_template *expect; /* As a lookup's `match`; may be NULL. */
 };
 
 struct ow_retry {
@@ -148,18 +152,22 @@ struct ow_intent {
     int64_t hold_window_ms;
     bool needs_approval;
     int64_t approval_ms;
-    bool uses_article_html;
     bool uses_last_result;
     struct ow_retry retry;
     const struct ow_step *steps;
     size_t step_count;
     struct ow_check check;
     struct ow_preliminaries doctor; /* Reads that show whether the destination would accept it. */
+    struct ow_preliminaries adopt;  /* Reads that show what a result, to be adopted, stands for. */
+    const struct ow_article_terms *article; /* NULL if the content is no article. */
     struct ow_hex plan; /* Digest of the steps, less credentials, time-outs and retry settings. */
 };
 
 /* NULL if the intent has no such step. */
 const struct ow_step *ow_intent_step(const struct ow_intent *intent, const char *name);
+
+/* How many steps an operation with this many items has to do. */
+size_t ow_intent_step_count(const struct ow_intent *intent, size_t items);
 
 /* A new list of the fields that an answer must give for this step to count as applied. */
 json_t *ow_step_result_fields(const struct ow_step *step);

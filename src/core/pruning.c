@@ -1,10 +1,12 @@
 /* What a `pruned` entry keeps is part of the ledger's format. It is an object of
  *
  *   created, closed  times, in milliseconds
- *   steps            [name, reaches, creates, applied, skipped, result] for each
+ *   steps            [name, reaches, creates, applied, skipped, result] for each, and its item if
+ *                    it has one
  *   attempts         [index of its step, route, verdict, in doubt, milliseconds after `created`],
  *                    and the kind of its contract if it has one
- *   ended, released, distinct_from, duplicates, acknowledged, checks: where it has them */
+ *   ended, released, distinct_from, duplicates, acknowledged, checks, checked_result, lapsed: where
+ *   it has them */
 #include "core/pruning.h"
 
 #include "base/words.h"
@@ -29,8 +31,9 @@ static json_t *steps_of(const struct ow_facts *facts)
     for (size_t i = 0; i < facts->step_count; i++) {
         const struct ow_step_facts *step = &facts->steps[i];
         json_array_append_new(steps,
-                              json_pack("[ssbbbO?]", step->name, ow_level_names[step->reaches],
-                                        step->creates, step->applied, step->skipped, step->result));
+                              json_pack("[ssbbbO?o*]", step->name, ow_level_names[step->reaches],
+                                        step->creates, step->applied, step->skipped, step->result,
+                                        step->item ? json_integer((json_int_t)step->item) : NULL));
     }
     return steps;
 }
@@ -70,6 +73,9 @@ struct ow_operation *ow_pruned(const struct ow_operation *operation, int64_t now
         "ended", facts->ended ? ow_state_names[facts->end_state] : NULL, "released",
         facts->released ? json_true() : NULL, "distinct_from", facts->distinct_from, "duplicates",
         facts->duplicates, "checks", checks_to_keep(facts));
+    json_object_set(kept, "checked_result", facts->checked_result);
+    if (facts->has_lapsed)
+        json_object_set_new(kept, "lapsed", json_true());
     if (facts->acknowledged_duplicates > 0)
         json_object_set_new(kept, "acknowledged",
                             json_integer((json_int_t)facts->acknowledged_duplicates));
@@ -102,6 +108,7 @@ static bool recall_step(struct ow_facts *facts, json_t *kept)
     facts->steps = ow_grow(facts->steps, facts->step_count, sizeof *facts->steps);
     facts->steps[facts->step_count++] = (struct ow_step_facts){
         .name = name,
+        .item = (size_t)json_integer_value(json_array_get(kept, 6)),
         .reaches = (enum ow_level)ow_word_index(ow_level_names, reaches),
         .creates = creates,
         .applied = applied,
@@ -166,6 +173,8 @@ bool ow_facts_recall(struct ow_facts *facts, const struct ow_entry *entry)
             (size_t)json_integer_value(json_object_get(kept, "acknowledged")),
         .checks = json_object_get(kept, "checks"),
         .checked_level = entry->reaches,
+        .checked_result = json_object_get(kept, "checked_result"),
+        .has_lapsed = json_is_true(json_object_get(kept, "lapsed")),
         .created_at = json_integer_value(json_object_get(kept, "created")),
         .updated_at = entry->at,
         .closed_at = json_integer_value(json_object_get(kept, "closed")),

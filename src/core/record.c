@@ -1,6 +1,7 @@
 #include "core/record.h"
 
 #include "base/clock.h"
+#include "base/json.h"
 #include "core/advice.h"
 
 static json_t *attempts_of(const struct ow_facts *facts)
@@ -43,7 +44,7 @@ json_t *ow_record_of(const struct ow_operation *operation, const struct ow_inten
         {"version", json_string(identity->version)},
         {"state", json_string(ow_state_names[standing.state])},
         {"reached", reached ? json_string(ow_level_names[reached]) : json_null()},
-        {"complete", json_boolean(facts->complete)},
+        {"complete", json_boolean(facts->complete && !facts->has_lapsed)},
         {"replayed", json_boolean(replayed)},
         {"needs_operator", json_boolean(standing.marks & OW_MARK_NEEDS_OPERATOR)},
         {"summary", json_string(ow_text_string(&advice.summary))},
@@ -58,6 +59,8 @@ json_t *ow_record_of(const struct ow_operation *operation, const struct ow_inten
     json_t *record = json_object();
     for (size_t i = 0; i < OW_COUNT(members); i++)
         json_object_set_new(record, members[i].name, members[i].value);
+    if (facts->passed_at)
+        ow_json_set_text(record, "checked_at", ow_time_format(facts->passed_at).text);
     ow_advice_free(&advice);
     return record;
 }

@@ -14,6 +14,7 @@ bool ow_may_have_been_sent(const struct ow_facts *facts, const struct ow_step *s
         .at = now,
         .attempt = facts->attempt_count + 1,
         .step = step->name,
+        .item = step->item,
         .route = "unrecorded",
         .reaches = step->reaches,
         .creates = step->creates,

@@ -10,6 +10,7 @@
 #include "base/words.h"
 #include "drill/trial/row.h"
 #include "drill/trial/trial.h"
+#include "drill/worker.h"
 #include "engine/signals.h"
 
 enum { MARK_DIGITS = 6 };
@@ -109,8 +110,11 @@ static void run(struct drill *drill)
         served->folder ? ow_site_server_start(ground->loop, served) : NULL;
     drill->signals = ow_signals_watch(ground->loop, on_signal, drill);
 
-    for (size_t i = 0; i < drill->intent_count; i++)
-        drill_intent(drill, &drill->intents[i]);
+    for (size_t i = 0; i < drill->intent_count; i++) {
+        struct ow_step steps[OW_STEPS_MAX];
+        const struct ow_intent intent = ow_intent_to_drill(&drill->intents[i], steps);
+        drill_intent(drill, &intent);
+    }
 
     ow_signals_free(drill->signals);
     ow_site_server_free(site);

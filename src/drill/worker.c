@@ -100,10 +100,23 @@ static void send_through_proxy(void *worker_context, struct ow_routes *routes,
     json_decref(post);
 }
 
+struct ow_intent ow_intent_to_drill(const struct ow_intent *intent,
+                                    struct ow_step steps[OW_STEPS_MAX])
+{
+    struct ow_intent copy = *intent;
+    copy.steps = steps;
+    copy.step_count = 0;
+    for (size_t i = 0; i < intent->step_count; i++)
+        if (!intent->steps[i].copies)
+            steps[copy.step_count++] = intent->steps[i];
+    return copy;
+}
+
 static void adapt_intent(struct worker *worker)
 {
     struct ow_intent *intent = &worker->intent;
     struct ow_retry *retry = &intent->retry;
+    *intent = ow_intent_to_drill(intent, worker->steps);
     intent->needs_approval = false;
     retry->first_delay_ms = ow_earlier(retry->first_delay_ms, FIRST_DELAY_MS_MAX);
     retry->max_delay_ms = ow_earlier(retry->max_delay_ms, MAX_DELAY_MS_MAX);
@@ -111,14 +124,12 @@ static void adapt_intent(struct worker *worker)
     retry->attempts = 0;
     for (size_t i = 0; i < intent->step_count; i++) {
         struct ow_step *step = &worker->steps[i];
-        *step = intent->steps[i];
         if (ow_same(step->name, ow_json_text(worker->order, "blind")))
             step->lookup = NULL;
         /* Enough to come round to any route, and then to any other. */
         if (retry->attempts < 2 * step->route_count + SPARE_SENDS)
             retry->attempts = 2 * step->route_count + SPARE_SENDS;
     }
-    intent->steps = worker->steps;
 }
 
 static enum ow_code adapt(struct worker *worker, const struct ow_config *config,

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/words.h"
 #include "core/action.h"
+#include "core/hold.h"
 #include "core/revision.h"
 #include "engine/calls.h"
 #include "engine/driver.h"
@@ -120,6 +121,23 @@ static enum ow_code readmit(struct ow_job *job, struct ow_store *store, struct o
     return ow_subject_supersede(store, job->operation, job->intent, err);
 }
 
+static enum ow_code plan_recheck(struct ow_job *job, struct ow_store *store, struct ow_error *err)
+{
+    struct ow_operation *newer = NULL;
+    enum ow_code code = ow_subject_replacement(store, job->operation, job->intent, &newer, err);
+    if (newer) {
+        char *name = ow_name_for(job->roles ? newer->identity.caller : job->actor, newer);
+        code =
+            ow_fail(err, OW_WRONG_STATE,
+                    "cannot recheck %s: it was replaced by a newer version, %s. Recheck that one",
+                    job->id, name);
+        free(name);
+    }
+    ow_operation_free(newer);
+    job->is_recheck = job->intent->check.kind != OW_CHECK_NONE;
+    return code;
+}
+
 static enum ow_code act(struct ow_job *job, struct ow_store *store, struct ow_error *err)
 {
     if (ow_job_find(job, store, err) != OW_OK)
@@ -134,8 +152,9 @@ static enum ow_code act(struct ow_job *job, struct ow_store *store, struct ow_er
     if (lets_it_send && facts->length > length && readmit(job, store, err) != OW_OK)
         return err->code;
     job->replayed = true;
-    job->is_recheck = job->action == OW_ACTION_RECHECK && job->intent->check.kind != OW_CHECK_NONE;
-    if (ow_turn_take(job, store, err) != OW_OK)
+    if ((job->action == OW_ACTION_RECHECK && plan_recheck(job, store, err) != OW_OK) ||
+        (job->action == OW_ACTION_RESUME && ow_turn_recheck_if_lapsed(job, store, err) != OW_OK) ||
+        ow_turn_take(job, store, err) != OW_OK)
         return err->code;
     return ow_calls_join(job, store, err);
 }

@@ -71,7 +71,7 @@ void ow_driver_free(struct ow_driver *driver)
     ow_operation_free(driver->operation);
     json_decref(driver->content);
     forget_unrecorded(driver);
-    free(driver->article_html);
+    json_decref(driver->rendering);
     free(driver);
 }
 
@@ -129,7 +129,7 @@ void ow_driver_settle(struct ow_driver *driver)
         ow_driver_free(driver);
 }
 
-static void make_move(struct ow_driver *driver, const struct ow_job *job)
+static void make_move(struct ow_driver *driver, struct ow_job *job)
 {
     const struct ow_decision *decision = &job->decision;
     bool is_watched = !LIST_EMPTY(&driver->waiters);

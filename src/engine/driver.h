@@ -11,7 +11,7 @@ struct ow_driver {
     struct ow_operation *operation; /* As of the latest turn; NULL before the first. */
     const struct ow_intent *intent;
     json_t *content;
-    char *article_html;
+    json_t *rendering; /* See article/rendering.h. */
 
     struct ow_lane *place; /* Where it has one. It keeps that from one move to the next. */
     struct ow_lane *line;  /* Where it waits for one. */

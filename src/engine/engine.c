@@ -133,6 +133,7 @@ enum ow_code ow_engine_open(struct event_base *loop, const struct ow_engine_opti
         .sweep = ow_must(evtimer_new(loop, sweep, engine)),
         .wind_down = ow_must(evtimer_new(loop, wind_down, engine)),
     };
+    STAILQ_INIT(&engine->uninspected);
     *out = NULL;
     if (ow_ledger_open(loop, config->ledger, &engine->ledger, err) != OW_OK ||
         ow_ledger_run_now(engine->ledger, OW_READS, check_targets, engine, err) != OW_OK) {

@@ -22,7 +22,8 @@ struct ow_actor {
 };
 
 /* Borrowed for the callback. With OW_OK, `body` is the document asked for. Otherwise it is the
- * problem's own members: {code, detail}, with `held_by` or `differs` where they apply. */
+ * problem's own members: {code, detail}, with `held_by`, `differs` or `missing_files` where they
+ * apply. */
 struct ow_reply {
     enum ow_code code;
     json_t *body;
@@ -73,9 +74,14 @@ void ow_engine_close(struct ow_engine *engine);
 /* Starts, repeats or resumes an operation; the reply is its record. `request` is the caller's own
  * {destination, intent, subject, content, version, distinct_from}, unchecked. With a NULL `id`, it
  * repeats the caller's newest operation on the subject if that has this version and has not ended,
- * and otherwise makes a new id. */
+ * and otherwise makes a new id. An article that was read from a file comes with its `source`; see
+ * article/source/article.h. */
 void ow_engine_submit(struct ow_engine *engine, const struct ow_actor *actor, const char *id,
                       const json_t *request, const struct ow_listener *listener);
+
+/* Stores one part of a file, for a request to name by its `digest`. The reply is {digest, size}. */
+void ow_engine_put_file(struct ow_engine *engine, const struct ow_actor *actor, const char *digest,
+                        const struct ow_text *bytes, const struct ow_listener *listener);
 
 /* Names an operation. `caller` is NULL for the actor's own. */
 struct ow_reference {
@@ -121,7 +127,8 @@ void ow_engine_inbox(struct ow_engine *engine, const struct ow_actor *actor, con
                      const struct ow_listener *listener);
 
 /* `request` is an unchecked {destination, intent, subject}, with `result` to adopt. The reply has
- * the same members and a `summary`. */
+ * the same members and a `summary`, and the `title` of what was adopted if the intent reads that.
+ */
 void ow_engine_adopt(struct ow_engine *engine, const struct ow_actor *actor, const json_t *request,
                      const struct ow_listener *listener);
 void ow_engine_release(struct ow_engine *engine, const struct ow_actor *actor,

@@ -40,7 +40,9 @@ struct ow_engine {
     LIST_HEAD(, ow_ticket) tickets;
     _Atomic size_t tickets_promised; /* Those that are out, and those whose commit is awaited. */
     LIST_HEAD(, ow_driver) drivers;
-    void *drivers_by_serial; /* A tsearch() tree. */
+    void *drivers_by_serial;                 /* A tsearch() tree. */
+    STAILQ_HEAD(, ow_admission) uninspected; /* They wait for one of `inspections` to end. */
+    size_t inspections;
     struct event *sweep;
     size_t notices_out;
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "core/relay.h"
+#include "engine/article/files.h"
 #include "engine/lane.h"
 #include "engine/news.h"
 #include "engine/notices.h"
@@ -42,9 +43,12 @@ static void done(void *context, const struct ow_error *err)
 {
     struct ow_job *job = context;
     struct ow_engine *engine = job->engine;
+    job->is_suspended = false;
     if (job->concerns && err->code == OW_OK)
         ow_job_tell(job);
     job->finish(job, job->refusal.code == OW_OK ? err : &job->refusal);
+    if (job->is_suspended)
+        return;
     ow_job_free(job);
     ow_engine_work_ended(engine);
 }
@@ -56,17 +60,35 @@ static struct ow_hint hint_of(const struct ow_job *job)
     return (struct ow_hint){.id = job->id};
 }
 
-void ow_job_run(struct ow_job *job, enum ow_access access)
+static void queue(struct ow_job *job, enum ow_access access)
 {
-    LIST_INSERT_HEAD(&job->engine->jobs, job, link);
     /* A refusal takes the trip too, so that no reply comes before its call has returned. */
     ow_ledger_run(job->engine->ledger, job->refusal.code == OW_OK ? access : OW_READS, hint_of(job),
                   work, done, job);
 }
 
+void ow_job_run(struct ow_job *job, enum ow_access access)
+{
+    LIST_INSERT_HEAD(&job->engine->jobs, job, link);
+    queue(job, access);
+}
+
+void ow_job_suspend(struct ow_job *job)
+{
+    job->is_suspended = true;
+}
+
+void ow_job_resume(struct ow_job *job)
+{
+    job->may_start = !job->engine->stopping;
+    queue(job, OW_WRITES);
+}
+
 void ow_job_free(struct ow_job *job)
 {
     LIST_REMOVE(job, link);
+    if (job->free_context)
+        job->free_context(job->context);
     ow_lane_leave(job->place);
     job->engine->tickets_promised -= job->is_promised_ticket;
     free(job->actor);
@@ -76,7 +98,8 @@ void ow_job_free(struct ow_job *job)
     ow_news_free(job->news);
     json_decref(job->answer);
     json_decref(job->content);
-    json_decref(job->previous_markdown);
+    json_decref(job->previous);
+    ow_spool_free(job->spool);
     json_decref(job->last_result);
     json_decref(job->concerns);
     ow_operation_free(job->operation);

@@ -11,13 +11,15 @@ struct ow_job;
 typedef enum ow_code ow_job_work(struct ow_job *job, struct ow_store *store, struct ow_error *err);
 typedef void ow_job_finish(struct ow_job *job, const struct ow_error *err);
 
-/* The job owns every pointer but `engine`, `context`, `driver` and `intent`. */
+/* The job owns every pointer but `engine`, `driver` and `intent`. */
 struct ow_job {
     LIST_ENTRY(ow_job) link;
     struct ow_engine *engine;
     ow_job_work *work;
     ow_job_finish *finish;
-    void *context; /* Whatever else those two share. */
+    void *context;                /* Whatever else those two share. */
+    void (*free_context)(void *); /* NULL if the job does not own it. */
+    bool is_suspended;
 
     /* What is asked. */
     struct ow_listener listener;
@@ -49,9 +51,10 @@ struct ow_job {
     bool needs_place;            /* The move must wait for one. */
     bool is_promised_ticket;
     json_t *content;
-    json_t *previous_markdown;
-    json_t *last_result; /* The subject's; may be NULL. */
-    json_t *concerns;    /* For notices.h; NULL while it has raised none. */
+    json_t *previous;       /* For a check; see ow_subject_previous(). */
+    struct ow_spool *spool; /* For a send; may be NULL. */
+    json_t *last_result;    /* The subject's; may be NULL. */
+    json_t *concerns;       /* For notices.h; NULL while it has raised none. */
 };
 
 /* `actor` and `listener` may be NULL. The job replies with `answer` unless `finish` is changed. */
@@ -64,6 +67,10 @@ void ow_job_refer(struct ow_job *job, const struct ow_reference *reference);
 /* Queues the job, which frees itself once it has finished. */
 void ow_job_run(struct ow_job *job, enum ow_access access);
 void ow_job_free(struct ow_job *job);
+
+/* For `finish`: the job lives on, until ow_job_resume() gives it another trip. */
+void ow_job_suspend(struct ow_job *job);
+void ow_job_resume(struct ow_job *job);
 
 /* Takes `operation` as the one that the job is about. */
 void ow_job_hold(struct ow_job *job, struct ow_operation *operation);

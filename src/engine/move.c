@@ -2,17 +2,14 @@
 
 #include <string.h>
 
-#include "article/task.h"
-#include "base/date.h"
-#include "base/json.h"
-#include "config/template.h"
+#include "article/objection.h"
+#include "engine/article/files.h"
+#include "engine/article/rendering.h"
+#include "engine/article/succession.h"
+#include "engine/article/task.h"
+#include "engine/checks/checker.h"
 #include "engine/news.h"
 #include "engine/prelude.h"
-
-#define RETRY_AFTER_MS_MAX OW_DAY_MS
-
-/* Room for Markdown that grows as HTML, and again as JSON. */
-enum { TASK_OUTPUT_PER_CONTENT_BYTE = 8 };
 
 struct ow_move_in_progress {
     LIST_ENTRY(ow_move_in_progress) link;
@@ -24,21 +21,24 @@ struct ow_move_in_progress {
     int64_t began_at;
     int64_t deadline_at;
     struct ow_hex key;
-    json_t *result;
+    struct ow_bindings bindings;
     json_t *last_result;
-    json_t *previous_markdown;
+    json_t *previous;
+    struct ow_spool *spool;
     struct ow_prelude *prelude;
+    struct ow_checking checking;
     bool withheld;
-    int64_t due_at; /* Checks cannot pass before it; or 0. */
+    bool is_recheck;
 };
 
 static void move_free(struct ow_move_in_progress *move)
 {
     LIST_REMOVE(move, link);
     ow_prelude_free(move->prelude);
-    json_decref(move->result);
+    ow_bindings_free(&move->bindings);
+    ow_spool_free(move->spool);
     json_decref(move->last_result);
-    json_decref(move->previous_markdown);
+    json_decref(move->previous);
     free(move);
 }
 
@@ -50,16 +50,33 @@ void ow_moves_drop(struct ow_driver *driver)
     }
 }
 
+/* It takes the entry's `about`. */
 static void report(struct ow_move_in_progress *move, struct ow_entry entry)
 {
     entry.at = ow_now();
-    ow_driver_turn(move->driver, ow_news_new(&entry, move->began_at));
+    struct ow_news *news = ow_news_new(&entry, move->began_at);
+    json_decref(entry.about);
+    ow_driver_turn(move->driver, news);
     move_free(move);
 }
 
-static int64_t quiet_until(int64_t retry_after_ms)
+static json_t *about_send(const struct ow_move_in_progress *move, const struct ow_outcome *outcome)
 {
-    return retry_after_ms > 0 ? ow_now() + ow_earlier(retry_after_ms, RETRY_AFTER_MS_MAX) : 0;
+    const struct ow_driver *driver = move->driver;
+    json_t *remarks = move->prelude && !move->withheld ? ow_prelude_remarks(move->prelude) : NULL;
+    json_t *about = json_object();
+    if (json_array_size(remarks) > 0)
+        json_object_set_new(about, "remarks", json_deep_copy(remarks));
+    if (outcome->has_warning)
+        json_object_set_new(about, "warning", json_string(outcome->detail));
+    if (outcome->overwritten)
+        json_object_set_new(
+            about, "change",
+            ow_succession_overwrote(&driver->operation->facts, outcome->overwritten));
+    if (json_object_size(about) > 0)
+        return about;
+    json_decref(about);
+    return NULL;
 }
 
 static void sent(void *context, const struct ow_outcome *outcome)
@@ -67,14 +84,15 @@ static void sent(void *context, const struct ow_outcome *outcome)
     struct ow_move_in_progress *move = context;
     move->driver->engine->counts.verdicts[outcome->verdict]++;
     report(move, (struct ow_entry){.kind = OW_ENTRY_VERDICT,
-                                   .until_at = quiet_until(outcome->retry_after_ms),
+                                   .until_at = ow_quiet_until(outcome->retry_after_ms),
                                    .attempt = move->attempts,
                                    .step = move->step->name,
                                    .route = move->route->name,
                                    .withheld = move->withheld,
                                    .verdict = outcome->verdict,
                                    .detail = outcome->detail,
-                                   .result = outcome->result});
+                                   .result = outcome->result,
+                                   .about = about_send(move, outcome)});
 }
 
 static void looked(void *context, const struct ow_sighting *sighting)
@@ -82,7 +100,7 @@ static void looked(void *context, const struct ow_sighting *sighting)
     struct ow_move_in_progress *move = context;
     move->driver->engine->counts.lookups[sighting->finding]++;
     report(move, (struct ow_entry){.kind = OW_ENTRY_LOOKUP,
-                                   .until_at = quiet_until(sighting->retry_after_ms),
+                                   .until_at = ow_quiet_until(sighting->retry_after_ms),
                                    .attempt = move->attempts,
                                    .step = move->step->name,
                                    .finding = sighting->finding,
@@ -90,43 +108,44 @@ static void looked(void *context, const struct ow_sighting *sighting)
                                    .values = sighting->matches});
 }
 
-static void report_checks(struct ow_move_in_progress *move, json_t *checks)
+static char *detail_of(const struct ow_move_in_progress *move, const char *reason)
 {
-    ow_secrets_hide_in(&move->driver->engine->config->secrets, checks);
-    report(move,
-           (struct ow_entry){.kind = OW_ENTRY_CHECKS,
-                             .until_at = move->due_at,
-                             .reaches = ow_checks_prove(move->driver->intent->check.kind, checks),
-                             .values = checks});
+    return ow_secrets_excerpt(&move->driver->engine->config->secrets, reason, strlen(reason),
+                              OW_DETAIL_BYTES_MAX);
 }
 
-static void report_one_check(struct ow_move_in_progress *move, bool ok, const char *detail)
-{
-    bool is_article = move->driver->intent->check.kind == OW_CHECK_ARTICLE;
-    json_t *checks = json_pack("[{sssbss}]", "name", is_article ? "status" : "readback", "ok", ok,
-                               "detail", detail ? detail : "");
-    report_checks(move, checks);
-    json_decref(checks);
-}
-
-static void read_back(void *context, bool ok, const char *detail, int64_t retry_after_ms)
+static void checked(void *context, const struct ow_checked *outcome)
 {
     struct ow_move_in_progress *move = context;
-    move->due_at = quiet_until(retry_after_ms);
-    report_one_check(move, ok, detail);
+    const struct ow_intent *intent = move->driver->intent;
+    char *detail = outcome->checks ? NULL : detail_of(move, outcome->fault);
+    json_t *checks = detail ? json_pack("[{ss sb ss}]", "name", ow_checker_of(intent)->first_check,
+                                        "ok", false, "detail", detail)
+                            : json_incref(outcome->checks);
+    ow_secrets_hide_in(&move->driver->engine->config->secrets, checks);
+    ow_secrets_hide_in(&move->driver->engine->config->secrets, outcome->result);
+    report(move, (struct ow_entry){.kind = OW_ENTRY_CHECKS,
+                                   .until_at = outcome->due_at,
+                                   .is_recheck = move->is_recheck,
+                                   .reaches = ow_checks_prove(intent->check.kind, checks),
+                                   .values = checks,
+                                   .result = outcome->result});
+    json_decref(checks);
+    free(detail);
 }
 
 /* The move could not be made: no request has left. */
 static void give_up(struct ow_move_in_progress *move, const char *reason)
 {
-    char *detail = ow_secrets_excerpt(&move->driver->engine->config->secrets, reason,
-                                      strlen(reason), OW_DETAIL_BYTES_MAX);
+    char *detail = detail_of(move, reason);
     if (move->kind == OW_MOVE_SEND)
-        sent(move, &(struct ow_outcome){.verdict = OW_VERDICT_NOT_SENT, .detail = detail});
+        sent(move, &(struct ow_outcome){.verdict = move->withheld ? OW_VERDICT_REJECTED
+                                                                  : OW_VERDICT_NOT_SENT,
+                                        .detail = detail});
     else if (move->kind == OW_MOVE_LOOK)
         looked(move, &(struct ow_sighting){.finding = OW_LOOKUP_FAILED, .detail = detail});
     else
-        report_one_check(move, false, detail);
+        checked(move, &(struct ow_checked){.fault = detail});
     free(detail);
 }
 
@@ -134,89 +153,32 @@ static void give_up(struct ow_move_in_progress *move, const char *reason)
 static struct ow_values values_of(const void *context)
 {
     const struct ow_move_in_progress *move = context;
+    struct ow_values values =
+        ow_bindings_values(&move->bindings, move->driver->operation, move->step);
+    values.key = move->key.text;
+    values.last = move->last_result;
+    return values;
+}
+
+static void check(struct ow_move_in_progress *move, const struct ow_question *question)
+{
     const struct ow_driver *driver = move->driver;
-    return (struct ow_values){.identity = &driver->operation->identity,
-                              .created_at = driver->operation->facts.created_at,
-                              .key = move->key.text,
-                              .content = driver->content,
-                              .result = move->result,
-                              .last = move->last_result,
-                              .article_html = driver->article_html};
-}
-
-static void run_task(struct ow_move_in_progress *move, const json_t *task, ow_errand_done *done)
-{
-    const struct ow_engine *engine = move->driver->engine;
-    const char *const argv[] = {engine->program, OW_TASK_COMMAND, NULL};
-    const struct ow_errand errand = {
-        .argv = argv,
-        .input = task,
-        .timeout_ms = OW_TASK_TIMEOUT_MS,
-        .output_bytes_max = engine->config->limits.content_bytes * TASK_OUTPUT_PER_CONTENT_BYTE,
-    };
-    ow_routes_run_errand(engine->routes, &errand, done, move);
-}
-
-static void give_up_task(struct ow_move_in_progress *move, const char *what, const json_t *output,
-                         const char *detail)
-{
-    const char *why = output ? ow_json_text(output, "error") : detail;
-    char *reason = ow_format("%s: %s", what, why ? why : "no answer");
-    give_up(move, reason);
-    free(reason);
-}
-
-static void article_checked(void *context, json_t *output, const char *detail)
-{
-    json_t *checks = json_object_get(output, "checks");
-    if (json_array_size(checks) > 0)
-        report_checks(context, checks);
-    else
-        give_up_task(context, "could not verify", output, detail);
-}
-
-/* Asking for a page before its date would only put a 404 into caches. */
-static bool report_if_early(struct ow_move_in_progress *move, const char *not_before)
-{
-    struct ow_date date;
-    if (!not_before || ow_date_read(not_before, &date, &(struct ow_error){0}) != OW_OK ||
-        date.at <= ow_now())
-        return false;
-    move->due_at = ow_earlier(date.at, OW_LAST_AT);
-    char *detail = ow_format("the article's date is in the future, so it is scheduled: readers do "
-                             "not get it before %s",
-                             ow_time_format(date.at).text);
-    report_one_check(move, false, detail);
-    free(detail);
-    return true;
-}
-
-/* `task` is the rendered `article`. */
-static void check_article(struct ow_move_in_progress *move, json_t *task)
-{
-    if (report_if_early(move, ow_json_text(task, "not_before")))
-        return;
-    const struct ow_driver *driver = move->driver;
-    const struct ow_call *call = &driver->intent->check.call;
-    const struct ow_limits *limits = &driver->engine->config->limits;
-    json_t *whole = json_pack(
-        "{ss sO* sO* sO* ss* sI sI sI}", "task", "check", "title",
-        json_object_get(driver->content, "title"), "markdown",
-        json_object_get(driver->content, "markdown"), "previous", move->previous_markdown,
-        "ca_file", call->ca_file, "timeout_ms", (json_int_t)call->timeout_ms, "answer_bytes",
-        (json_int_t)limits->answer_bytes, "header_bytes", (json_int_t)limits->header_bytes);
-    json_object_update(whole, task);
-    run_task(move, whole, article_checked);
-    json_decref(whole);
+    move->checking = (struct ow_checking){.engine = driver->engine,
+                                          .call = &driver->intent->check.call,
+                                          .bindings = &move->bindings,
+                                          .previous = move->previous,
+                                          .done = checked,
+                                          .context = move};
+    ow_checker_of(driver->intent)->run(&move->checking, question);
 }
 
 static void dispatch(struct ow_move_in_progress *move, json_t *request, const json_t *conditions)
 {
     struct ow_routes *routes = move->driver->engine->routes;
-    const struct ow_check *check = &move->driver->intent->check;
     const struct ow_question question = {request, conditions, move->key.text,
                                          move->driver->operation->facts.created_at};
-    const struct ow_sending sending = {move->route, request, move->key.text, move->deadline_at};
+    const struct ow_sending sending = {move->route, request, move->key.text, move->deadline_at,
+                                       move->spool ? move->spool->folder : NULL};
     const struct ow_detour *detour = move->driver->engine->detour;
     if (move->kind == OW_MOVE_SEND && detour)
         detour->send(detour->context, routes, move->step, &sending, sent, move);
@@ -224,19 +186,15 @@ static void dispatch(struct ow_move_in_progress *move, json_t *request, const js
         ow_routes_send(routes, &sending, sent, move);
     else if (move->kind == OW_MOVE_LOOK)
         ow_routes_look(routes, move->step->lookup, &question, looked, move);
-    else if (check->kind == OW_CHECK_READBACK)
-        ow_routes_read_back(routes, &check->call, &question, read_back, move);
     else
-        check_article(move, request);
+        check(move, &question);
 }
 
 /* `read` is what the preliminaries gave; it may be NULL. */
 static void make(struct ow_move_in_progress *move, const json_t *read)
 {
-    const struct ow_check *check = &move->driver->intent->check;
-    const struct ow_template *request_template =
-        check->kind == OW_CHECK_ARTICLE ? check->article : check->call.request;
-    const struct ow_template *conditions_template = check->expect;
+    const struct ow_template *request_template = move->driver->intent->check.call.request;
+    const struct ow_template *conditions_template = move->driver->intent->check.expect;
     if (move->kind == OW_MOVE_SEND) {
         request_template = move->route->call.request;
         conditions_template = NULL;
@@ -288,19 +246,48 @@ static void prepare(struct ow_move_in_progress *move)
     ow_prelude_run(move->prelude);
 }
 
-static void html_made(void *context, json_t *output, const char *detail)
+/* False if the move was given up. */
+static bool bind_values(struct ow_move_in_progress *move)
 {
-    struct ow_move_in_progress *move = context;
-    if (!ow_json_text(output, "html")) {
-        give_up_task(move, "could not turn the article into HTML", output, detail);
-        return;
-    }
-    free(move->driver->article_html);
-    move->driver->article_html = ow_copy(ow_json_text(output, "html"));
-    prepare(move);
+    const struct ow_driver *driver = move->driver;
+    struct ow_error err;
+    ow_bindings_free(&move->bindings);
+    if (ow_bindings_make(driver->intent, driver->operation, driver->content, driver->rendering,
+                         &move->bindings, &err) == OW_OK)
+        return true;
+    give_up(move, err.message);
+    return false;
 }
 
-void ow_move_start(struct ow_driver *driver, const struct ow_job *job)
+static void rendered(void *context, json_t *output, const char *detail)
+{
+    struct ow_move_in_progress *move = context;
+    json_decref(move->driver->rendering);
+    move->driver->rendering = ow_rendering_from(output, &move->bindings);
+    if (!move->driver->rendering) {
+        char *fault = ow_task_fault("could not render the article", output, detail);
+        give_up(move, fault);
+        free(fault);
+    } else if (bind_values(move)) {
+        prepare(move);
+    }
+}
+
+/* It may have been accepted under other rules, or for a destination that could schedule it. */
+static bool withhold_if_unfit(struct ow_move_in_progress *move)
+{
+    const struct ow_article_view view = {.terms = move->driver->intent->article,
+                                         .content = move->bindings.content,
+                                         .slug = move->driver->operation->identity.subject};
+    struct ow_error err;
+    move->withheld = view.terms && ow_article_check_release(&view, NULL, &err) != OW_OK;
+    if (!move->withheld && !(move->spool && move->spool->fault.code != OW_OK))
+        return false;
+    give_up(move, move->withheld ? err.message : move->spool->fault.message);
+    return true;
+}
+
+void ow_move_start(struct ow_driver *driver, struct ow_job *job)
 {
     const struct ow_intent *intent = driver->intent;
     const struct ow_decision *decision = &job->decision;
@@ -317,17 +304,19 @@ void ow_move_start(struct ow_driver *driver, const struct ow_job *job)
         .began_at = ow_now(),
         .deadline_at = decision->entry.until_at,
         .key = ow_key_of(&driver->operation->identity, step->name),
-        .result = ow_facts_result(&driver->operation->facts),
         .last_result = json_incref(job->last_result),
-        .previous_markdown = json_incref(job->previous_markdown),
+        .previous = json_incref(job->previous),
+        .spool = job->spool,
+        .is_recheck = job->is_recheck,
     };
+    job->spool = NULL;
     LIST_INSERT_HEAD(&driver->moves, move, link);
-    if (!intent->uses_article_html || driver->article_html) {
-        prepare(move);
+    if (!bind_values(move) || (move->kind == OW_MOVE_SEND && withhold_if_unfit(move)))
         return;
-    }
-    json_t *task = json_pack("{sssO*}", "task", "html", "markdown",
-                             json_object_get(driver->content, "markdown"));
-    run_task(move, task, html_made);
+    json_t *task = ow_rendering_task(intent, step, &move->bindings, driver->rendering);
+    if (task)
+        ow_task_run(driver->engine, task, rendered, move);
+    else
+        prepare(move);
     json_decref(task);
 }

@@ -3,8 +3,9 @@
 
 #include "engine/driver.h"
 
-/* The move is the job's decision, and the driver has the operation and its content. */
-void ow_move_start(struct ow_driver *driver, const struct ow_job *job);
+/* The move is the job's decision, and the driver has the operation and its content. It takes
+ * the job's spool. */
+void ow_move_start(struct ow_driver *driver, struct ow_job *job);
 
 /* Only once the routes are gone, so that no callback can come. */
 void ow_moves_drop(struct ow_driver *driver);

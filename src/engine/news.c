@@ -4,6 +4,13 @@
 #include "engine/denials.h"
 #include "engine/turn.h"
 
+#define RETRY_AFTER_MS_MAX OW_DAY_MS
+
+int64_t ow_quiet_until(int64_t retry_after_ms)
+{
+    return retry_after_ms > 0 ? ow_now() + ow_earlier(retry_after_ms, RETRY_AFTER_MS_MAX) : 0;
+}
+
 struct ow_news *ow_news_new(const struct ow_entry *entry, int64_t began_at)
 {
     struct ow_news *news = ow_alloc(1, sizeof *news);

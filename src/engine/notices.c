@@ -76,7 +76,7 @@ static enum ow_code accept_notice(const struct occasion *it, const struct ow_int
 {
     struct ow_version version = ow_version_of(content);
     identity.version = version.text;
-    if (ow_intent_rehearse(intent, &identity, content, err) != OW_OK ||
+    if (ow_intent_rehearse(intent, &identity, content, NULL, err) != OW_OK ||
         ow_target_bind(it->store,
                        ow_config_destination(it->job->engine->config, intent->destination),
                        err) != OW_OK)

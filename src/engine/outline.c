@@ -4,12 +4,14 @@
 
 #include "base/json.h"
 #include "config/credentials.h"
-#include "config/template.h"
+#include "engine/bindings.h"
+#include "engine/checks/checker.h"
 
 struct outline {
     const struct ow_secrets *secrets;
     bool shows_places;
     const struct ow_operation *operation; /* May be NULL. */
+    const struct ow_bindings *bindings;   /* With `operation`. */
     struct ow_values values;              /* Without `content`, no request is shown. */
 };
 
@@ -102,6 +104,7 @@ static json_t *outline_step(struct outline outline, const struct ow_step *step)
         const struct ow_step_facts *known = ow_facts_step(&outline.operation->facts, step->name);
         key = ow_key_of(&outline.operation->identity, step->name);
         outline.values.key = key.text;
+        outline.values.item = ow_bindings_values(outline.bindings, outline.operation, step).item;
         json_object_update_new(
             shown, json_pack("{ss sb}", "key", key.text, "applied", known && known->applied));
     }
@@ -117,16 +120,19 @@ static json_t *outline_step(struct outline outline, const struct ow_step *step)
 
 static json_t *outline_intent(const struct outline *outline, const struct ow_intent *intent)
 {
-    static const char *const check_names[] = {
-        [OW_CHECK_NONE] = "none", [OW_CHECK_READBACK] = "readback", [OW_CHECK_ARTICLE] = "article"};
     json_t *steps = json_array();
-    for (size_t i = 0; i < intent->step_count; i++)
-        json_array_append_new(steps, outline_step(*outline, &intent->steps[i]));
+    for (size_t i = 0; i < intent->step_count; i++) {
+        const struct ow_step *copies = outline->operation ? intent->steps[i].copies : NULL;
+        for (size_t item = 0; copies && item < outline->operation->facts.item_count; item++)
+            json_array_append_new(steps, outline_step(*outline, &copies[item]));
+        if (!copies)
+            json_array_append_new(steps, outline_step(*outline, &intent->steps[i]));
+    }
     return json_pack("{ss ss* ss so* ss so}", "name", intent->name, "description",
                      intent->description, "per_subject", ow_per_subject_names[intent->per_subject],
                      "approval_ms",
                      intent->needs_approval ? json_integer(intent->approval_ms) : NULL, "check",
-                     check_names[intent->check.kind], "steps", steps);
+                     ow_checker_of(intent)->name, "steps", steps);
 }
 
 json_t *ow_outline_intent(const struct ow_config *config, const struct ow_intent *intent,
@@ -137,21 +143,20 @@ json_t *ow_outline_intent(const struct ow_config *config, const struct ow_intent
 }
 
 json_t *ow_outline_operation(const struct ow_config *config, const struct ow_intent *intent,
-                             const struct ow_operation *operation, const json_t *content)
+                             const struct ow_operation *operation, json_t *content)
 {
-    json_t *result = ow_facts_result(&operation->facts);
-    const struct outline outline = {
+    struct ow_bindings bindings = {0};
+    if (content)
+        (void)ow_bindings_make(intent, operation, content, NULL, &bindings, &(struct ow_error){0});
+    struct outline outline = {
         .secrets = &config->secrets,
         .shows_places = content != NULL,
         .operation = operation,
-        .values = {.identity = &operation->identity,
-                   .created_at = operation->facts.created_at,
-                   .content = content,
-                   .result = result,
-                   .is_rehearsal = true,
-                   .names_later_values = true},
+        .bindings = &bindings,
+        .values = ow_bindings_values(&bindings, operation, NULL),
     };
+    outline.values.is_rehearsal = outline.values.names_later_values = true;
     json_t *shown = outline_intent(&outline, intent);
-    json_decref(result);
+    ow_bindings_free(&bindings);
     return shown;
 }

@@ -12,4 +12,4 @@ json_t *ow_outline_intent(const struct ow_config *config, const struct ow_intent
 /* The same, with each step's `key` and whether it is `applied`. With `content`, each route and
  * lookup also has the `request` that it makes for this operation. */
 json_t *ow_outline_operation(const struct ow_config *config, const struct ow_intent *intent,
-                             const struct ow_operation *operation, const json_t *content);
+                             const struct ow_operation *operation, json_t *content);

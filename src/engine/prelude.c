@@ -8,6 +8,7 @@ struct ow_prelude {
     struct ow_prelude_terms terms;
     size_t position;
     json_t *read;
+    json_t *remarks;
     json_t *items; /* Of the `each` at hand; NULL outside one. */
     size_t item_position;
     bool is_repeating;
@@ -16,7 +17,7 @@ struct ow_prelude {
 struct ow_prelude *ow_prelude_new(const struct ow_prelude_terms *terms)
 {
     struct ow_prelude *prelude = ow_alloc(1, sizeof *prelude);
-    *prelude = (struct ow_prelude){.terms = *terms, .read = json_object()};
+    *prelude = (struct ow_prelude){.terms = *terms, .read = json_object(), .remarks = json_array()};
     return prelude;
 }
 
@@ -25,6 +26,7 @@ void ow_prelude_free(struct ow_prelude *prelude)
     if (!prelude)
         return;
     json_decref(prelude->read);
+    json_decref(prelude->remarks);
     json_decref(prelude->items);
     free(prelude);
 }
@@ -33,8 +35,23 @@ static struct ow_values values_of(const struct ow_prelude *prelude)
 {
     struct ow_values values = prelude->terms.values(prelude->terms.context);
     values.read = prelude->read;
-    values.item = json_array_get(prelude->items, prelude->item_position);
+    if (prelude->items)
+        values.item = json_array_get(prelude->items, prelude->item_position);
     return values;
+}
+
+json_t *ow_prelude_remarks(const struct ow_prelude *prelude)
+{
+    return prelude->remarks;
+}
+
+static void remark(struct ow_prelude *prelude, json_t *reason)
+{
+    char *words = ow_secrets_excerpt(prelude->terms.secrets, json_string_value(reason),
+                                     json_string_length(reason), OW_DETAIL_BYTES_MAX);
+    json_array_append_new(prelude->remarks, json_string(words));
+    free(words);
+    json_decref(reason);
 }
 
 static void stop(struct ow_prelude *prelude, enum ow_verdict verdict, const char *reason)
@@ -142,8 +159,11 @@ static enum ow_code advance(struct ow_prelude *prelude, json_t **reason, struct 
         if (preliminary->guard.reason) {
             const struct ow_values values = values_of(prelude);
             enum ow_code code = ask_guard(&preliminary->guard, &values, reason, err);
-            if (code != OW_OK || *reason)
+            if (code != OW_OK || (*reason && !preliminary->guard.only_remarks))
                 return code;
+            if (*reason)
+                remark(prelude, *reason);
+            *reason = NULL;
             continue;
         }
         if (preliminary->each && !prelude->items && begin_each(prelude, preliminary, err) != OW_OK)

@@ -23,5 +23,8 @@ struct ow_prelude *ow_prelude_new(const struct ow_prelude_terms *terms);
 /* `done` runs once, perhaps before this returns. */
 void ow_prelude_run(struct ow_prelude *prelude);
 
+/* What its guards have remarked on: a list, which it keeps. */
+json_t *ow_prelude_remarks(const struct ow_prelude *prelude);
+
 /* Accepts NULL. One that has not ended may be freed only after its routes. */
 void ow_prelude_free(struct ow_prelude *prelude);

@@ -5,42 +5,10 @@
 #include "core/revision.h"
 #include "engine/outline.h"
 #include "engine/query.h"
+#include "engine/subject.h"
 
-enum { EARLIER_MAX = 100 };
 /* Each search for the shortest difference is bounded, but all other work waits for their sum. */
 enum { FIELDS_SEARCHED_MAX = 32 };
-
-/* A draft that never left does not count: readers have not seen what it changed. */
-static bool was_published(const struct ow_facts *facts)
-{
-    return facts->complete || ow_facts_reached(facts) >= OW_REACHED_DELIVERY_STARTED;
-}
-
-/* `*out` stays NULL if there is none that the actor may see. */
-static enum ow_code find_published(const struct ow_job *job, struct ow_store *store,
-                                   struct ow_operation **out, struct ow_error *err)
-{
-    const struct ow_identity *identity = &job->operation->identity;
-    const struct ow_selection earlier = {.caller = job->roles ? NULL : job->actor,
-                                         .destination = identity->destination,
-                                         .intent = identity->intent,
-                                         .subject = identity->subject,
-                                         .marks = OW_MARK_OCCUPIES | OW_MARK_TOUCHED,
-                                         .before_serial = job->operation->serial,
-                                         .limit = EARLIER_MAX};
-    struct ow_serials serials = {0};
-    enum ow_code code =
-        *identity->subject ? ow_store_select(store, &earlier, &serials, err) : OW_OK;
-    for (size_t i = 0; code == OW_OK && !*out && i < serials.count; i++) {
-        code = ow_store_load(store, serials.values[i], out, err);
-        if (*out && !was_published(&(*out)->facts)) {
-            ow_operation_free(*out);
-            *out = NULL;
-        }
-    }
-    free(serials.values);
-    return code;
-}
 
 /* `as_json` keeps "1" apart from 1, and "" from no field at all. */
 static json_t *text_of(json_t *value, bool as_json)
@@ -90,7 +58,10 @@ static enum ow_code add_previous(struct ow_job *job, struct ow_store *store, str
 {
     struct ow_operation *published = NULL;
     json_t *content = NULL;
-    enum ow_code code = find_published(job, store, &published, err);
+    struct ow_selection earlier = ow_subject_selection(&job->operation->identity, 0);
+    earlier.caller = job->roles ? NULL : job->actor;
+    earlier.before_serial = job->operation->serial;
+    enum ow_code code = ow_subject_newest_published(store, earlier, &published, err);
     if (code == OW_OK && published)
         code = ow_store_content(store, published->serial, &content, err);
     if (code == OW_OK && published) {

@@ -1,11 +1,10 @@
 #include "engine/subject.h"
 
-#include "base/json.h"
 #include "base/text.h"
 #include "core/hold.h"
 #include "engine/subject_memory.h"
 
-enum { PREVIOUS_VERSIONS_MAX = 4 };
+enum { PREVIOUS_VERSIONS_MAX = 4, UNPUBLISHED_MAX = 100 };
 
 #define STATE_BIT(state) (1U << (state))
 
@@ -41,9 +40,8 @@ static enum ow_code has_other(struct ow_store *store, const struct ow_operation 
     return code;
 }
 
-static struct ow_selection beside(const struct ow_operation *operation, unsigned marks)
+struct ow_selection ow_subject_selection(const struct ow_identity *identity, unsigned marks)
 {
-    const struct ow_identity *identity = &operation->identity;
     return (struct ow_selection){.destination = identity->destination,
                                  .intent = identity->intent,
                                  .subject = identity->subject,
@@ -81,9 +79,9 @@ enum ow_code ow_subject_admit(struct ow_store *store, const struct ow_operation 
                               struct ow_error *err)
 {
     struct admission admission = {.operation = operation, .intent = intent, .now = ow_now()};
-    struct ow_selection unsettled = beside(operation, OW_MARK_UNSETTLED);
-    struct ow_selection occupying = beside(operation, OW_MARK_OCCUPIES);
-    struct ow_selection identical = beside(operation, 0);
+    struct ow_selection unsettled = ow_subject_selection(&operation->identity, OW_MARK_UNSETTLED);
+    struct ow_selection occupying = ow_subject_selection(&operation->identity, OW_MARK_OCCUPIES);
+    struct ow_selection identical = ow_subject_selection(&operation->identity, 0);
     identical.version = operation->identity.version;
     identical.open_since_at = ow_later(admission.now - intent->hold_window_ms, 1);
 
@@ -118,7 +116,8 @@ enum ow_code ow_subject_supersede(struct ow_store *store, const struct ow_operat
     if (intent->per_subject != OW_PER_SUBJECT_LATEST ||
         ow_approval_is_missing(&operation->facts, intent, ow_now()))
         return OW_OK;
-    struct ow_selection earlier = beside(operation, OW_MARK_OPEN | OW_MARK_UNSETTLED);
+    struct ow_selection earlier =
+        ow_subject_selection(&operation->identity, OW_MARK_OPEN | OW_MARK_UNSETTLED);
     earlier.before_serial = operation->serial;
     struct ow_entry end = {.kind = OW_ENTRY_ENDED,
                            .at = ow_now(),
@@ -131,7 +130,7 @@ static enum ow_code is_overtaken(struct ow_store *store, const struct ow_operati
                                  const struct ow_intent *intent, bool *overtaken,
                                  struct ow_error *err)
 {
-    struct ow_selection newer = beside(operation, OW_MARK_SENT);
+    struct ow_selection newer = ow_subject_selection(&operation->identity, OW_MARK_SENT);
     newer.after_serial = operation->serial;
     *overtaken = false;
     if (intent->per_subject == OW_PER_SUBJECT_MANY || operation->serial == 0)
@@ -143,7 +142,8 @@ enum ow_code ow_subject_allows_retry(struct ow_store *store, const struct ow_ope
                                      const struct ow_intent *intent, struct ow_error *err)
 {
     /* A newer version that is about to be sent counts too, or the two would race. */
-    struct ow_selection queued = beside(operation, OW_MARK_OPEN | OW_MARK_UNSETTLED);
+    struct ow_selection queued =
+        ow_subject_selection(&operation->identity, OW_MARK_OPEN | OW_MARK_UNSETTLED);
     queued.after_serial = operation->serial;
     queued.states = STATE_BIT(OW_STATE_QUEUED);
     bool overtaken = false;
@@ -181,12 +181,15 @@ enum ow_code ow_subject_survey(struct ow_store *store, const struct ow_operation
 {
     if (is_overtaken(store, operation, intent, &around->overtaken, err) != OW_OK)
         return err->code;
+    const char *item = ow_item_id(&operation->facts, step->item);
+    if (item)
+        return ow_item_recall(store, &operation->identity, item, &around->created, err);
     if (!step->creates || !*operation->identity.subject)
         return OW_OK;
 
     if (ow_subject_created(store, operation, step->name, &around->created, err) != OW_OK)
         return err->code;
-    struct ow_selection unsettled = beside(operation, OW_MARK_UNSETTLED);
+    struct ow_selection unsettled = ow_subject_selection(&operation->identity, OW_MARK_UNSETTLED);
     struct survey survey = {operation, intent, around};
     bool has_company = false;
     if (has_other(store, operation, unsettled, &has_company, err) != OW_OK)
@@ -207,13 +210,46 @@ enum ow_code ow_subject_reset(struct ow_store *store, const struct ow_subject *s
     return ow_store_set_subject(store, subject, memory, err);
 }
 
+enum ow_code ow_subject_newest_published(struct ow_store *store, struct ow_selection selection,
+                                         struct ow_operation **out, struct ow_error *err)
+{
+    struct ow_serials serials = {0};
+    selection.marks = OW_MARK_OCCUPIES | OW_MARK_TOUCHED;
+    selection.limit = UNPUBLISHED_MAX;
+    *out = NULL;
+    enum ow_code code =
+        *selection.subject ? ow_store_select(store, &selection, &serials, err) : OW_OK;
+    for (size_t i = 0; code == OW_OK && !*out && i < serials.count; i++) {
+        code = ow_store_load(store, serials.values[i], out, err);
+        if (*out && !(*out)->facts.complete &&
+            ow_facts_reached(&(*out)->facts) < OW_REACHED_DELIVERY_STARTED) {
+            ow_operation_free(*out);
+            *out = NULL;
+        }
+    }
+    free(serials.values);
+    return code;
+}
+
+enum ow_code ow_subject_replacement(struct ow_store *store, const struct ow_operation *operation,
+                                    const struct ow_intent *intent, struct ow_operation **out,
+                                    struct ow_error *err)
+{
+    struct ow_selection newer = ow_subject_selection(&operation->identity, 0);
+    newer.after_serial = operation->serial;
+    *out = NULL;
+    return intent->per_subject == OW_PER_SUBJECT_LATEST
+               ? ow_subject_newest_published(store, newer, out, err)
+               : OW_OK;
+}
+
 struct history {
-    json_t *markdown;
+    json_t *contents;
     bool is_enough;
 };
 
-static enum ow_code add_markdown(struct ow_store *store, struct ow_operation **other, void *context,
-                                 struct ow_error *err)
+static enum ow_code add_content(struct ow_store *store, struct ow_operation **other, void *context,
+                                struct ow_error *err)
 {
     struct history *history = context;
     json_t *content = NULL;
@@ -223,19 +259,18 @@ static enum ow_code add_markdown(struct ow_store *store, struct ow_operation **o
     history->is_enough = (*other)->facts.complete;
     if (ow_store_content(store, (*other)->serial, &content, err) != OW_OK)
         return err->code;
-    if (ow_json_text(content, "markdown"))
-        json_array_append(history->markdown, json_object_get(content, "markdown"));
+    if (json_is_object(content))
+        json_array_append(history->contents, content);
     json_decref(content);
     return OW_OK;
 }
 
-enum ow_code ow_subject_previous_markdown(struct ow_store *store,
-                                          const struct ow_operation *operation, json_t **out,
-                                          struct ow_error *err)
+enum ow_code ow_subject_previous(struct ow_store *store, const struct ow_operation *operation,
+                                 json_t **out, struct ow_error *err)
 {
-    struct ow_selection earlier = beside(operation, OW_MARK_TOUCHED);
+    struct ow_selection earlier = ow_subject_selection(&operation->identity, OW_MARK_TOUCHED);
     earlier.before_serial = operation->serial;
     earlier.limit = PREVIOUS_VERSIONS_MAX;
-    struct history history = {.markdown = *out = json_array()};
-    return *earlier.subject ? visit(store, &earlier, add_markdown, &history, err) : OW_OK;
+    struct history history = {.contents = *out = json_array()};
+    return *earlier.subject ? visit(store, &earlier, add_content, &history, err) : OW_OK;
 }

@@ -28,7 +28,17 @@ enum ow_code ow_subject_survey(struct ow_store *store, const struct ow_operation
 enum ow_code ow_subject_reset(struct ow_store *store, const struct ow_subject *subject,
                               json_t *memory, const struct ow_entry *release, struct ow_error *err);
 
-/* A new list: the earlier versions of an article that readers may still be getting. */
-enum ow_code ow_subject_previous_markdown(struct ow_store *store,
-                                          const struct ow_operation *operation, json_t **out,
-                                          struct ow_error *err);
+/* These two give an operation that the caller owns, or NULL. Only one that readers may have had
+ * counts: a draft that never left does not. `selection` is of one subject. */
+enum ow_code ow_subject_newest_published(struct ow_store *store, struct ow_selection selection,
+                                         struct ow_operation **out, struct ow_error *err);
+enum ow_code ow_subject_replacement(struct ow_store *store, const struct ow_operation *operation,
+                                    const struct ow_intent *intent, struct ow_operation **out,
+                                    struct ow_error *err);
+
+/* A new list of contents: the earlier versions that readers may still be getting. */
+enum ow_code ow_subject_previous(struct ow_store *store, const struct ow_operation *operation,
+                                 json_t **out, struct ow_error *err);
+
+/* The operations on one subject, with all of these marks. */
+struct ow_selection ow_subject_selection(const struct ow_identity *identity, unsigned marks);

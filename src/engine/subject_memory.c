@@ -18,6 +18,41 @@ enum ow_code ow_subject_created(struct ow_store *store, const struct ow_operatio
     return OW_OK;
 }
 
+const char *ow_item_id(const struct ow_facts *facts, size_t item)
+{
+    return item
+               ? json_string_value(json_array_get(json_object_get(facts->about, "items"), item - 1))
+               : NULL;
+}
+
+/* Items are kept as the subjects of a name that no intent can have. */
+#define ITEMS_OF_INTENT "%s items"
+
+enum ow_code ow_item_recall(struct ow_store *store, const struct ow_identity *identity,
+                            const char *id, json_t **out, struct ow_error *err)
+{
+    char *intent = ow_format(ITEMS_OF_INTENT, identity->intent);
+    json_t *memory = NULL;
+    enum ow_code code = ow_store_subject(
+        store, &(struct ow_subject){identity->destination, intent, id}, &memory, err);
+    *out = json_incref(json_object_get(memory, "last"));
+    json_decref(memory);
+    free(intent);
+    return code;
+}
+
+enum ow_code ow_item_remember(struct ow_store *store, const struct ow_identity *identity,
+                              const char *id, json_t *result, struct ow_error *err)
+{
+    char *intent = ow_format(ITEMS_OF_INTENT, identity->intent);
+    json_t *memory = json_pack("{sO*}", "last", result);
+    enum ow_code code = ow_store_set_subject(
+        store, &(struct ow_subject){identity->destination, intent, id}, memory, err);
+    json_decref(memory);
+    free(intent);
+    return code;
+}
+
 static const char *step_yet_to_create(const struct ow_intent *intent, const json_t *created)
 {
     for (size_t i = 0; i < intent->step_count; i++)
@@ -85,13 +120,18 @@ enum ow_code ow_subject_remember(struct ow_store *store, const struct ow_operati
 {
     struct ow_subject subject = subject_of(operation);
     bool as_last = intent && intent->uses_last_result;
-    for (size_t i = 0; *subject.name && i < operation->facts.step_count; i++) {
+    enum ow_code code = OW_OK;
+    for (size_t i = 0; code == OW_OK && i < operation->facts.step_count; i++) {
         const struct ow_step_facts *step = &operation->facts.steps[i];
-        if (is_news(operation, step) && (step->creates || as_last) &&
-            remember_step(store, &subject, step, as_last, err) != OW_OK)
-            return err->code;
+        const char *item = ow_item_id(&operation->facts, step->item);
+        if (!is_news(operation, step))
+            continue;
+        if (item)
+            code = ow_item_remember(store, &operation->identity, item, step->result, err);
+        else if (*subject.name && (step->creates || as_last))
+            code = remember_step(store, &subject, step, as_last, err);
     }
-    return OW_OK;
+    return code;
 }
 
 enum ow_code ow_subject_last_result(struct ow_store *store, const struct ow_operation *operation,
@@ -103,7 +143,8 @@ enum ow_code ow_subject_last_result(struct ow_store *store, const struct ow_oper
     if (!*subject.name)
         return OW_OK;
     for (size_t i = operation->facts.step_count; i > 0 && !*out; i--)
-        if (is_news(operation, &operation->facts.steps[i - 1]))
+        if (is_news(operation, &operation->facts.steps[i - 1]) &&
+            !operation->facts.steps[i - 1].item)
             *out = result_of(&operation->facts.steps[i - 1]);
     if (*out)
         return OW_OK;

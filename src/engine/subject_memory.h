@@ -1,4 +1,5 @@
-/* What is remembered of a subject: {"created": {STEP: result}, "last": result}. */
+/* What is remembered of a subject: {"created": {STEP: result}, "last": result}, with the "title" of
+ * what was adopted. And of an item that a destination has, whatever the subject: its result. */
 #pragma once
 
 #include "ledger/store.h"
@@ -6,6 +7,17 @@
 /* A new value: the result with which this `creates` step made the operation's subject, or NULL. */
 enum ow_code ow_subject_created(struct ow_store *store, const struct ow_operation *operation,
                                 const char *step, json_t **out, struct ow_error *err);
+
+/* What names the operation's item of this number, from 1, wherever it is used; NULL for 0. */
+const char *ow_item_id(const struct ow_facts *facts, size_t item);
+
+/* A new value: the result with which the destination got this item, or NULL. */
+enum ow_code ow_item_recall(struct ow_store *store, const struct ow_identity *identity,
+                            const char *id, json_t **out, struct ow_error *err);
+
+/* With a NULL `result`, it is forgotten. */
+enum ow_code ow_item_remember(struct ow_store *store, const struct ow_identity *identity,
+                              const char *id, json_t *result, struct ow_error *err);
 
 /* Refuses an operation that would create its subject again because a step was renamed. */
 enum ow_code ow_subject_check_names(struct ow_store *store, const struct ow_operation *operation,

@@ -3,6 +3,8 @@
 #include "config/template.h"
 #include "core/action.h"
 #include "core/hold.h"
+#include "engine/article/files.h"
+#include "engine/article/succession.h"
 #include "engine/calls.h"
 #include "engine/driver.h"
 #include "engine/input.h"
@@ -15,7 +17,7 @@ static const struct ow_member request_members[] = {
     {"destination", JSON_STRING, true}, {"intent", JSON_STRING, false},
     {"subject", JSON_STRING, false},    {"content", JSON_OBJECT, true},
     {"version", JSON_STRING, false},    {"distinct_from", JSON_ARRAY, false},
-    {NULL, JSON_NULL, false},
+    {"source", JSON_OBJECT, false},     {NULL, JSON_NULL, false},
 };
 
 static const char *subject_in(const json_t *request)
@@ -39,18 +41,15 @@ static enum ow_code check_request(struct ow_job *job, const json_t *request, str
 }
 
 /* Not asked of a repeat, which gets its record even if the configuration wants more by now. */
-static enum ow_code check_fit(const struct ow_intent *intent, const struct ow_identity *identity,
-                              const json_t *content, struct ow_error *err)
+static enum ow_code check_fit(const struct ow_job *job, const struct ow_intent *intent,
+                              const struct ow_identity *identity, struct ow_error *err)
 {
     if (intent->per_subject != OW_PER_SUBJECT_MANY && !*identity->subject)
         return ow_fail(err, OW_INVALID, "%s.%s needs a subject, since it is `per_subject: %s`",
                        intent->destination, intent->name,
                        ow_per_subject_names[intent->per_subject]);
-    if (intent->check.kind == OW_CHECK_ARTICLE &&
-        !(ow_json_text(content, "title") && ow_json_text(content, "markdown")))
-        return ow_fail(err, OW_INVALID,
-                       "an article's content needs `title` and `markdown` as text");
-    return ow_intent_rehearse(intent, identity, content, err);
+    return job->context ? ow_admission_vet(job->context, identity, err)
+                        : ow_intent_rehearse(intent, identity, job->content, NULL, err);
 }
 
 static enum ow_code find_repeat(struct ow_job *job, struct ow_store *store,
@@ -103,7 +102,7 @@ static enum ow_code check_identity(struct ow_job *job, const struct ow_intent *i
         job->operation ? ow_identity_differences(identity, &job->operation->identity) : NULL;
     bool is_repeat = job->operation && json_array_size(differences) == 0;
 
-    enum ow_code code = is_repeat ? OW_OK : check_fit(intent, identity, job->content, err);
+    enum ow_code code = is_repeat ? OW_OK : check_fit(job, intent, identity, err);
     if (code == OW_OK && reviewed && !ow_same(reviewed, identity->version))
         code = ow_fail(err, OW_VERSION_MISMATCH,
                        "nothing was sent: the content has the version %s, not the reviewed %.80s",
@@ -135,7 +134,10 @@ static char *unused_fields(const struct ow_intent *intent, json_t *content)
     const char *name = NULL;
     const json_t *value = NULL;
     json_object_foreach (content, name, value) {
-        if (names.length <= SHOWN_BYTES_MAX && !json_object_get(intent->used_fields, name))
+        bool is_told_of_apart =
+            intent->article && (ow_same(name, "meta") || ow_same(name, "files"));
+        if (names.length <= SHOWN_BYTES_MAX && !json_object_get(intent->used_fields, name) &&
+            !is_told_of_apart)
             ow_text_printf(&names, "%s`%s`", names.length > 0 ? ", " : "", name);
     }
     char *shown = names.bytes ? ow_excerpt(names.bytes, names.length, SHOWN_BYTES_MAX) : NULL;
@@ -148,23 +150,31 @@ static enum ow_code accept_new(struct ow_job *job, struct ow_store *store,
 {
     ow_job_hold(job, ow_operation_new(identity));
     const struct ow_intent *intent = job->intent;
+    struct ow_admission *article = job->context;
     char *unused = unused_fields(intent, job->content);
-    ow_operation_append(job->operation,
-                        &(struct ow_entry){.kind = OW_ENTRY_ACCEPTED,
-                                           .at = ow_now(),
-                                           .plan = intent->plan.text,
-                                           .steps = intent->step_count,
-                                           .detail = unused,
-                                           .values = ow_input_member(job->input, "distinct_from")});
+    struct ow_entry accepted = {.kind = OW_ENTRY_ACCEPTED,
+                                .at = ow_now(),
+                                .plan = intent->plan.text,
+                                .detail = unused,
+                                .values = ow_input_member(job->input, "distinct_from")};
+    if (article)
+        ow_admission_describe(article, identity->subject, &accepted);
+    accepted.steps = ow_intent_step_count(intent, accepted.items);
+    ow_operation_append(job->operation, &accepted);
+    json_decref(accepted.about);
     free(unused);
     job->accepted = true;
     if (check_line(job, err) != OW_OK ||
         ow_subject_admit(store, job->operation, intent, &job->answer, err) != OW_OK ||
+        (article && ow_admission_admit(article, store, err) != OW_OK) ||
         (job->listener.asker && ow_calls_admit(job, store, err) != OW_OK) ||
         ow_target_bind(store, ow_config_destination(job->engine->config, intent->destination),
-                       err) != OW_OK)
+                       err) != OW_OK ||
+        (article && ow_admission_keep(article, store, err) != OW_OK) ||
+        ow_subject_supersede(store, job->operation, intent, err) != OW_OK ||
+        ow_turn_take(job, store, err) != OW_OK)
         return err->code;
-    return ow_subject_supersede(store, job->operation, intent, err);
+    return article ? ow_files_use(store, job->operation, article->files, err) : OW_OK;
 }
 
 static enum ow_code repeat(struct ow_job *job, struct ow_store *store, struct ow_error *err)
@@ -172,42 +182,75 @@ static enum ow_code repeat(struct ow_job *job, struct ow_store *store, struct ow
     const struct ow_action resume = {.kind = OW_ACTION_RESUME, .by = job->actor};
     job->replayed = true;
     ow_write_off_lost_attempt(job->operation, job->intent, store);
-    return ow_act(job->operation, job->intent, &resume, ow_now(), err);
+    if (ow_act(job->operation, job->intent, &resume, ow_now(), err) != OW_OK ||
+        ow_turn_recheck_if_lapsed(job, store, err) != OW_OK)
+        return err->code;
+    return ow_turn_take(job, store, err);
+}
+
+/* Settles the id and the subject, and holds the operation that has that id, if there is one. */
+static enum ow_code identify(struct ow_job *job, struct ow_store *store,
+                             struct ow_identity *identity, struct ow_error *err)
+{
+    struct ow_operation *known = NULL;
+    enum ow_code code = job->id ? ow_store_find(store, job->actor, job->id, &known, err) : OW_OK;
+    if (code == OW_OK && job->context)
+        code = ow_succession_choose_subject(job->context, store, identity, known, err);
+    if (code == OW_OK && !job->id) {
+        code = choose_id(job, store, identity, err);
+        if (code == OW_OK)
+            code = ow_store_find(store, job->actor, job->id, &known, err);
+    }
+    identity->id = job->id;
+    if (known)
+        ow_job_hold(job, known);
+    return code;
 }
 
 static enum ow_code submit(struct ow_job *job, struct ow_store *store, struct ow_error *err)
 {
     const struct ow_intent *intent = job->intent;
+    struct ow_admission *article = job->context;
     struct ow_identity identity = {.caller = job->actor,
                                    .destination = intent->destination,
                                    .intent = intent->name,
                                    .subject = subject_in(job->input),
                                    .version = job->version.text};
-    struct ow_operation *known = NULL;
-    if (!job->id && choose_id(job, store, &identity, err) != OW_OK)
+    bool has_own_id = job->id != NULL;
+    if (identify(job, store, &identity, err) != OW_OK ||
+        check_identity(job, intent, &identity, err) != OW_OK)
         return err->code;
-    identity.id = job->id;
-    if (ow_store_find(store, identity.caller, identity.id, &known, err) != OW_OK)
-        return err->code;
-    if (known)
-        ow_job_hold(job, known);
-    if (check_identity(job, intent, &identity, err) != OW_OK ||
-        (known ? repeat(job, store, err) : accept_new(job, store, &identity, err)) != OW_OK)
-        return err->code;
-    if (ow_turn_take(job, store, err) != OW_OK)
+    if (!job->operation && article && !article->findings) {
+        if (!has_own_id) { /* By the next trip, it may be a repeat. */
+            free(job->id);
+            identity.id = job->id = NULL;
+        }
+        return ow_admission_plan(article, store, &identity, err);
+    }
+    if ((job->operation ? repeat(job, store, err) : accept_new(job, store, &identity, err)) !=
+        OW_OK)
         return err->code;
     return ow_calls_join(job, store, err);
+}
+
+static void finish(struct ow_job *job, const struct ow_error *err)
+{
+    if (err->code == OW_OK && !job->operation)
+        ow_admission_inspect(job->context);
+    else
+        ow_driver_take_request(job, err);
 }
 
 void ow_engine_submit(struct ow_engine *engine, const struct ow_actor *actor, const char *id,
                       const json_t *request, const struct ow_listener *listener)
 {
     struct ow_job *job = ow_job_new(engine, actor, listener, submit);
-    job->finish = ow_driver_take_request;
+    job->finish = finish;
     job->id = ow_copy(id);
     if (check_request(job, request, &job->refusal) == OW_OK) {
         job->input = json_copy((json_t *)request);
         job->content = json_incref(json_object_get(request, "content"));
+        (void)ow_admission_begin(job, &job->refusal);
         job->version = ow_version_of(job->content);
     }
     ow_job_run(job, OW_WRITES);

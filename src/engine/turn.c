@@ -1,7 +1,10 @@
 #include "engine/turn.h"
 
-#include "config/template.h"
 #include "core/relay.h"
+#include "engine/article/files.h"
+#include "engine/article/succession.h"
+#include "engine/bindings.h"
+#include "engine/checks/checker.h"
 #include "engine/denials.h"
 #include "engine/lane.h"
 #include "engine/notices.h"
@@ -45,16 +48,17 @@ enum ow_code ow_turn_complete_result(struct ow_job *job, struct ow_store *store,
         if (load_content(job, store, err) != OW_OK)
             return err->code;
         struct ow_hex key = ow_key_of(&operation->identity, step);
-        json_t *known = ow_facts_result(&operation->facts);
-        json_object_update(known, result);
-        const struct ow_values values = {.identity = &operation->identity,
-                                         .created_at = operation->facts.created_at,
-                                         .key = key.text,
-                                         .content = job->content,
-                                         .result = known};
+        struct ow_bindings bindings;
+        struct ow_error ignored;
         /* The step was applied, and that must be recorded even if these fields cannot be made. */
-        (void)ow_template_render(planned->provides, &values, out, &(struct ow_error){0});
-        json_decref(known);
+        if (ow_bindings_make(job->intent, operation, job->content, NULL, &bindings, &ignored) ==
+            OW_OK) {
+            json_object_update(bindings.result, result);
+            struct ow_values values = ow_bindings_values(&bindings, operation, planned);
+            values.key = key.text;
+            (void)ow_template_render(planned->provides, &values, out, &ignored);
+        }
+        ow_bindings_free(&bindings);
     }
     if (!*out)
         *out = json_object();
@@ -105,9 +109,15 @@ static enum ow_code decide_once(struct ow_job *job, struct ow_store *store, stru
     if (code == OW_OK) {
         job->decision = ow_decide(facts, job->intent, &around);
         make_room(job);
-        if (job->decision.move == OW_MOVE_RECORD || job->decision.move == OW_MOVE_SEND)
-            ow_operation_append(operation, &job->decision.entry);
     }
+    struct ow_entry entry = job->decision.entry;
+    if (code == OW_OK && job->decision.move == OW_MOVE_SEND && entry.attempt == 1 &&
+        job->intent->article)
+        code = ow_succession_describe(store, operation, &entry.about, err);
+    if (code == OW_OK &&
+        (job->decision.move == OW_MOVE_RECORD || job->decision.move == OW_MOVE_SEND))
+        ow_operation_append(operation, &entry);
+    json_decref(entry.about);
     json_decref(around.created);
     return code;
 }
@@ -181,9 +191,23 @@ static enum ow_code equip(struct ow_job *job, struct ow_store *store, struct ow_
     if (job->intent->uses_last_result &&
         ow_subject_last_result(store, job->operation, &job->last_result, err) != OW_OK)
         return err->code;
-    if (move == OW_MOVE_CHECK && job->intent->check.kind == OW_CHECK_ARTICLE)
-        return ow_subject_previous_markdown(store, job->operation, &job->previous_markdown, err);
-    return OW_OK;
+    if (move == OW_MOVE_CHECK && ow_checker_of(job->intent)->reads_previous)
+        return ow_subject_previous(store, job->operation, &job->previous, err);
+    return move == OW_MOVE_SEND && job->intent->article ? ow_spool_make(job, store, err) : OW_OK;
+}
+
+enum ow_code ow_turn_recheck_if_lapsed(struct ow_job *job, struct ow_store *store,
+                                       struct ow_error *err)
+{
+    const struct ow_facts *facts = &job->operation->facts;
+    if (!facts->has_lapsed || facts->is_pruned || !job->intent ||
+        !ow_checker_of(job->intent)->run || job->listener.wait_ms <= 0)
+        return OW_OK;
+    struct ow_operation *newer = NULL;
+    enum ow_code code = ow_subject_replacement(store, job->operation, job->intent, &newer, err);
+    job->is_recheck = !newer;
+    ow_operation_free(newer);
+    return code;
 }
 
 enum ow_code ow_turn_take(struct ow_job *job, struct ow_store *store, struct ow_error *err)

@@ -8,6 +8,11 @@
  * also stands for "another live worker drives it". */
 enum ow_code ow_turn_take(struct ow_job *job, struct ow_store *store, struct ow_error *err);
 
+/* Makes the coming turn a recheck, if the latest one failed: a repeat must not keep bad news that
+ * is no longer true. */
+enum ow_code ow_turn_recheck_if_lapsed(struct ow_job *job, struct ow_store *store,
+                                       struct ow_error *err);
+
 /* Appends, in memory, the verdict `unknown` for an attempt that nobody will answer for. */
 void ow_write_off_lost_attempt(struct ow_operation *operation, const struct ow_intent *intent,
                                struct ow_store *store);

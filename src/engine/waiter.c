@@ -7,6 +7,7 @@ struct ow_waiter {
     struct ow_driver *driver;
     struct ow_listener listener;
     struct event *timer;
+    int64_t until_at;
     size_t entries_told;
     bool replayed;
     bool is_recheck;
@@ -29,6 +30,7 @@ void ow_waiter_add(struct ow_driver *driver, const struct ow_job *job)
         .driver = driver,
         .listener = job->listener,
         .timer = ow_must(evtimer_new(driver->engine->loop, run_out, waiter)),
+        .until_at = ow_now() + job->listener.wait_ms,
         .entries_told = job->length_before,
         .replayed = job->replayed,
         .is_recheck = job->is_recheck,
@@ -57,6 +59,14 @@ bool ow_waiters_have_time(const struct ow_driver *driver)
     return false;
 }
 
+/* Somebody who comes back shortly before its date wants to see it verified. */
+static bool is_put_off(const struct ow_waiter *waiter)
+{
+    const struct ow_facts *facts = &waiter->driver->operation->facts;
+    return ow_facts_scheduled(facts) && !waiter->driver->asking &&
+           (!waiter->replayed || facts->checked_at > waiter->until_at);
+}
+
 static bool is_over(const struct ow_waiter *waiter)
 {
     const struct ow_driver *driver = waiter->driver;
@@ -68,7 +78,7 @@ static bool is_over(const struct ow_waiter *waiter)
         return !may_be_sending;
     if (waiter->listener.stays_for_verdict && may_be_sending)
         return false;
-    return driver->at_rest || waiter->time_is_up;
+    return driver->at_rest || waiter->time_is_up || is_put_off(waiter);
 }
 
 static void answer(struct ow_waiter *waiter)

@@ -9,7 +9,8 @@ enum { OW_LOCK_PATIENCE_MS = 10000 };
 /* The first member of a backend's own struct. */
 struct ow_store {
     const struct ow_backend *backend;
-    char *name; /* For messages, and so without a password. */
+    char *name;         /* For messages, and so without a password. */
+    int64_t old_format; /* Of a backup that is read as it is; else 0. */
     int64_t worker;
     struct ow_rows *statements; /* A list of all that were used. */
     int64_t writes;

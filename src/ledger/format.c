@@ -12,6 +12,8 @@
  *   content      What was asked for, as JSON; apart, so that queries never page through it.
  *   answer       What a relayed operation replays, in the bytes of its door, with the number of the
  *                attempt that it answered. With `is_final`, every repeat gets it.
+ *   part         A file, or a part of a large one, under its digest. `stored_at` is when it was
+ *                last given. It is kept while an operation that may still send it has a `part_use`.
  *   denial       The denials that stand.
  *   subject      What is remembered of each subject, as JSON.
  *   destination  The real place behind each name.
@@ -57,7 +59,13 @@ static const char first_format[] =
     " memory TEXT NOT NULL, UNIQUE (destination, intent, name));"
     "CREATE TABLE destination (name TEXT PRIMARY KEY, target TEXT NOT NULL) WITHOUT ROWID;";
 
-static const char *const migrations[] = {first_format};
+static const char with_files[] =
+    "CREATE TABLE part (digest TEXT PRIMARY KEY, stored_at INTEGER NOT NULL, bytes BLOB NOT NULL);"
+    "CREATE TABLE part_use (serial INTEGER, digest TEXT, PRIMARY KEY (serial, digest)) WITHOUT "
+    "ROWID;"
+    "CREATE INDEX subject_version ON operation (version) WHERE " OW_HAS_SUBJECT ";";
+
+static const char *const migrations[] = {first_format, with_files};
 
 static_assert(OW_COUNT(migrations) == OW_FORMAT_VERSION, "each version has its migration");
 

@@ -4,7 +4,7 @@
 #include "ledger/database.h"
 
 /* The version of this release's format: the number of migrations that a ledger has had. */
-enum { OW_FORMAT_VERSION = 1 };
+enum { OW_FORMAT_VERSION = 2 };
 
 /* The statements, each ended by a semicolon, that take a ledger from `version` to the next. */
 const char *ow_format_migration(int64_t version);

@@ -28,6 +28,8 @@ static const char *query_for(const struct ow_selection *selection)
         return NEWEST(MATCHING(FROM_INDEX("unsettled_subject", OF_UNSETTLED_SUBJECT)));
     if (names_subject)
         return NEWEST(MATCHING(FROM_INDEX("operation_subject", OF_SUBJECT)));
+    if (selection->version && !selection->subject)
+        return NEWEST(MATCHING(FROM_INDEX("subject_version", OW_HAS_SUBJECT " AND version = ?5")));
     if (selection->marks & (OW_MARK_OPEN | OW_MARK_RUNNING))
         return NEWEST(MATCHING(FROM_OPEN));
     return NEWEST(MATCHING_BY("serial", "FROM operation NOT INDEXED WHERE true"));

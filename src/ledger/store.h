@@ -56,7 +56,7 @@ struct ow_selection {
     const char *destination;
     const char *intent;
     const char *subject;
-    const char *version;
+    const char *version;   /* With a NULL `subject`, it is sought among those that have one. */
     unsigned states;       /* Any of these; bit N is the state N. */
     unsigned marks;        /* All of these; of enum ow_mark. */
     int64_t open_since_at; /* Still open, or closed at or after this time. */
@@ -122,6 +122,19 @@ struct ow_census {
 };
 
 enum ow_code ow_store_census(struct ow_store *store, struct ow_census *out, struct ow_error *err);
+
+/* Files, in parts of at most OW_PART_BYTES_MAX, each under "sha256:" and its digest. */
+
+enum ow_code ow_store_has_part(struct ow_store *store, const char *digest, int64_t *size,
+                               struct ow_error *err); /* `*size` is -1 if it has none. */
+enum ow_code ow_store_part(struct ow_store *store, const char *digest, struct ow_text *bytes,
+                           struct ow_error *err);
+enum ow_code ow_store_add_part(struct ow_store *store, const char *digest,
+                               const struct ow_text *bytes, struct ow_error *err);
+
+/* Keeps `prune` from taking the part while that operation may still send it. */
+enum ow_code ow_store_use_part(struct ow_store *store, int64_t serial, const char *digest,
+                               struct ow_error *err);
 
 /* Denials, which outlive their operation. `scope` is any string: the engine uses a subject, a
  * version, or "" for the route's last answer to anyone. */

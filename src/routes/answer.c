@@ -15,6 +15,7 @@ void ow_answer_free(struct ow_answer *answer)
     ow_text_free(&answer->body);
     ow_text_free(&answer->trouble);
     ow_text_free(&answer->remark);
+    ow_text_free(&answer->overwritten);
 }
 
 bool ow_answer_is_success(const struct ow_answer *answer)

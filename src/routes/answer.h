@@ -19,8 +19,10 @@ struct ow_answer {
     int status;
     struct ow_text headers; /* See headers.h. */
     struct ow_text body;
-    struct ow_text trouble; /* Why it is not whole. */
-    struct ow_text remark;  /* What was said beside the body, such as on standard error. */
+    struct ow_text trouble;     /* Why it is not whole. */
+    struct ow_text remark;      /* What was said beside the body, such as on standard error. */
+    struct ow_text overwritten; /* What a file held before, if that was other text. */
+    bool has_warning;           /* The remark tells of an error that followed a success. */
 
     /* Set by ow_answer_judge(), before any reader sees it. */
     enum ow_verdict verdict;

@@ -16,8 +16,9 @@ enum ow_purpose {
 struct ow_request {
     enum ow_purpose purpose;
     const struct ow_call *call;
-    const json_t *fields; /* As routes.h describes them. */
-    const char *key;      /* May be NULL. */
+    const json_t *fields;    /* As routes.h describes them. */
+    const char *key;         /* May be NULL. */
+    const char *attachments; /* See routes.h; may be NULL. */
     int64_t deadline_at;
     size_t answer_bytes_max; /* 0: the configured limit. */
 };

@@ -3,14 +3,16 @@
  *
  * A rendered request is a JSON object, borrowed only for the call:
  *   http  {method, url, headers?: {name: text}, auth?, and at most one of json: any,
- *          form: {name: text}, body: text}
+ *          form: {name: text}, body: text, file, multipart: {name: text or {file, name?, type?}}}
  *   exec  {argv: [text], env?: {name: text}, stdin?: text}
- *   file  {path, text}
+ *   file  {path, text, files?: [{name, file}], folder?}
  *   mcp   {tool, arguments?, answer?, and argv with env?, or url with headers?, or neither}
- *   git   {remote, path}, and to send: {branch, text, message, author, replaces?, absent?: [path],
- *          unique?: {name: text}}
+ *   git   {remote, path, bundle?, branch?}, and to send: {branch, text, message, author, replaces?,
+ *          absent?: [path], unique?: {name: text}, files?: [{name, file}], check?: [text]}
  *   smtp  {url, user?, password?, from, to, cc?, bcc?, reply_to?, subject, text, message_id}
  *   imap  {url, user?, password?, search: {header: text}}
+ *
+ * A `file` names one of the send's attachments, and can name nothing else.
  *
  * Each callback runs once, on the loop, and never before the call returns. What it is given is
  * borrowed, and holds no secret. Every `detail` is one short line. */
@@ -41,15 +43,18 @@ struct ow_sending {
     const struct ow_route *route;
     const json_t *request;
     const char *key;
-    int64_t deadline_at; /* No byte leaves after it, and the answer is awaited no longer. */
+    int64_t deadline_at;     /* No byte leaves after it, and the answer is awaited no longer. */
+    const char *attachments; /* The folder that has them; may be NULL. */
 };
 
 struct ow_outcome {
     enum ow_verdict verdict;
     const char *detail;
-    json_t *result;         /* When applied: every field of the route's `result`. */
-    int64_t retry_after_ms; /* What the service asked for, or 0. */
-    int status;             /* Of the answer, in its transport's terms; 0 if there was none. */
+    bool has_warning;        /* It was applied, but `detail` tells of an error that followed. */
+    const char *overwritten; /* The other text that a file had; may be NULL. */
+    json_t *result;          /* When applied: every field of the route's `result`. */
+    int64_t retry_after_ms;  /* What the service asked for, or 0. */
+    int status;              /* Of the answer, in its transport's terms; 0 if there was none. */
 };
 
 typedef void ow_sent(void *context, const struct ow_outcome *outcome);

@@ -7,6 +7,7 @@ struct send {
     const struct ow_route *route;
     struct ow_outcome outcome;
     char *detail;
+    char *overwritten;
     ow_sent *done;
     void *context;
 };
@@ -45,6 +46,8 @@ static void read_answer(void *context, const struct ow_answer *answer)
     outcome->result = take_result(send->route->result, answer, &err);
     if (outcome->result) {
         send->detail = describe_success(answer);
+        outcome->has_warning = answer->has_warning;
+        outcome->overwritten = send->overwritten = ow_copy(answer->overwritten.bytes);
     } else {
         outcome->verdict = OW_VERDICT_UNKNOWN;
         send->detail = ow_answer_detail(answer, err.message);
@@ -56,6 +59,7 @@ static void drop(void *context)
     struct send *send = context;
     json_decref(send->outcome.result);
     free(send->detail);
+    free(send->overwritten);
     free(send);
 }
 
@@ -79,6 +83,7 @@ void ow_routes_send(struct ow_routes *routes, const struct ow_sending *sending, 
         .call = &route->call,
         .fields = sending->request,
         .key = sending->key,
+        .attachments = sending->attachments,
         .deadline_at = sending->deadline_at,
     };
     ow_exchange_start(routes, &request, &reader, send);

@@ -3,8 +3,9 @@
 #include <string.h>
 
 #include "article/source/article.h"
+#include "article/source/writing.h"
+#include "base/json.h"
 #include "base/json_write.h"
-#include "config/template/article.h"
 #include "fuzz.h"
 
 static bool read_article(const struct ow_text *text, enum saving saving, struct ow_article *out,

@@ -23,7 +23,7 @@ static void add_plans(struct ow_text *plans, const struct ow_destination *destin
         const struct ow_intent *intent = &destination->intents[i];
         const struct ow_identity identity = {"local", "a1", "d", "i", "slug", "sha256:0"};
         struct ow_error err;
-        if (ow_intent_rehearse(intent, &identity, content, &err) != OW_OK)
+        if (ow_intent_rehearse(intent, &identity, content, NULL, &err) != OW_OK)
             require_sentence(err.message);
         require_sound_json(intent->schema);
         ow_text_printf(plans, "%s.%s %s\n", destination->name, intent->name, intent->plan.text);

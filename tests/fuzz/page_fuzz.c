@@ -23,7 +23,7 @@ static char *compare(const char *markdown, const char *previous, const char *htm
     REQUIRE(fault || json_object_size(sides) == 0, "a page that passes has a difference");
     require_sound_json(sides);
     free(ow_check_title(&expected, page));
-    free(ow_check_canonical(&expected, page));
+    free(ow_check_canonical(&expected, page, &(const char *){NULL}));
     json_decref(sides);
     json_decref(versions);
     ow_page_free(page);

@@ -7,14 +7,16 @@ static char *points_elsewhere(const char *source, const char *reference,
                               const struct ow_expected *expected, const struct ow_page *page)
 {
     char *url = ow_url_resolve(page->base, reference);
-    bool is_own =
-        ow_url_like(page->url, url, OW_SAME_PAGE) || ow_url_like(expected->url, url, OW_SAME_PAGE);
+    bool is_own = ow_url_like(page->url, url, OW_SAME_PAGE) ||
+                  ow_url_like(expected->url, url, OW_SAME_PAGE) ||
+                  (expected->canonical && ow_url_like(expected->canonical, url, OW_SAME_PAGE));
     char *fault = is_own ? NULL : ow_format("%s is %s, not %s", source, url, page->url);
     free(url);
     return fault;
 }
 
-char *ow_check_canonical(const struct ow_expected *expected, const struct ow_page *page)
+char *ow_check_canonical(const struct ow_expected *expected, const struct ow_page *page,
+                         const char **gap)
 {
     bool has_link = false;
     char *fault = NULL;
@@ -30,7 +32,8 @@ char *ow_check_canonical(const struct ow_expected *expected, const struct ow_pag
             has_link = true;
         }
     }
-    return fault || has_link
-               ? fault
-               : ow_copy("the page has no canonical link; if the theme sets none, skip this check");
+    if (!fault && !has_link)
+        *gap = "the theme sets no canonical link, so nothing shows that this is the page's own "
+               "address";
+    return fault;
 }

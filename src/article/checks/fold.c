@@ -232,3 +232,17 @@ bool ow_has_letter(const char *text)
     }
     return false;
 }
+
+char *ow_without_tags(const char *title)
+{
+    struct ow_text words = {0};
+    for (const char *at = title; *at; at++) {
+        bool opens_tag = *at == '<' && (isalpha((unsigned char)at[1]) || at[1] == '/');
+        const char *tag_end = opens_tag ? strchr(at, '>') : NULL;
+        if (tag_end)
+            at = tag_end;
+        else
+            ow_text_add_bytes(&words, at, 1);
+    }
+    return ow_text_take(&words);
+}

@@ -30,3 +30,6 @@ bool ow_angles_agree(const struct ow_angles *left, const struct ow_angles *right
 char *ow_one_line(const char *text);
 
 bool ow_has_letter(const char *text);
+
+/* Hugo's own templates take the <T> of a title for a tag, and drop it. The caller frees it. */
+char *ow_without_tags(const char *title);

@@ -6,6 +6,8 @@
 /* The names of the checks, in their order, ending with NULL. */
 extern const char *const ow_check_names[];
 
-/* Returns [{name, ok, detail, skipped?}], which the caller owns. `skip` lists names, or is NULL. */
+/* Returns {checks: [{name, ok, detail, skipped?, note?}], url?}, which the caller owns. The `url`
+ * is where a redirect led. `pictures` is left out if the article has none. `skip` lists names, or
+ * is NULL. */
 json_t *ow_check_round(const struct ow_expected *expected, const struct ow_reader *reader,
                        const char *listing_url, const json_t *skip);

@@ -1,5 +1,4 @@
 /* The `title` check. */
-#include <ctype.h>
 #include <string.h>
 
 #include "article/checks/checks.h"
@@ -55,30 +54,74 @@ static bool has_title(const char *line, const char *title)
     return has;
 }
 
-/* Hugo's own Open Graph template takes the <T> of a title for a tag, and drops it. */
 static bool has_title_less_tags(const char *line, const char *title)
 {
-    struct ow_text words = {0};
-    for (const char *at = title; *at; at++) {
-        bool opens_tag = *at == '<' && (isalpha((unsigned char)at[1]) || at[1] == '/');
-        const char *tag_end = opens_tag ? strchr(at, '>') : NULL;
-        if (tag_end)
-            at = tag_end;
-        else
-            ow_text_add_bytes(&words, at, 1);
-    }
-    bool has = has_title(line, ow_text_string(&words));
-    ow_text_free(&words);
+    char *words = ow_without_tags(title);
+    bool has = has_title(line, words);
+    free(words);
     return has;
 }
 
-static char *disagreement(const char *text, const char *title, bool is_shared)
+/* A theme that does not escape the title ends the attribute at its first quotation mark. */
+static bool is_cut_at_quote(const char *line, const char *title)
+{
+    char *start = ow_must(strndup(title, strcspn(title, "\"")));
+    char *folded = ow_fold(start);
+    bool is_it = strchr(title, '"') && ow_folds_to(line, folded);
+    free(folded);
+    free(start);
+    return is_it;
+}
+
+/* Whether a heading of the first level is the title alone. */
+static bool is_headline(const struct ow_page *page, const char *folded)
+{
+    bool is_it = false;
+    for (const GumboNode *node = page->root; node && !is_it;
+         node = ow_html_next_shown(node, page->root)) {
+        char *text = ow_html_tag(node) == GUMBO_TAG_H1 ? ow_html_text(node) : NULL;
+        is_it = text && ow_folds_to(text, folded);
+        free(text);
+    }
+    return is_it;
+}
+
+/* "Title: Site" looks just like the longer title "Title: More", so the page must show which it is.
+ */
+static bool is_before_colon(const struct ow_page *page, const char *line, const char *title)
+{
+    static const struct separator colon = {": ", true, false};
+    char *folded = ow_fold(title);
+    bool is_it = false;
+    for (const char *cut = line; !is_it && (cut = strstr(cut, colon.text)); cut++)
+        is_it = splits_at(line, cut, &colon, folded);
+    is_it = is_it && is_headline(page, folded);
+    free(folded);
+    return is_it;
+}
+
+/* As in "Site | Title | Blog". */
+static bool is_between_names(const char *line, const char *title)
+{
+    bool is_it = false;
+    for (const struct separator *it = separators; it < separators + OW_COUNT(separators); it++)
+        for (const char *cut = line; !it->is_weak && !is_it && (cut = strstr(cut, it->text)) &&
+                                     cut - line <= SITE_NAME_BYTES_MAX;
+             cut++)
+            is_it = has_title(cut + strlen(it->text), title);
+    return is_it;
+}
+
+static char *disagreement(const struct ow_page *page, const char *text, const char *title,
+                          bool is_shared)
 {
     char *line = ow_one_line(text);
-    char *fault = NULL;
-    if (!has_title(line, title) && !(is_shared && has_title_less_tags(line, title)))
-        fault =
-            ow_format("%s is \"%s\", not \"%s\"", is_shared ? "og:title" : "<title>", line, title);
+    bool agrees = has_title(line, title) || is_between_names(line, title) ||
+                  is_before_colon(page, line, title) ||
+                  (is_shared && (has_title_less_tags(line, title) || is_cut_at_quote(line, title)));
+    char *fault = agrees ? NULL
+                         : ow_format("%s is \"%s\", not \"%s\"", is_shared ? "og:title" : "<title>",
+                                     line, title);
     free(line);
     return fault;
 }
@@ -113,7 +156,7 @@ static char *check_element(const struct ow_page *page, const GumboNode *element,
 {
     const GumboNode *text = ow_html_child(element, 0);
     char *line = ow_one_line(text ? ow_html_literal(text) : "");
-    char *fault = disagreement(line, title, false);
+    char *fault = disagreement(page, line, title, false);
     if (!fault)
         fault = longer_heading(page, line, title);
     free(line);
@@ -128,7 +171,7 @@ char *ow_check_title(const struct ow_expected *expected, const struct ow_page *p
          node = ow_html_next(node, page->root)) {
         const char *shared_as = ow_html_meta(node, "og:title");
         if (shared_as) {
-            fault = disagreement(shared_as, expected->title, true);
+            fault = disagreement(page, shared_as, expected->title, true);
         } else if (ow_html_tag(node) == GUMBO_TAG_TITLE && !is_titled) {
             fault = check_element(page, node, expected->title);
             is_titled = true;

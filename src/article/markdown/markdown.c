@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "article/markdown/headings.h"
+#include "article/markdown/tags.h"
 #include "base/text.h"
 
 #define PROCESSOR_SECONDS_MAX 15
@@ -21,15 +23,147 @@ static cmark_parser *new_parser(void)
     return parser;
 }
 
-char *ow_markdown_to_html(const char *markdown, size_t length)
+struct document {
+    cmark_parser *parser;
+    cmark_node *root;
+};
+
+static struct document parse(const char *markdown, size_t length)
 {
     cmark_parser *parser = new_parser();
     cmark_parser_feed(parser, markdown, length);
-    cmark_node *document = ow_must(cmark_parser_finish(parser));
-    char *html = cmark_render_html(document, OPTIONS, cmark_parser_get_syntax_extensions(parser));
-    cmark_node_free(document);
-    cmark_parser_free(parser);
+    return (struct document){parser, ow_must(cmark_parser_finish(parser))};
+}
+
+static void free_document(struct document document)
+{
+    cmark_node_free(document.root);
+    cmark_parser_free(document.parser);
+}
+
+/* Frees the document. */
+static char *render(struct document document, int options)
+{
+    char *html = cmark_render_html(document.root, options,
+                                   cmark_parser_get_syntax_extensions(document.parser));
+    free_document(document);
     return ow_must(html);
+}
+
+/* The nodes that hold raw HTML, and what their tags are paired with. */
+struct raw_html {
+    cmark_node **nodes;
+    size_t count;
+    json_t *seen;
+};
+
+static bool is_block(cmark_node *node)
+{
+    return cmark_node_get_type(node) == CMARK_NODE_HTML_BLOCK;
+}
+
+static struct raw_html find_raw_html(cmark_node *root)
+{
+    struct raw_html raw = {.seen = json_object()};
+    cmark_iter *walk = ow_must(cmark_iter_new(root));
+    while (cmark_iter_next(walk) != CMARK_EVENT_DONE) {
+        cmark_node *node = cmark_iter_get_node(walk);
+        if (!is_block(node) && cmark_node_get_type(node) != CMARK_NODE_HTML_INLINE)
+            continue;
+        raw.nodes = ow_grow(raw.nodes, raw.count, sizeof(cmark_node *));
+        raw.nodes[raw.count++] = node;
+        ow_tags_note(raw.seen, cmark_node_get_literal(node));
+    }
+    cmark_iter_free(walk);
+    return raw;
+}
+
+static void free_raw_html(struct raw_html raw)
+{
+    free(raw.nodes);
+    json_decref(raw.seen);
+}
+
+/* A word alone on its line made raw HTML of the paragraph that it starts. */
+static void parse_again(cmark_node *block, const char *markdown)
+{
+    struct document again = parse(markdown, strlen(markdown));
+    for (cmark_node *child; (child = cmark_node_first_child(again.root));)
+        if (!cmark_node_insert_before(block, child))
+            cmark_node_free(child);
+    cmark_node_free(block);
+    free_document(again);
+}
+
+static void escape_words(cmark_node *node, const json_t *seen)
+{
+    const char *html = cmark_node_get_literal(node);
+    const char *rest = html;
+    bool starts_with_word = false;
+    struct ow_text escaped = {0};
+    for (struct ow_tag tag = {.end = html}; ow_tag_next(&tag);) {
+        if (ow_tag_role(&tag, is_block(node), seen) != OW_TAG_WORD)
+            continue;
+        starts_with_word = starts_with_word || tag.start == html + strspn(html, " ");
+        ow_text_add_bytes(&escaped, rest, (size_t)(tag.start - rest));
+        ow_text_add(&escaped, "&lt;");
+        ow_text_add_bytes(&escaped, tag.start + 1, (size_t)(tag.end - tag.start - 2));
+        ow_text_add(&escaped, "&gt;");
+        rest = tag.end;
+    }
+    if (rest == html)
+        return;
+    ow_text_add(&escaped, rest);
+    if (starts_with_word && is_block(node))
+        parse_again(node, escaped.bytes);
+    else
+        cmark_node_set_literal(node, escaped.bytes);
+    ow_text_free(&escaped);
+}
+
+char *ow_markdown_to_html(const char *markdown, size_t length)
+{
+    struct document document = parse(markdown, length);
+    struct raw_html raw = find_raw_html(document.root);
+    for (size_t i = 0; i < raw.count; i++)
+        escape_words(raw.nodes[i], raw.seen);
+    free_raw_html(raw);
+    return render(document, OPTIONS);
+}
+
+char *ow_markdown_to_body(const char *markdown)
+{
+    char *html = ow_markdown_to_html(markdown, strlen(markdown));
+    char *body = ow_add_heading_ids(html);
+    free(html);
+    return body;
+}
+
+char *ow_markdown_to_safe_html(const char *markdown)
+{
+    return render(parse(markdown, strlen(markdown)), OPTIONS & ~CMARK_OPT_UNSAFE);
+}
+
+json_t *ow_markdown_tags(const char *markdown)
+{
+    struct document document = parse(markdown, strlen(markdown));
+    struct raw_html raw = find_raw_html(document.root);
+    json_t *tags = json_array();
+    for (size_t i = 0; i < raw.count; i++) {
+        const char *counted = cmark_node_get_literal(raw.nodes[i]);
+        int line = cmark_node_get_start_line(raw.nodes[i]);
+        for (struct ow_tag tag = {.end = counted}; ow_tag_next(&tag);) {
+            for (; counted < tag.start; counted++)
+                line += *counted == '\n';
+            json_array_append_new(
+                tags, json_pack("{si ss% ss% si}", "line", line, "text", tag.start,
+                                (size_t)(tag.end - tag.start), "name", tag.name, tag.name_length,
+                                "role", ow_tag_role(&tag, is_block(raw.nodes[i]), raw.seen)));
+        }
+    }
+    free_raw_html(raw);
+    free_document(document);
+    return tags;
 }
 
 char *ow_markdown_to_text(const char *line)

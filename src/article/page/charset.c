@@ -1,5 +1,6 @@
 #include "article/page/charset.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <iconv.h>
 #include <string.h>
@@ -38,7 +39,8 @@ static char *charset_in_meta(const struct ow_fetched *fetched)
     return charset;
 }
 
-static char *find_charset(const struct ow_fetched *fetched)
+/* NULL if there is none. */
+static char *declared_charset(const struct ow_fetched *fetched)
 {
     const char *bytes = ow_text_string(&fetched->body);
     if (ow_starts_with(bytes, "\xEF\xBB\xBF"))
@@ -46,11 +48,31 @@ static char *find_charset(const struct ow_fetched *fetched)
     if (ow_starts_with(bytes, "\xFF\xFE") || ow_starts_with(bytes, "\xFE\xFF"))
         return ow_copy("utf-16");
     char *charset = ow_charset_named(fetched->content_type);
-    if (!charset)
-        charset = charset_in_meta(fetched);
+    return charset ? charset : charset_in_meta(fetched);
+}
+
+bool ow_charset_is_missing(const struct ow_fetched *fetched)
+{
+    const char *bytes = ow_text_string(&fetched->body);
+    size_t ascii = 0;
+    while (ascii < fetched->body.length && isascii(bytes[ascii]))
+        ascii++;
+    /* XHTML is UTF-8 unless it says otherwise. */
+    if (ascii == fetched->body.length || strcasestr(fetched->content_type, "+xml"))
+        return false;
+    char *charset = declared_charset(fetched);
+    bool is_missing = !charset;
+    free(charset);
+    return is_missing;
+}
+
+static char *find_charset(const struct ow_fetched *fetched)
+{
+    char *charset = declared_charset(fetched);
     if (charset)
         return charset;
-    bool is_utf8 = ow_utf8_prefix(bytes, fetched->body.length) == fetched->body.length;
+    bool is_utf8 = ow_utf8_prefix(ow_text_string(&fetched->body), fetched->body.length) ==
+                   fetched->body.length;
     return ow_copy(is_utf8 ? "utf-8" : "windows-1252");
 }
 

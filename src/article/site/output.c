@@ -2,9 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdint.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "article/site/layout.h"
@@ -83,13 +83,25 @@ static bool read_bytes(const struct ow_output *output, const char *path, size_t 
     return length >= 0;
 }
 
+/* Empty if the file cannot be read. */
+static struct ow_hex digest_of(int folder, const char *path)
+{
+    int descriptor = openat(folder, path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return (struct ow_hex){0};
+    struct ow_hash *hash = ow_hash_new();
+    char chunk[16384];
+    ssize_t length = 0;
+    while ((length = read(descriptor, chunk, sizeof chunk)) > 0)
+        ow_hash_add(hash, chunk, (size_t)length);
+    close(descriptor);
+    struct ow_hex digest = ow_hash_end(hash);
+    return length == 0 ? digest : (struct ow_hex){0};
+}
+
 static bool has_digest(const struct ow_output *output, const char *path, const char *digest)
 {
-    struct ow_text file = {0};
-    bool same = read_bytes(output, path, SIZE_MAX, &file) &&
-                ow_same(ow_sha256(ow_text_string(&file), file.length).text, digest);
-    ow_text_free(&file);
-    return same;
+    return digest && *digest && ow_same(digest_of(output->lock, path).text, digest);
 }
 
 /* The mark tells, not the notes: those may be lost, and a page may be replaced by hand later. */
@@ -135,19 +147,72 @@ static enum ow_code replace(const struct ow_output *output, const char *path,
     return code;
 }
 
+static enum ow_code refuse_hand_made(const struct ow_output *output, const char *path,
+                                     struct ow_error *err)
+{
+    return ow_fail(err, OW_INVALID,
+                   "%s/%s was not made by onceward, and is left as it is; "
+                   "move it, or give the blog a folder of its own",
+                   output->folder, path);
+}
+
 enum ow_code ow_output_write(struct ow_output *output, const char *path, const struct ow_text *page,
                              struct ow_error *err)
 {
     json_t *notes = ow_output_notes(output, path);
     if (is_hand_made(output, path, page))
-        return ow_fail(err, OW_INVALID,
-                       "%s/%s was not made by onceward, and is left as it is; "
-                       "move it, or give the blog a folder of its own",
-                       output->folder, path);
+        return refuse_hand_made(output, path, err);
     struct ow_hex digest;
     if (replace(output, path, page, &digest, err) != OW_OK)
         return err->code;
     ow_json_set_text(notes, "digest", digest.text);
+    return OW_OK;
+}
+
+/* Tells a file that has not changed without reading it. The caller frees it. */
+static char *stamp_of(const struct ow_output *output, const char *path, const char *source)
+{
+    struct ow_text stamp = {0};
+    struct stat files[2] = {0};
+    if (stat(source, &files[0]) == 0)
+        fstatat(output->lock, path, &files[1], 0);
+    for (size_t i = 0; i < OW_COUNT(files); i++)
+        ow_text_printf(&stamp, "%lld %lld.%ld ", (long long)files[i].st_size,
+                       (long long)files[i].st_ctim.tv_sec, files[i].st_ctim.tv_nsec);
+    return ow_text_take(&stamp);
+}
+
+static enum ow_code copy(const struct ow_output *output, const char *path, const char *source,
+                         json_t *notes, struct ow_error *err)
+{
+    struct ow_hex wanted = digest_of(AT_FDCWD, source);
+    struct ow_hex found = digest_of(output->lock, path);
+    bool is_there = ow_same(wanted.text, found.text);
+    if (!is_there && *found.text && !ow_json_text(notes, "digest"))
+        return refuse_hand_made(output, path, err);
+    char *whole = ow_path_from(output->folder, path);
+    enum ow_code code =
+        is_there ? sync_name(whole, err) : ow_file_copy(source, whole, FILE_MODE, err);
+    free(whole);
+    if (code == OW_OK)
+        ow_json_set_text(notes, "digest", wanted.text);
+    return code;
+}
+
+enum ow_code ow_output_copy(struct ow_output *output, const char *path, const char *source,
+                            struct ow_error *err)
+{
+    json_t *notes = ow_output_notes(output, path);
+    char *stamp = stamp_of(output, path, source);
+    bool is_unchanged = ow_same(stamp, ow_json_text(notes, "stamp"));
+    free(stamp);
+    if (is_unchanged)
+        return OW_OK;
+    if (copy(output, path, source, notes, err) != OW_OK)
+        return err->code;
+    stamp = stamp_of(output, path, source);
+    ow_json_set_text(notes, "stamp", stamp);
+    free(stamp);
     return OW_OK;
 }
 

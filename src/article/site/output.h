@@ -25,6 +25,11 @@ bool ow_output_is_intact(const struct ow_output *output, const char *path);
 enum ow_code ow_output_write(struct ow_output *output, const char *path, const struct ow_text *page,
                              struct ow_error *err);
 
+/* Claims `path` and makes it a copy of the file at `source`, unless it is one. A file with other
+ * bytes that no build has made is someone's own: OW_INVALID. */
+enum ow_code ow_output_copy(struct ow_output *output, const char *path, const char *source,
+                            struct ow_error *err);
+
 /* Removes the intact files that earlier builds made and this one has not claimed. */
 void ow_output_sweep(struct ow_output *output);
 

@@ -11,10 +11,11 @@
 #define LISTING_PAGES_MAX 100 /* The reader's checks follow no more, so then pages grow longer. */
 #define POSTS_IN_FEED 50
 
-/* Articles keep their raw HTML. This lets it show pictures, sound and styles, and nothing else. */
+/* Articles keep their raw HTML. This lets it show pictures, sound, styles and other sites'
+ * players, and nothing else. */
 #define POLICY \
     "default-src 'none'; script-src 'none'; style-src 'unsafe-inline'; img-src * data:; " \
-    "media-src *; base-uri 'none'; form-action 'none'"
+    "media-src *; frame-src https:; base-uri 'none'; form-action 'none'"
 
 extern const struct ow_asset ow_article_assets[];
 
@@ -88,6 +89,8 @@ void ow_page_open_article(struct ow_text *page, const char *url, const struct ow
     open_body(page, url);
     add(page, "<header><h1 dir=\"auto\">$</h1>", post->title);
     add_day(page, post);
+    if (post->cover)
+        add(page, "<img class=\"cover\" src=\"$\" alt=\"\">", post->cover);
     add(page, "</header>\n<article dir=\"auto\">\n");
     free(address);
 }
@@ -160,17 +163,31 @@ static struct ow_time_text feed_time(int64_t at)
     return ow_time_format(ow_later(at, 0));
 }
 
+/* XML has no way to write these two, which are no characters. The caller frees it. */
+static char *for_xml(const char *text)
+{
+    char *copy = ow_copy(text);
+    for (char *at = copy; *at; at++)
+        if (ow_starts_with(at, "\xEF\xBF\xBE") || ow_starts_with(at, "\xEF\xBF\xBF"))
+            at[2] = '\xBD'; /* U+FFFD */
+    return copy;
+}
+
 static void add_feed_entry(struct ow_text *page, const char *url, const struct ow_post *post)
 {
     char *address = post_address(url, post);
+    char *title = for_xml(post->title);
+    char *description = post->description ? for_xml(post->description) : NULL;
     add(page,
         "<entry>\n<title>$</title>\n<link href=\"$\"/>\n<id>$</id>\n"
         "<published>$</published>\n<updated>$</updated>\n",
-        post->title, address, address, feed_time(post->published_at).text,
+        title, address, address, feed_time(post->published_at).text,
         feed_time(post->updated_at).text);
-    if (post->description)
-        add(page, "<summary>$</summary>\n", post->description);
+    if (description)
+        add(page, "<summary>$</summary>\n", description);
     add(page, "</entry>\n");
+    free(description);
+    free(title);
     free(address);
 }
 

@@ -12,6 +12,7 @@ struct ow_post {
     char *title;
     char *description;       /* May be NULL. */
     char *language;          /* May be NULL. */
+    char *cover;             /* May be NULL. */
     struct ow_time_text day; /* 2026-03-04, perhaps with more after it. */
     int64_t published_at;
     int64_t updated_at;

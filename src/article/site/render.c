@@ -6,7 +6,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "article/site/body.h"
+#include "article/child.h"
+#include "article/markdown/markdown.h"
+#include "article/markdown/references.h"
+#include "article/media.h"
+#include "article/meta.h"
 #include "article/site/layout.h"
 #include "article/site/output.h"
 #include "article/site/pages.h"
@@ -35,7 +39,7 @@ struct build {
 struct job {
     char *file;
     char *page_path;
-    json_t *notes; /* {first_seen_at, made_from, failed_at}, kept with the page. */
+    json_t *notes; /* {first_seen_at, made_from, failed_at, files}, kept with the page. */
     struct ow_source source;
     struct ow_post post;
 };
@@ -46,23 +50,24 @@ static void free_post(struct ow_post *post)
     free(post->title);
     free(post->description);
     free(post->language);
+    free(post->cover);
 }
 
-static char *meta_line(const json_t *meta, const char *key)
+static char *one_line(const json_t *value)
 {
-    const char *text = ow_json_text(meta, key);
+    const char *text = json_string_value(value);
     return text && *text ? ow_excerpt(text, strlen(text), META_BYTES_MAX) : NULL;
 }
 
 /* An article with no readable date keeps that of its first version, and so its place. */
-static void date_post(struct job *job)
+static void date_post(struct job *job, const struct ow_article_date *stated)
 {
     if (!json_is_integer(json_object_get(job->notes, "first_seen_at")))
         json_object_set_new(job->notes, "first_seen_at", json_integer(job->post.updated_at));
     struct ow_date date = {.at = json_integer_value(json_object_get(job->notes, "first_seen_at"))};
-    const char *typed = ow_json_text(job->source.meta, "date");
-    if (!typed || ow_date_read(typed, &date, &(struct ow_error){0}) != OW_OK)
-        date.normal = ow_time_format(date.at);
+    date.normal = ow_time_format(date.at);
+    if (stated->is_known)
+        date = stated->date;
     job->post.published_at = date.at;
     job->post.day = date.normal;
 }
@@ -76,12 +81,58 @@ static enum ow_code read_post(struct job *job, struct ow_error *err)
     }
     if (ow_source_read(job->file, NULL, SOURCE_BYTES_MAX, &job->source, err) != OW_OK)
         return err->code;
+    json_t *meta = job->source.meta;
+    const char *cover = json_string_value(ow_meta_facet(meta, OW_FACET_COVER).value);
     job->post.title = ow_copy(job->source.title);
-    job->post.description = meta_line(job->source.meta, "description");
-    job->post.language = meta_line(job->source.meta, "lang");
+    job->post.description = one_line(ow_meta_facet(meta, OW_FACET_EXCERPT).value);
+    job->post.language = one_line(json_object_get(meta, "lang"));
+    job->post.cover = cover && !strstr(job->source.markdown, cover) ? ow_copy(cover) : NULL;
     job->post.updated_at = file.st_mtim.tv_sec * OW_SECOND_MS + file.st_mtim.tv_nsec / 1000000;
-    date_post(job);
     return OW_OK;
+}
+
+/* In a child: {html, files: [name]}. */
+static json_t *render_body(const char *markdown)
+{
+    char *html = ow_markdown_to_body(markdown);
+    json_t *references = ow_has_media_ending(markdown) ? ow_references_of(markdown) : NULL;
+    json_t *files = json_array();
+    for (size_t i = 0; i < json_array_size(references); i++)
+        if (ow_reference_is_file(json_array_get(references, i)))
+            json_array_append(files, json_object_get(json_array_get(references, i), "name"));
+    json_t *body = json_pack("{ss so}", "html", html, "files", files);
+    json_decref(references);
+    free(html);
+    return body;
+}
+
+/* Only what an article shows is made public, and only from its own folder. */
+static enum ow_code copy_file(const struct build *build, const struct job *job, const char *name,
+                              struct ow_error *err)
+{
+    if (!name || strchr("./", *name) || strstr(name, "/.") || !ow_media_type(name))
+        return OW_OK;
+    char *source = ow_format("%.*s/%s", (int)(strlen(job->file) - strlen(ENDING)), job->file, name);
+    char *path = ow_path_from(job->post.slug, name);
+    struct stat file;
+    enum ow_code code = lstat(source, &file) == 0 && S_ISREG(file.st_mode)
+                            ? ow_output_copy(build->output, path, source, err)
+                            : OW_OK;
+    free(path);
+    free(source);
+    return code;
+}
+
+static enum ow_code copy_files(const struct build *build, const struct job *job,
+                               struct ow_error *err)
+{
+    const json_t *names = json_object_get(job->notes, "files");
+    char *cover = job->post.cover ? ow_reference_name(job->post.cover) : NULL;
+    enum ow_code code = copy_file(build, job, cover, err);
+    for (size_t i = 0; code == OW_OK && i < json_array_size(names); i++)
+        code = copy_file(build, job, json_string_value(json_array_get(names, i)), err);
+    free(cover);
+    return code;
 }
 
 /* A body that exhausted the parser is not tried again until its file is saved anew, or every later
@@ -90,9 +141,15 @@ static enum ow_code add_body(const struct build *build, struct job *job, struct 
                              struct ow_error *err)
 {
     json_t *failed_at = json_object_get(job->notes, "failed_at");
+    json_t *body = NULL;
     enum ow_code code = failed_at && json_integer_value(failed_at) == job->post.updated_at
-                            ? ow_fail(err, OW_TOO_LARGE, OW_BODY_TOO_COSTLY)
-                            : ow_page_add_body(page, job->source.markdown, err);
+                            ? ow_fail(err, OW_TOO_LARGE, OW_TOO_COSTLY)
+                            : ow_parse_in_child(render_body, job->source.markdown, &body, err);
+    if (code == OW_OK) {
+        ow_text_add(page, ow_json_text(body, "html"));
+        json_object_set(job->notes, "files", json_object_get(body, "files"));
+    }
+    json_decref(body);
     if (code == OW_TOO_LARGE) {
         json_object_set_new(job->notes, "failed_at", json_integer(job->post.updated_at));
         ow_output_save_notes(build->output, &(struct ow_error){0});
@@ -106,20 +163,54 @@ static enum ow_code write_page(const struct build *build, struct job *job, struc
     ow_page_open_article(&page, build->url, &job->post);
     char *made_from = ow_format(ONCEWARD_VERSION " %s %s", ow_sha256(page.bytes, page.length).text,
                                 ow_sha256(job->source.markdown, strlen(job->source.markdown)).text);
-    enum ow_code code = OW_OK;
-    if (ow_same(made_from, ow_json_text(job->notes, "made_from")) &&
-        ow_output_is_intact(build->output, job->page_path))
-        goto done;
-
-    code = add_body(build, job, &page, err);
+    bool is_current = ow_same(made_from, ow_json_text(job->notes, "made_from")) &&
+                      ow_output_is_intact(build->output, job->page_path);
+    enum ow_code code = is_current ? OW_OK : add_body(build, job, &page, err);
     ow_page_close_article(&page);
     if (code == OW_OK)
+        code = copy_files(build, job, err);
+    if (code == OW_OK && !is_current)
         code = ow_output_write(build->output, job->page_path, &page, err);
     if (code == OW_OK)
         ow_json_set_text(job->notes, "made_from", made_from);
-done:
     free(made_from);
     ow_text_free(&page);
+    return code;
+}
+
+/* A file that has gone bad keeps its last good page, with what that shows. */
+static void keep_page(const struct build *build, struct job *job)
+{
+    const json_t *names = json_object_get(ow_output_notes(build->output, job->page_path), "files");
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        char *path =
+            ow_format("%s/%s", job->post.slug, json_string_value(json_array_get(names, i)));
+        ow_output_notes(build->output, path);
+        free(path);
+    }
+}
+
+/* OW_HELD: readers must not get it yet, and any page that it had is not kept. */
+static enum ow_code make_post(const struct build *build, struct job *job, struct ow_error *err)
+{
+    struct ow_article_date date;
+    enum ow_code code = read_post(job, err);
+    const char *hold = ow_meta_hold(job->source.meta);
+    if (hold)
+        return ow_fail(err, OW_HELD, "%s: `%s` holds it back", job->file, hold);
+    if (code == OW_OK && ow_meta_date(job->source.meta, job->post.slug, &date, err) != OW_OK &&
+        !ow_same(date.key, "date"))
+        code = ow_fail(err, err->code, "%s: %s", job->file, err->message);
+    if (code == OW_OK && date.is_ahead)
+        return ow_fail(err, OW_HELD, "%s: its date, %s, has not come", job->file,
+                       date.date.normal.text);
+    if (code == OW_OK) {
+        job->notes = ow_output_notes(build->output, job->page_path);
+        date_post(job, &date);
+        code = write_page(build, job, err);
+    }
+    if (code != OW_OK)
+        keep_page(build, job);
     return code;
 }
 
@@ -136,13 +227,8 @@ static enum ow_code add_article(struct build *build, const char *folder, const c
         code = ow_fail(err, OW_INVALID, "%s: its name is not UTF-8", job.file);
     else if (ow_slug_is_reserved(job.post.slug))
         code = ow_fail(err, OW_INVALID, "%s: the listing or the feed has that address", job.file);
-    if (code == OW_OK) {
-        /* Claimed first, so that a file which has gone bad keeps its last good page. */
-        job.notes = ow_output_notes(build->output, job.page_path);
-        code = read_post(&job, err);
-    }
     if (code == OW_OK)
-        code = write_page(build, &job, err);
+        code = make_post(build, &job, err);
     if (code == OW_OK) {
         build->posts = ow_grow(build->posts, build->post_count, sizeof *build->posts);
         build->posts[build->post_count++] = job.post;
@@ -180,7 +266,10 @@ static enum ow_code add_articles(struct build *build, const char *folder, struct
         bool is_needed = !needed || ow_same(needed, entries[i]->d_name);
         has_needed = has_needed || is_needed;
         struct ow_error fault;
-        if (add_article(build, folder, entries[i]->d_name, &fault) != OW_OK)
+        enum ow_code code = add_article(build, folder, entries[i]->d_name, &fault);
+        if (code == OW_HELD && needed && is_needed)
+            code = fault.code = OW_INVALID;
+        if (code != OW_OK && code != OW_HELD)
             leave_out(build, is_needed, &fault);
         free(entries[i]);
     }

@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "article/media.h"
 #include "article/site/gate.h"
 #include "article/site/layout.h"
 #include "base/clock.h"
@@ -39,25 +40,13 @@ static const char *content_type(const char *path)
         {".txt", "text/plain; charset=utf-8"},
         {".xml", "application/xml"},
         {".json", "application/json"},
-        {".pdf", "application/pdf"},
-        {".avif", "image/avif"},
-        {".gif", "image/gif"},
-        {".ico", "image/x-icon"},
-        {".jpeg", "image/jpeg"},
-        {".jpg", "image/jpeg"},
-        {".png", "image/png"},
-        {".svg", "image/svg+xml"},
-        {".webp", "image/webp"},
-        {".mp3", "audio/mpeg"},
-        {".mp4", "video/mp4"},
-        {".webm", "video/webm"},
         {".woff2", "font/woff2"},
     };
     const char *ending = strrchr(path, '.');
     for (size_t i = 0; ending && i < OW_COUNT(types); i++)
         if (strcasecmp(ending, types[i].ending) == 0)
             return types[i].type;
-    return "application/octet-stream";
+    return ow_media_type(path) ? ow_media_type(path) : "application/octet-stream";
 }
 
 static void add_header(struct evhttp_request *request, const char *name, const char *value)
@@ -76,6 +65,8 @@ static void reply(struct evhttp_request *request, int status, const char *type, 
     add_header(request, "Content-Type", type);
     add_header(request, "Cache-Control", "no-cache");
     add_header(request, "X-Content-Type-Options", "nosniff");
+    if (ow_same(type, ow_media_type(".svg"))) /* Opened by itself, a drawing could run scripts. */
+        add_header(request, "Content-Security-Policy", "script-src 'none'");
     evhttp_send_reply(request, status, NULL, NULL);
     free(digits);
 }

@@ -1,10 +1,13 @@
 #include "article/source/slug.h"
 
+#include <ctype.h>
+#include <regex.h>
 #include <string.h>
 #include <strings.h>
 #include <utf8proc.h>
 
 #include "article/site/layout.h"
+#include "base/digest.h"
 #include "base/text.h"
 
 #define SLUG_BYTES_MAX 200 /* With an ending, it must fit a file's name. */
@@ -51,6 +54,58 @@ char *ow_slug_from_path(const char *path)
     free(composed);
     free(name);
     return slug;
+}
+
+/* Accents go, and so do the letters that have no Latin form, which `*has_lost` then says. */
+static char *in_ascii(const char *slug, bool *has_lost)
+{
+    utf8proc_uint8_t *plain = NULL;
+    utf8proc_map((const utf8proc_uint8_t *)slug, 0, &plain,
+                 UTF8PROC_NULLTERM | UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | UTF8PROC_STRIPMARK |
+                     UTF8PROC_CASEFOLD);
+    struct ow_text ascii = {0};
+    bool after_gap = false;
+    for (const utf8proc_uint8_t *at = plain; at && *at; at++) {
+        *has_lost = *has_lost || !isascii(*at);
+        bool is_kept = isalnum(*at) || *at == '_';
+        if (is_kept)
+            ow_text_printf(&ascii, "%s%c", after_gap && ascii.length > 0 ? "-" : "", *at);
+        after_gap = !is_kept;
+    }
+    free(plain);
+    return ow_text_take(&ascii);
+}
+
+static bool is_reserved_by(const struct ow_slug_terms *terms, const char *slug)
+{
+    regex_t reserved;
+    if (!terms->reserved || regcomp(&reserved, terms->reserved, REG_EXTENDED | REG_NOSUB) != 0)
+        return false;
+    bool is_it = regexec(&reserved, slug, 0, NULL, 0) == 0;
+    regfree(&reserved);
+    return is_it;
+}
+
+/* Where words are lost, a few digits keep two slugs apart that differed only in those. */
+char *ow_slug_for(const struct ow_slug_terms *terms, const char *slug)
+{
+    enum { DIGITS = 8 };
+    bool has_lost = false;
+    char *kept = terms->is_ascii ? in_ascii(slug, &has_lost) : ow_copy(slug);
+    size_t most = terms->length_max ? terms->length_max : SLUG_BYTES_MAX;
+    size_t length = strlen(kept);
+    char *fitting = NULL;
+    if (has_lost || length > most || (length == 0 && *slug)) {
+        size_t room = most > DIGITS ? most - DIGITS - 1 : 0;
+        length = ow_utf8_prefix(kept, length < room ? length : room);
+        length -= length > 0 && kept[length - 1] == '-';
+        fitting = ow_format("%.*s%s-%.*s", (int)length, kept, length > 0 ? "" : "post", DIGITS,
+                            ow_sha256(slug, strlen(slug)).text);
+    } else {
+        fitting = ow_format("%s%s", kept, is_reserved_by(terms, kept) ? "-post" : "");
+    }
+    free(kept);
+    return fitting;
 }
 
 const char *ow_slug_fault(const char *slug)

@@ -10,11 +10,16 @@ struct ow_source {
     char *slug;     /* The front matter's, unchecked; may be NULL. */
     char *markdown; /* No blank lines around it, and one final LF; "" if there is no body. */
     json_t *meta;   /* The rest of the front matter. Its `date`, if any, is a string. */
-    size_t slug_line, date_line, body_line;
+    json_t *lines;  /* Of its keys; see ow_key_line(). */
+    size_t body_line;
 };
 
 /* `title` outranks the file's own and may be NULL. On failure `out` is left empty. */
 enum ow_code ow_source_read(const char *path, const char *title, size_t bytes_max,
                             struct ow_source *out, struct ow_error *err);
+
+/* The same, of text with LF line ends that `name` stands for in messages. */
+enum ow_code ow_source_parse(const char *text, const char *name, const char *title,
+                             struct ow_source *out, struct ow_error *err);
 
 void ow_source_free(struct ow_source *source);

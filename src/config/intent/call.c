@@ -54,6 +54,11 @@ static void read_file(struct ow_scope *scope, const struct ow_setting *block,
         ow_refuse(loader, block->origin, "\"file\" only writes; look with \"http\" or \"exec\"");
     ow_add_field(scope, request, ow_require(loader, block, "path"), ow_compile_text, OW_PLACE_PATH);
     ow_add_field(scope, request, ow_require(loader, block, "text"), ow_compile_text, OW_PLACE_BODY);
+    if (!ow_setting_get(block, "files"))
+        return;
+    ow_add_field(scope, request, ow_setting_get(block, "files"), ow_compile_json, OW_PLACE_JSON);
+    ow_add_field(scope, request, ow_require(loader, block, "folder"), ow_compile_text,
+                 OW_PLACE_PATH);
 }
 
 static const struct transport {
@@ -64,7 +69,7 @@ static const struct transport {
     bool has_body;
 } transports[] = {
     [OW_TRANSPORT_HTTP] = {OW_WORDS("method", "url", "headers", "auth", "json", "form", "body",
-                                    "ca_file"),
+                                    "file", "multipart", "ca_file"),
                            ow_read_http,
                            {100, 599},
                            true},
@@ -74,9 +79,10 @@ static const struct transport {
                           read_mcp,
                           {0, 599},
                           true},
-    [OW_TRANSPORT_FILE] = {OW_WORDS("path", "text"), read_file, {0, 0}, false},
+    [OW_TRANSPORT_FILE] = {OW_WORDS("path", "text", "files", "folder"), read_file, {0, 0}, false},
     [OW_TRANSPORT_GIT] = {OW_WORDS("remote", "branch", "path", "text", "message", "author",
-                                   "replaces", "absent", "unique", "ca_file"),
+                                   "replaces", "absent", "unique", "bundle", "files", "check",
+                                   "ca_file"),
                           ow_read_git,
                           {0, 0},
                           true},

@@ -43,6 +43,10 @@ static void read_commit(struct ow_scope *scope, const struct ow_setting *block,
     ow_add_field(scope, request, ow_setting_get(block, "absent"), ow_compile_texts, OW_PLACE_PATH);
     ow_add_field(scope, request, ow_setting_get(block, "unique"), ow_compile_named_texts,
                  OW_PLACE_HEADER);
+    ow_add_field(scope, request, ow_setting_get(block, "check"), ow_compile_texts, OW_PLACE_WORD);
+    ow_add_field(scope, request, ow_setting_get(block, "files"), ow_compile_json, OW_PLACE_JSON);
+    if (ow_setting_get(block, "files"))
+        ow_require(loader, block, "bundle");
 }
 
 void ow_read_git(struct ow_scope *scope, const struct ow_setting *block,
@@ -53,8 +57,14 @@ void ow_read_git(struct ow_scope *scope, const struct ow_setting *block,
     ow_read_text(loader, remote, NULL); /* Refuses a placeholder: a remote can name a program. */
     ow_add_field(scope, request, remote, ow_compile_text, OW_PLACE_WORD);
     ow_add_field(scope, request, ow_require(loader, block, "path"), ow_compile_text, OW_PLACE_PATH);
-    if (purpose == OW_CALL_SENDS)
+    ow_add_field(scope, request, ow_setting_get(block, "bundle"), ow_compile_text, OW_PLACE_PATH);
+    if (purpose == OW_CALL_SENDS) {
         read_commit(scope, block, request);
-    else
-        ow_read_keys(loader, block, OW_WORDS("remote", "path", "ca_file"), NULL);
+        return;
+    }
+    const struct ow_setting *branch = ow_setting_get(block, "branch");
+    ow_read_keys(loader, block, OW_WORDS("remote", "path", "bundle", "branch", "ca_file"), NULL);
+    if (branch)
+        ow_template_add(request, "branch",
+                        ow_template_fixed(scope, read_branch(loader, branch), false));
 }

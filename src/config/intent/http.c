@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/url.h"
+#include "base/words.h"
 #include "config/credentials.h"
 #include "config/intent/auth.h"
 #include "config/setting/read.h"
@@ -85,12 +86,31 @@ static struct ow_template *read_headers(struct ow_scope *scope, const struct ow_
     return headers;
 }
 
+/* A part is a text, or {file, name, type}. */
+static struct ow_template *read_multipart(struct ow_scope *scope, const struct ow_setting *setting)
+{
+    struct ow_loader *loader = scope->loader;
+    struct ow_template *parts = ow_template_new(scope, OW_TEMPLATE_MAP);
+    for (const struct ow_setting *part = ow_read_first(loader, setting, OW_NODE_MAP); part;
+         part = part->next) {
+        if (part->kind == OW_NODE_SCALAR) {
+            ow_add_field(scope, parts, part, ow_compile_text, OW_PLACE_BODY);
+        } else if (ow_read_keys(loader, part, OW_WORDS("file", "name", "type"), NULL)) {
+            ow_require(loader, part, "file");
+            ow_add_field(scope, parts, part, ow_compile_named_texts, OW_PLACE_HEADER);
+        }
+    }
+    return parts;
+}
+
 static struct ow_template *read_body(struct ow_scope *scope, const struct ow_setting *body)
 {
     if (ow_same(body->key, "json"))
         return ow_compile_json(scope, body, OW_PLACE_JSON);
     if (ow_same(body->key, "form"))
         return ow_compile_named_texts(scope, body, OW_PLACE_BODY);
+    if (ow_same(body->key, "multipart"))
+        return read_multipart(scope, body);
     return ow_compile_text(scope, body, OW_PLACE_BODY);
 }
 
@@ -112,7 +132,11 @@ void ow_read_http(struct ow_scope *scope, const struct ow_setting *block,
     ow_template_add(request, "auth", ow_read_auth(scope, auth));
     ow_template_add(request, "headers", headers);
 
-    const struct ow_setting *body = ow_read_one_of(loader, block, OW_WORDS("json", "form", "body"));
+    const struct ow_setting *body =
+        ow_read_one_of(loader, block, OW_WORDS("json", "form", "body", "file", "multipart"));
+    if (body && ow_setting_get(auth, "sigv4") &&
+        ow_word_index(OW_WORDS("file", "multipart"), body->key) >= 0)
+        ow_refuse(loader, body->origin, "sigv4 cannot sign such a body");
     if (body)
         ow_template_add(request, body->key, read_body(scope, body));
 }

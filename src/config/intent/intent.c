@@ -1,5 +1,7 @@
 #include "config/intent/intent.h"
 
+#include "base/json.h"
+#include "config/intent/article.h"
 #include "config/intent/call.h"
 #include "config/intent/plan.h"
 #include "config/intent/preliminaries.h"
@@ -82,12 +84,44 @@ static void add_result_names(struct ow_scope *scope, const struct ow_setting *ma
         json_object_set_new(scope->results, field->key, json_true());
 }
 
+/* A file's result is no part of the operation's. Its `url` goes into the article. */
+static void read_each(struct ow_loader *loader, const struct ow_setting *setting,
+                      const struct ow_step *step)
+{
+    ow_read_word(loader, ow_setting_get(setting, "each"), OW_WORDS("file"), 0);
+    if (loader->failed)
+        return;
+    json_t *fields = ow_step_result_fields(step);
+    if (!ow_json_lists(fields, "url") ||
+        (step->lookup && !json_object_get(step->lookup->result, "url")))
+        ow_refuse(loader, setting->origin,
+                  "each route and the lookup of a step with `each` need `url` in their result");
+    if (step->creates || ow_setting_get(setting, "provides") ||
+        (step->lookup && step->lookup->always))
+        ow_refuse(loader, setting->origin,
+                  "a step with `each` cannot have `creates`, `provides` or `always`");
+    json_decref(fields);
+}
+
+static void make_copies(struct ow_loader *loader, struct ow_step *step)
+{
+    struct ow_step *copies = ow_keep_new(loader->memory, OW_STEP_ITEMS_MAX, sizeof *copies);
+    for (size_t i = 0; i < OW_STEP_ITEMS_MAX; i++) {
+        copies[i] = *step;
+        copies[i].item = i + 1;
+        copies[i].name = ow_keep(loader->memory, ow_format("%s.%zu", step->name, i + 1));
+    }
+    step->copies = copies;
+}
+
 static void read_step(struct ow_scope *scope, const struct ow_setting *setting,
                       struct ow_step *step)
 {
     struct ow_loader *loader = scope->loader;
     ow_read_keys(loader, setting,
-                 OW_WORDS("name", "reaches", "creates", "routes", "lookup", "provides"), NULL);
+                 OW_WORDS("name", "reaches", "creates", "routes", "lookup", "provides", "each"),
+                 NULL);
+    scope->has_item = ow_setting_get(setting, "each") != NULL;
     bool delivers = ow_read_word(loader, ow_setting_get(setting, "reaches"),
                                  OW_WORDS("saved", "delivery_started"), 0) == 1;
     step->reaches = delivers ? OW_REACHED_DELIVERY_STARTED : OW_REACHED_SAVED;
@@ -103,6 +137,11 @@ static void read_step(struct ow_scope *scope, const struct ow_setting *setting,
     }
     const struct ow_setting *lookup = ow_setting_get(setting, "lookup");
     step->lookup = ow_read_lookup(scope, lookup);
+    if (scope->has_item) {
+        scope->has_item = false;
+        read_each(loader, setting, step);
+        return;
+    }
 
     /* Only now: a step's routes and lookup cannot use its own result, but `provides` can. */
     for (const struct ow_setting *item = first; item; item = item->next)
@@ -125,6 +164,12 @@ static void read_steps(struct ow_scope *scope, const struct ow_setting *setting,
     for (const struct ow_setting *item = first; item; item = item->next, step++) {
         read_step(scope, item, step);
         step->name = read_name(loader, first, item);
+        if (!ow_setting_get(item, "each"))
+            continue;
+        if (!item->next || ow_intent_step_count(intent, 0) < intent->step_count)
+            ow_refuse(loader, item->origin,
+                      "only one step can have `each`, and the one that uses its URLs must follow");
+        make_copies(loader, step);
     }
 }
 
@@ -145,23 +190,26 @@ void ow_read_intent(struct ow_loader *loader, const struct ow_setting *setting, 
                              .ca_file = ca_file,
                              .results = ow_keep_json(loader->memory, json_object()),
                              .reads = ow_keep_json(loader->memory, json_object()),
+                             .article_fields = ow_keep_json(loader->memory, json_object()),
                              .schema = ow_keep_json(loader->memory, ow_schema_new())};
     intent->name = setting->key;
     ow_check_name(loader, setting->origin, intent->name);
     ow_read_keys(loader, setting,
                  OW_WORDS("description", "schema", "per_subject", "hold_window", "steps", "verify",
-                          "doctor"),
+                          "doctor", "adopt", "article"),
                  NULL);
     intent->per_subject = (enum ow_per_subject)ow_read_word(
         loader, ow_setting_get(setting, "per_subject"), ow_per_subject_names, OW_PER_SUBJECT_MANY);
     read_hold_window(loader, ow_setting_get(setting, "hold_window"), intent);
     read_steps(&scope, setting, intent);
     intent->check = ow_read_check(&scope, ow_setting_get(setting, "verify"));
-    intent->uses_article_html = scope.uses_article_html;
+    intent->article = ow_read_article_terms(&scope, ow_setting_get(setting, "article"), intent);
     intent->uses_last_result = scope.uses_last_result;
     intent->used_fields =
         scope.uses_all_content ? NULL : json_object_get(scope.schema, "properties");
     intent->doctor = ow_read_preliminaries(&scope, ow_setting_get(setting, "doctor"));
+    json_object_clear(scope.reads);
+    intent->adopt = ow_read_preliminaries(&scope, ow_setting_get(setting, "adopt"));
 
     const struct ow_setting *description = ow_setting_get(setting, "description");
     const struct ow_setting *schema = ow_setting_get(setting, "schema");

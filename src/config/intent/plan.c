@@ -114,10 +114,10 @@ static json_t *step_plan(const struct ow_step *step)
     json_t *routes = json_array();
     for (size_t i = 0; i < step->route_count; i++)
         json_array_append_new(routes, ow_must(route_plan(&step->routes[i])));
-    return json_pack("{s:s, s:s, s:b, s:o, s:o*, s:o*}", "name", step->name, "reaches",
+    return json_pack("{s:s, s:s, s:b, s:o, s:o*, s:o*, s:s*}", "name", step->name, "reaches",
                      ow_level_names[step->reaches], "creates", step->creates, "routes", routes,
-                     "lookup", lookup_plan(step->lookup), "provides",
-                     template_plan(step->provides));
+                     "lookup", lookup_plan(step->lookup), "provides", template_plan(step->provides),
+                     "each", step->copies ? "file" : NULL);
 }
 
 struct ow_hex ow_plan_digest(const struct ow_intent *intent)

@@ -31,13 +31,16 @@ static struct ow_precondition read_guard(struct ow_scope *scope, const struct ow
 {
     const struct ow_setting *condition = ow_setting_get(setting, "if");
     const struct ow_setting *exceptions = ow_setting_get(setting, "unless");
-    ow_read_keys(scope->loader, setting, OW_WORDS("refuse", "if", "unless"), NULL);
+    const struct ow_setting *reason =
+        ow_read_one_of(scope->loader, setting, OW_WORDS("refuse", "remark"));
+    ow_read_keys(scope->loader, setting, OW_WORDS("refuse", "remark", "if", "unless"), NULL);
     if (!condition && !exceptions)
         ow_refuse(scope->loader, setting->origin,
                   "this would refuse everything; add \"if\" or \"unless\"");
     struct ow_precondition guard = {.condition = read_value(scope, condition)};
     guard.exceptions = read_exceptions(scope, exceptions);
-    guard.reason = ow_compile_text(scope, ow_setting_get(setting, "refuse"), OW_PLACE_BODY);
+    guard.reason = ow_compile_text(scope, reason, OW_PLACE_BODY);
+    guard.only_remarks = ow_setting_get(setting, "remark") != NULL;
     return guard;
 }
 
@@ -47,10 +50,11 @@ static void read_request(struct ow_scope *scope, const struct ow_setting *settin
     struct ow_route *request = &preliminary->request;
     const struct ow_setting *result = ow_setting_get(setting, "result");
     preliminary->each = read_value(scope, ow_setting_get(setting, "each"));
-    scope->has_item = preliminary->each != NULL;
+    bool step_has_item = scope->has_item;
+    scope->has_item = step_has_item || preliminary->each;
     request->call = ow_read_call(
         scope, setting, OW_WORDS("each", "result", "verdicts", "xml", "timeout"), OW_CALL_ASKS);
-    scope->has_item = false;
+    scope->has_item = step_has_item;
     request->contract.kind = OW_CONTRACT_NATURAL;
     request->result = ow_read_result(scope->loader, result);
     for (const struct ow_setting *field = request->result ? result->first : NULL; field;
@@ -67,7 +71,7 @@ struct ow_preliminaries ow_read_preliminaries(struct ow_scope *scope,
         ow_keep_new(scope->loader->memory, setting->count, sizeof *items);
     struct ow_preliminary *next = items;
     for (const struct ow_setting *item = setting->first; item; item = item->next, next++) {
-        if (ow_setting_get(item, "refuse"))
+        if (ow_setting_get(item, "refuse") || ow_setting_get(item, "remark"))
             next->guard = read_guard(scope, item);
         else
             read_request(scope, item, next);

@@ -112,11 +112,13 @@ static struct ow_check read_article(struct ow_scope *scope, const struct ow_sett
                     ow_compile_json(scope, ow_setting_get(setting, "not_before"), OW_PLACE_JSON));
     ow_check_url(loader, listing);
     for (const struct ow_setting *name = skip ? skip->first : NULL; name; name = name->next)
-        ow_read_word(loader, name, OW_WORDS("status", "body", "title", "canonical", "listing"), 0);
+        ow_read_word(loader, name,
+                     OW_WORDS("status", "body", "title", "canonical", "listing", "pictures"), 0);
+    scope->has_not_before = ow_setting_get(setting, "not_before") != NULL;
     ow_schema_add_text(scope->schema, "title");
     ow_schema_add_text(scope->schema, "markdown");
 
-    struct ow_check check = {.kind = OW_CHECK_ARTICLE, .article = article};
+    struct ow_check check = {.kind = OW_CHECK_ARTICLE, .call.request = article};
     check.call.timeout_ms =
         ow_read_duration(loader, ow_setting_get(setting, "timeout"), OW_DEFAULT_TIMEOUT_MS);
     check.call.ca_file =

@@ -6,15 +6,17 @@
 /* What the templates of one intent may use, and what they were found to use. */
 struct ow_scope {
     struct ow_loader *loader;
-    const char *ca_file; /* The destination's. */
-    json_t *results;     /* Its keys are the result fields of the steps so far. */
-    json_t *reads;       /* And these, of the route's preliminaries so far. */
-    json_t *schema;      /* Of the content. */
-    bool has_item;       /* Inside a preliminary with `each`. */
-    bool has_own_server; /* In the lookup of a wrapped tool. */
+    const char *ca_file;    /* The destination's. */
+    json_t *results;        /* Its keys are the result fields of the steps so far. */
+    json_t *reads;          /* And these, of the route's preliminaries so far. */
+    json_t *schema;         /* Of the content. */
+    json_t *article_fields; /* Its keys are those that were used; may be NULL if none may be. */
+    bool has_item;          /* Inside a step or a preliminary with `each`. */
+    bool has_own_server;    /* In the lookup of a wrapped tool. */
     bool uses_all_content;
     bool uses_last_result;
-    bool uses_article_html;
+    bool uses_all_meta;
+    bool has_not_before;
 };
 
 struct ow_template *ow_template_new(struct ow_scope *scope, enum ow_template_kind kind);

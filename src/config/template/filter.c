@@ -9,6 +9,7 @@
 #include "base/json.h"
 #include "base/json_write.h"
 #include "base/mailbox.h"
+#include "config/template/lists.h"
 
 #define BLANKS " \t\r\n"
 
@@ -319,6 +320,10 @@ const struct ow_filter ow_filters[] = {
     {"shell", 0, false, shell},
     {"replace", 2, false, replace},
     {"list", 0, true, list},
+    {"first", 0, false, ow_filter_first},
+    {"pluck", 1, false, ow_filter_pluck},
+    {"where", 2, false, ow_filter_where},
+    {"lacking", 2, false, ow_filter_lacking},
     {"domain", 0, false, domain},
     {"time", 0, false, as_time},
     {"utc", 0, false, utc},

@@ -15,12 +15,15 @@ struct ow_filter_input {
     json_t *arguments[OW_FILTER_ARGUMENTS_MAX];
 };
 
+/* `*out` is a new value, or NULL. An error's message goes on from the value's name. */
+typedef enum ow_code ow_filter_function(const struct ow_filter_input *input, json_t **out,
+                                        struct ow_error *err);
+
 struct ow_filter {
     const char *name;
     size_t argument_count;
     bool fills_absence; /* Others pass an absent value on. */
-    /* `*out` is a new value, or NULL. An error's message goes on from the value's name. */
-    enum ow_code (*apply)(const struct ow_filter_input *input, json_t **out, struct ow_error *err);
+    ow_filter_function *apply;
 };
 
 extern const struct ow_filter ow_filters[]; /* The last has no name. */

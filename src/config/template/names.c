@@ -16,14 +16,17 @@ static const char *const source_names[] = {
     [OW_SOURCE_VERSION] = "op.version",
     [OW_SOURCE_CREATED_AT] = "op.created_at",
     [OW_SOURCE_KEY] = "op.key",
-    [OW_SOURCE_ARTICLE_HTML] = "article.html",
-    [OW_SOURCE_ARTICLE_SOURCE] = "article.source",
     [OW_SOURCE_CONTENT] = "content",
     NULL,
 };
 
 /* The sources that have fields, from OW_SOURCE_CONTENT on. */
-static const char *const roots[] = {"content", "item", "result", "read", "last", NULL};
+static const char *const roots[] = {"content", "item", "result", "read", "last", "article", NULL};
+
+/* See article/values.h. */
+static const char *const article_fields[] = {
+    "html",    "source", "files",     "date", "scheduled", "tags",     "categories", "authors",
+    "excerpt", "cover",  "canonical", "file", "line",      "raw_html", "embed",      NULL};
 
 /* From ".a.b" to "/a/b". */
 static const char *pointer_of(struct ow_loader *loader, const char *fields)
@@ -85,6 +88,21 @@ static int find_source(struct ow_loader *loader, const char *name)
     return is_whole || has_fields ? source : -1;
 }
 
+static void use_article(struct ow_scope *scope, const struct ow_node *at, const char *fields)
+{
+    const char *field = ow_keep_bytes(scope->loader->memory, fields + 1, strcspn(fields + 1, "."));
+    if (ow_word_index(article_fields, field) < 0)
+        ow_refuse_word(scope->loader, at, "field of an article", field, article_fields);
+    json_object_set_new(scope->article_fields, field, json_true());
+    ow_schema_add_text(scope->schema, "markdown");
+    if (ow_same(field, "source")) {
+        ow_schema_add_text(scope->schema, "title");
+        scope->uses_all_content = scope->uses_all_meta = true;
+    } else if (!ow_same(field, "html")) {
+        ow_schema_add_field(scope->schema, ".meta", false);
+    }
+}
+
 static void compile_name(struct ow_scope *scope, const struct ow_node *at,
                          struct ow_operand *operand, bool is_required)
 {
@@ -106,14 +124,11 @@ static void compile_name(struct ow_scope *scope, const struct ow_node *at,
         check_field(loader, at, name, scope->reads, "a request in `before`");
     if (source == OW_SOURCE_ITEM && !scope->has_item)
         ow_refuse(loader, at, "{{%s}} has a value only in a request with `each`", name);
-    if (source == OW_SOURCE_ARTICLE_HTML || source == OW_SOURCE_ARTICLE_SOURCE)
-        ow_schema_add_text(scope->schema, "markdown");
-    if (source == OW_SOURCE_ARTICLE_SOURCE)
-        ow_schema_add_text(scope->schema, "title");
-    scope->uses_article_html |= source == OW_SOURCE_ARTICLE_HTML;
+    if (source == OW_SOURCE_ARTICLE)
+        use_article(scope, at, fields);
     scope->uses_all_content |=
-        source == OW_SOURCE_ARTICLE_SOURCE ||
-        (source == OW_SOURCE_CONTENT && (!*fields || isdigit((unsigned char)fields[1])));
+        source == OW_SOURCE_CONTENT && (!*fields || isdigit((unsigned char)fields[1]));
+    scope->uses_all_meta |= source == OW_SOURCE_CONTENT && (!*fields || ow_same(fields, ".meta"));
     scope->uses_last_result |= source == OW_SOURCE_LAST;
 }
 

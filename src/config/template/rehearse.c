@@ -1,8 +1,6 @@
 /* Renders every template of an intent before anything is recorded, to find what cannot be sent. */
 #include "config/template.h"
 
-#include "config/template/article.h"
-
 static bool rehearse(const struct ow_template *template, const struct ow_values *values,
                      struct ow_error *err)
 {
@@ -60,20 +58,19 @@ static bool rehearse_step(const struct ow_step *step, const struct ow_values *va
 }
 
 enum ow_code ow_intent_rehearse(const struct ow_intent *intent, const struct ow_identity *identity,
-                                const json_t *content, struct ow_error *err)
+                                const json_t *content, const json_t *article, struct ow_error *err)
 {
-    const struct ow_values values = {
-        .identity = identity, .key = OW_HARMLESS_WORD, .content = content, .is_rehearsal = true};
+    const struct ow_values values = {.identity = identity,
+                                     .key = OW_HARMLESS_WORD,
+                                     .content = content,
+                                     .article = article,
+                                     .is_rehearsal = true};
     for (size_t i = 0; i < intent->step_count; i++)
         if (!rehearse_step(&intent->steps[i], &values, err))
             return err->code;
 
     const struct ow_check *check = &intent->check;
-    if (check->kind == OW_CHECK_ARTICLE && (ow_article_require(content, "title", err) != OW_OK ||
-                                            ow_article_require(content, "markdown", err) != OW_OK))
-        return err->code;
     bool is_sound = rehearse(check->call.request, &values, err) &&
-                    rehearse_conditions(check->expect, &values, err) &&
-                    rehearse(check->article, &values, err);
+                    rehearse_conditions(check->expect, &values, err);
     return is_sound ? OW_OK : err->code;
 }

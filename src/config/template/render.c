@@ -8,17 +8,20 @@
 #include "base/json_write.h"
 #include "base/secrets.h"
 #include "base/words.h"
-#include "config/template/article.h"
 #include "config/template/tree.h"
 
-static bool is_known_only_later(enum ow_source source)
+/* A field that an article lacks is null, and one that is still to be made is not there. */
+static bool is_known_only_later(const struct ow_operand *operand, const struct ow_values *values)
 {
-    return source == OW_SOURCE_ARTICLE_HTML || source > OW_SOURCE_CONTENT;
+    if (operand->source != OW_SOURCE_ARTICLE)
+        return operand->source > OW_SOURCE_CONTENT;
+    const char *name = operand->pointer + 1;
+    return !json_object_getn(values->article, name, strcspn(name, "/"));
 }
 
 static bool may_stand_in(const struct ow_placeholder *placeholder, const struct ow_values *values)
 {
-    return !values || (values->is_rehearsal && is_known_only_later(placeholder->value.source));
+    return !values || (values->is_rehearsal && is_known_only_later(&placeholder->value, values));
 }
 
 static json_t *field(const json_t *whole, const struct ow_operand *operand)
@@ -63,13 +66,10 @@ static enum ow_code fetch(const struct ow_operand *operand, const void *context,
     case OW_SOURCE_READ: *out = field(values->read, operand); break;
     case OW_SOURCE_RESULT: return recorded_field(values->result, operand, out, err);
     case OW_SOURCE_LAST: return recorded_field(values->last, operand, out, err);
-    case OW_SOURCE_ARTICLE_HTML:
-        if (ow_article_require(values->content, "markdown", err) != OW_OK)
-            return err->code;
-        *out = values->article_html ? json_string(values->article_html) : NULL;
+    case OW_SOURCE_ARTICLE:
+        *out = field(values->article, operand);
+        *out = json_is_null(*out) ? NULL : *out;
         break;
-    case OW_SOURCE_ARTICLE_SOURCE:
-        return ow_article_source(values->content, identity->subject, out, err);
     }
     return OW_OK;
 }

@@ -41,3 +41,12 @@ void ow_schema_add_text(json_t *schema, const char *name)
 {
     ow_json_set_text(add_property(schema, name, true), "type", "string");
 }
+
+void ow_schema_add_files(json_t *schema)
+{
+    json_t *files = add_property(schema, "files", false);
+    ow_json_set_text(files, "type", "object");
+    ow_json_set_text(files, "description",
+                     "The pictures, media and PDF files that the article shows, each under the "
+                     "path by which it names them, as in {\"chart.png\": {\"base64\": \"...\"}}.");
+}

@@ -11,3 +11,6 @@ void ow_schema_add_field(json_t *schema, const char *fields, bool is_required);
 
 /* A field of the content that must be there, and be text. */
 void ow_schema_add_text(json_t *schema, const char *name);
+
+/* The optional `files` of an article. */
+void ow_schema_add_files(json_t *schema);

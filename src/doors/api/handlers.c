@@ -71,6 +71,13 @@ void ow_api_submit(const struct ow_api_request *request)
                      &listener);
 }
 
+void ow_api_put_file(const struct ow_api_request *request)
+{
+    struct ow_listener listener = listener_for(request, on_document);
+    ow_engine_put_file(request->engine, &request->actor, request->input.id, &request->input.bytes,
+                       &listener);
+}
+
 void ow_api_act(const struct ow_api_request *request)
 {
     struct ow_listener listener = listener_for(request, on_outcome);

@@ -92,6 +92,13 @@ enum ow_code ow_input_read_query(struct ow_input *input, struct evhttp_request *
     return read_wait(ow_json_text(input->query, "wait"), &input->wait_ms, err);
 }
 
+void ow_input_read_bytes(struct ow_input *input, struct evhttp_request *request)
+{
+    struct evbuffer *buffer = evhttp_request_get_input_buffer(request);
+    input->bytes = (struct ow_text){.bytes = (char *)evbuffer_pullup(buffer, -1),
+                                    .length = evbuffer_get_length(buffer)};
+}
+
 enum ow_code ow_input_read_body(struct ow_input *input, struct evhttp_request *request,
                                 const struct ow_limits *limits, struct ow_error *err)
 {

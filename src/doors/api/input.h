@@ -7,13 +7,15 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/text.h"
 
 /* Starts as {0}; free it whether or not it could be read. */
 struct ow_input {
     char *id;
     json_t *query; /* An object of strings. A parameter with no value is left out. */
     int64_t wait_ms;
-    json_t *body; /* An object, or NULL if the request has none. */
+    json_t *body;         /* An object, or NULL if the request has none. */
+    struct ow_text bytes; /* Or the body as it came, borrowed from the request. */
 };
 
 /* The largest body that is read: the content, and room for what surrounds it. */
@@ -25,6 +27,8 @@ enum ow_code ow_input_read_id(struct ow_input *input, const char *segment, struc
 /* Fills `query` and `wait_ms`. `names` lists the parameters that are allowed. */
 enum ow_code ow_input_read_query(struct ow_input *input, struct evhttp_request *request,
                                  const char *const *names, struct ow_error *err);
+
+void ow_input_read_bytes(struct ow_input *input, struct evhttp_request *request);
 
 /* It is JSON whatever its Content-Type says. */
 enum ow_code ow_input_read_body(struct ow_input *input, struct evhttp_request *request,

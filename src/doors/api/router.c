@@ -24,7 +24,8 @@ struct route {
      * what is wrong with a body that cannot even be handed to it. */
     unsigned roles;
     bool ignores_token;
-    bool is_mcp; /* Another protocol, which reads and refuses bodies in its own way. */
+    bool takes_bytes; /* Its body is no JSON. */
+    bool is_mcp;      /* Another protocol, which reads and refuses bodies in its own way. */
 };
 
 static const char *const to_submit[] = {"wait", NULL};
@@ -37,6 +38,8 @@ static const char *const to_list[] = {"state",  "destination", "intent", "subjec
 
 static const struct route routes[] = {
     {PUT, "/v1/operations/?*", ow_api_submit, .parameters = to_submit},
+    {POST, "/v1/operations", ow_api_submit, .parameters = to_submit},
+    {PUT, "/v1/files/?*", ow_api_put_file, .takes_bytes = true},
     {GET, "/v1/operations/?*", ow_api_record, .parameters = to_read},
     {GET, "/v1/operations/?*/evidence", ow_api_evidence, .parameters = to_read},
     {GET, "/v1/operations/?*/review", ow_api_review, .parameters = to_read},
@@ -123,7 +126,9 @@ static enum ow_code read_input(const struct ow_api *api, const struct route *rou
 {
     const char *id = strchr(route->path, '?');
     err->code = OW_OK;
-    if (route->method != GET)
+    if (route->takes_bytes)
+        ow_input_read_bytes(input, http);
+    else if (route->method != GET)
         ow_input_read_body(input, http, &api->limits, err);
     if (route->parameters)
         ow_input_read_query(input, http, route->parameters, err);
@@ -137,7 +142,7 @@ static void refuse_unread(const struct ow_api *api, const struct route *route,
                           const struct ow_api_request *request, struct ow_error *err)
 {
     const struct ow_actor *actor = &request->actor;
-    if (route->method == PUT)
+    if (route->handle == ow_api_submit)
         ow_caller_check_request(api->guard.config, actor->caller, request->input.body, err);
     ow_actor_check_access(actor, ow_json_text(request->input.query, "caller"),
                           route->handle == ow_api_act ? request->last_segment : NULL, err);

@@ -1,6 +1,7 @@
 #include "drill/trial/trial.h"
 
 #include "article/task.h"
+#include "article/values.h"
 #include "base/clock.h"
 #include "base/json.h"
 #include "drill/trial/judge.h"
@@ -17,7 +18,7 @@ struct trial {
     struct ow_version version;
     struct ow_identity identity;
     int64_t began_at;
-    json_t *article; /* {html}, where templates need it. */
+    json_t *article; /* For templates, if the intent has one. */
 
     struct ow_fault_proxy proxy;
     struct ow_count counts[OW_STEPS_MAX];
@@ -62,7 +63,8 @@ enum ow_code ow_trial_rehearse(const struct ow_ground *ground, const struct ow_i
     struct trial trial = {0};
     name_operation(&trial, ground, intent);
     enum ow_code code = ow_subject_check(trial.identity.subject, err);
-    if (code == OW_OK && ow_intent_rehearse(intent, &trial.identity, trial.content, err) != OW_OK)
+    if (code == OW_OK &&
+        ow_intent_rehearse(intent, &trial.identity, trial.content, NULL, err) != OW_OK)
         code = ow_fail(err, OW_INVALID,
                        "the drill's content does not suit %s.%s: %s. Give such fields with "
                        "--content; nothing was sent",
@@ -106,17 +108,21 @@ static void count_step(struct trial *trial, const struct ow_step *step)
 {
     const struct ow_intent *intent = trial->aim->intent;
     size_t index = (size_t)(step - intent->steps);
-    if (intent->uses_article_html && !trial->article) {
-        json_t *task = json_pack("{ss sO*}", "task", "html", "markdown",
-                                 json_object_get(trial->content, "markdown"));
-        trial->article = ow_ground_run(trial->ground, OW_TASK_COMMAND, task);
+    if (intent->article && !trial->article) {
+        json_t *task = json_pack("{ss sO* sb}", "task", "render", "markdown",
+                                 json_object_get(trial->content, "markdown"), "wants_html", true);
+        json_t *rendering = ow_ground_run(trial->ground, OW_TASK_COMMAND, task);
+        const struct ow_article_view view = {intent->article, trial->content,
+                                             trial->identity.subject, .rendering = rendering};
+        (void)ow_article_values(&view, &trial->article, &(struct ow_error){0});
+        json_decref(rendering);
         json_decref(task);
     }
     const struct ow_values values = {.identity = &trial->identity,
                                      .created_at = trial->began_at,
                                      .content = trial->content,
                                      .result = json_object_get(trial->record, "result"),
-                                     .article_html = ow_json_text(trial->article, "html")};
+                                     .article = trial->article};
     ow_count_free(&trial->counts[index]);
     trial->counts[index] =
         ow_count_effects(trial->ground, intent, step, &values, &trial->proxy.traffic[index]);

@@ -252,5 +252,6 @@ struct ow_store *ow_sqlite_open_to_read(const char *path)
     int64_t version = sqlite->database ? ow_sqlite_version(store) : 0;
     if (version == 0 && !ow_store_is_spoiled(store))
         ow_fail(&store->failure, OW_INVALID, "%s is not a ledger, or a backup of one", path);
+    store->old_format = version < OW_FORMAT_VERSION ? version : 0;
     return store;
 }

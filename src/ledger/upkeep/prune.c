@@ -44,6 +44,7 @@ static enum ow_code replace(struct ow_store *store, const struct ow_operation *o
     static const char *const erasures[] = {
         "DELETE FROM content WHERE serial = ?1",
         "DELETE FROM answer WHERE serial = ?1",
+        "DELETE FROM part_use WHERE serial = ?1",
         "UPDATE operation SET entries = 0 WHERE serial = ?1",
     };
     int64_t first = operation->serial * OW_ENTRIES_MAX;
@@ -68,6 +69,9 @@ static enum ow_code prune_one(struct ow_store *store, int64_t serial, struct pru
     if (code == OW_OK && !is_needed) {
         code = replace(store, operation, err);
         pruning->count++;
+    } else if (code == OW_OK && operation->facts.complete) { /* Checks need only the digests. */
+        code = ow_sql_run(store, "DELETE FROM part_use WHERE serial = ?1",
+                          OW_VALUES(OW_NUMBER(serial)), err);
     }
     ow_operation_free(operation);
     return code;
@@ -91,6 +95,17 @@ static enum ow_code prune_stretch(struct ow_store *store, int64_t first, int64_t
     return code;
 }
 
+/* A part that was given just now may be for a request that is still to come. */
+static enum ow_code drop_unused_parts(struct ow_store *store, int64_t age_ms, struct ow_error *err)
+{
+    static const char sql[] =
+        "DELETE FROM part WHERE stored_at <= ?1 AND digest NOT IN (SELECT digest FROM part_use)";
+    if (ow_store_begin(store, OW_WRITES, err) != OW_OK)
+        return err->code;
+    return ow_store_conclude(
+        store, ow_sql_run(store, sql, OW_VALUES(OW_NUMBER(ow_now() - age_ms)), err), err);
+}
+
 enum ow_code ow_ledger_prune(const char *location, int64_t age_ms, size_t *count,
                              struct ow_error *err)
 {
@@ -99,6 +114,8 @@ enum ow_code ow_ledger_prune(const char *location, int64_t age_ms, size_t *count
     enum ow_code code = ow_store_open_existing(location, &store, err);
     if (code == OW_OK)
         code = ow_store_walk(store, OW_WRITES, prune_stretch, &pruning, err);
+    if (code == OW_OK)
+        code = drop_unused_parts(store, age_ms, err);
     if (code == OW_OK && store->backend->shrink) {
         store->backend->shrink(store);
         code = ow_store_outcome(store, err);

@@ -11,6 +11,7 @@ struct table {
     const char *any;
     const char *select;
     const char *insert;
+    int64_t since_format; /* 0 for the first. */
     bool is_paged; /* PostgreSQL gives a query's rows all at once, so long tables go in pages. */
 };
 
@@ -31,6 +32,8 @@ static const struct table tables[] = {
     {WHOLE("denial", "ttttt", "?1, ?2, ?3, ?4, ?5")},
     {WHOLE("subject", "tttt", "?1, ?2, ?3, ?4")},
     {WHOLE("destination", "tt", "?1, ?2")},
+    {PAGED("part", "tnb", "digest", 2, "?1, ?2, ?3"), .since_format = 2},
+    {WHOLE("part_use", "nt", "?1, ?2"), .since_format = 2},
 };
 
 bool ow_store_is_empty(struct ow_store *store)
@@ -60,28 +63,48 @@ static enum ow_code copy_row(const struct table *table, struct ow_rows *row, str
     return code;
 }
 
+/* Copies the rows after the key `*after`, and moves that on. */
+static enum ow_code copy_page(const struct table *table, struct ow_store *from, struct ow_store *to,
+                              struct ow_value *after, size_t *count, struct ow_error *err)
+{
+    const struct ow_value first = *after;
+    struct ow_rows *rows = ow_sql_query(from, table->select, &first, table->is_paged);
+    enum ow_code code = OW_OK;
+    char *last_text = NULL;
+    for (*count = 0; code == OW_OK && ow_rows_next(rows); ++*count) {
+        if (after->is_text) {
+            free(last_text);
+            last_text = ow_copy(ow_rows_text(rows, 0));
+        } else {
+            after->number = ow_rows_number(rows, 0);
+        }
+        code = copy_row(table, rows, to, err);
+    }
+    if (ow_rows_end(rows, err) != OW_OK)
+        code = err->code;
+    free((char *)after->text);
+    after->text = last_text;
+    return code;
+}
+
 static enum ow_code copy_table(const struct table *table, struct ow_store *from,
                                struct ow_store *to, struct ow_error *err)
 {
-    for (int64_t after = 0, last = 0;; after = last) {
-        struct ow_rows *rows =
-            ow_sql_query(from, table->select, &OW_NUMBER(after), table->is_paged);
-        enum ow_code code = OW_OK;
-        while (code == OW_OK && ow_rows_next(rows)) {
-            last = table->is_paged ? ow_rows_number(rows, 0) : 0;
-            code = copy_row(table, rows, to, err);
-        }
-        if (ow_rows_end(rows, err) != OW_OK || code != OW_OK)
-            return err->code;
-        if (last == after)
-            return OW_OK;
-    }
+    struct ow_value after = table->types[0] == 't' ? OW_TEXT(ow_copy("")) : OW_NUMBER(0);
+    size_t count = 0;
+    enum ow_code code = OW_OK;
+    do
+        code = copy_page(table, from, to, &after, &count, err);
+    while (code == OW_OK && table->is_paged && count > 0);
+    free((char *)after.text);
+    return code;
 }
 
 enum ow_code ow_store_copy(struct ow_store *from, struct ow_store *to, struct ow_error *err)
 {
     for (size_t i = 0; i < OW_COUNT(tables); i++)
-        if (copy_table(&tables[i], from, to, err) != OW_OK)
+        if ((!from->old_format || from->old_format >= tables[i].since_format) &&
+            copy_table(&tables[i], from, to, err) != OW_OK)
             return err->code;
     return OW_OK;
 }

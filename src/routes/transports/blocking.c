@@ -77,6 +77,7 @@ static void free_shift(struct shift *shift)
     ow_answer_free(&shift->blocking.answer);
     json_decref(shift->blocking.fields);
     free(shift->blocking.key);
+    free(shift->blocking.attachments);
     free(shift->lane);
     free(shift);
 }
@@ -138,6 +139,7 @@ void *ow_blocking_start(struct ow_carriage *carriage, const struct ow_request *r
                      .call = *request->call,
                      .fields = json_deep_copy(request->fields),
                      .key = ow_copy(request->key),
+                     .attachments = ow_copy(request->attachments),
                      .answer_bytes_max = carriage->answer_bytes_max,
                      .stop_descriptor = stop_descriptor,
                      .answer = carriage->answer},

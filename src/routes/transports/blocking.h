@@ -10,6 +10,7 @@ struct ow_blocking {
     struct ow_call call;
     json_t *fields;
     char *key;
+    char *attachments;
     size_t answer_bytes_max;
     int stop_descriptor; /* Becomes readable once nobody waits for the answer. */
     struct ow_answer answer;

@@ -1,4 +1,5 @@
-/* The `file` transport: replaces one file, whole or not at all. */
+/* The `file` transport: replaces one file, whole or not at all. Any `files` go first, so that
+ * the text never names one that is not there. */
 #include "base/file.h"
 
 #include <errno.h>
@@ -7,7 +8,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/json.h"
 #include "routes/transport.h"
+#include "routes/transports/attachment.h"
 
 enum status { WRITTEN, UNCHANGED };
 
@@ -17,12 +20,27 @@ struct writing {
     bool is_through;
     char *path;
     struct ow_text text;
+    char *folder; /* For `files`. */
+    json_t *files;
     int64_t deadline_at;
 
+    struct ow_text overwritten;
     enum ow_ending ending;
     enum status status;
     struct ow_error err;
 };
+
+static bool copy_files(struct writing *writing)
+{
+    enum ow_code code = OW_OK;
+    for (size_t i = 0; code == OW_OK && i < json_array_size(writing->files); i++) {
+        const json_t *file = json_array_get(writing->files, i);
+        char *path = ow_path_from(writing->folder, ow_json_text(file, "name"));
+        code = ow_file_copy(ow_json_text(file, "path"), path, 0666, &writing->err);
+        free(path);
+    }
+    return code == OW_OK;
+}
 
 static void write_file(void *context)
 {
@@ -31,6 +49,17 @@ static void write_file(void *context)
         ow_fail(&writing->err, OW_UNAVAILABLE, "timed out before anything was written");
         return;
     }
+    if (!copy_files(writing)) {
+        writing->ending = OW_WHOLE;
+        writing->status = UNCHANGED;
+        return;
+    }
+    struct stat about;
+    if (stat(writing->path, &about) != 0 || !S_ISREG(about.st_mode) ||
+        ow_file_read_text(writing->path, OW_DEFAULT_LIMITS.content_bytes, &writing->overwritten,
+                          &(struct ow_error){0}) != OW_OK ||
+        ow_same(writing->overwritten.bytes, writing->text.bytes))
+        ow_text_free(&writing->overwritten);
     bool is_replaced = false;
     enum ow_code code = ow_file_replace(writing->path, ow_text_string(&writing->text),
                                         writing->text.length, 0666, &is_replaced, &writing->err);
@@ -60,7 +89,10 @@ static void probe_folder(void *context)
 static void free_writing(struct writing *writing)
 {
     free(writing->path);
+    free(writing->folder);
+    json_decref(writing->files);
     ow_text_free(&writing->text);
+    ow_text_free(&writing->overwritten);
     free(writing);
 }
 
@@ -75,6 +107,8 @@ static void on_through(void *context)
     }
     carriage->answer.ending = writing->ending;
     carriage->answer.status = (int)writing->status;
+    carriage->answer.overwritten = writing->overwritten;
+    writing->overwritten = (struct ow_text){0};
     ow_text_add(&carriage->answer.remark, writing->err.message);
     ow_carriage_finish(carriage);
 }
@@ -88,10 +122,21 @@ static void *start(struct ow_carriage *carriage, const struct ow_request *reques
                             path ? "a file can only be written" : "the file's path has a NUL");
         return NULL;
     }
+    const char *start = request->call->folder ? request->call->folder : ".";
+    const char *folder = ow_c_string(json_object_get(request->fields, "folder"));
+    json_t *files = NULL;
+    struct ow_error err;
+    if (ow_attachments_find(request->attachments, json_object_get(request->fields, "files"), &files,
+                            &err) != OW_OK) {
+        ow_carriage_give_up(carriage, "%s", err.message);
+        return NULL;
+    }
     struct writing *writing = ow_alloc(1, sizeof *writing);
+    writing->files = files;
+    writing->folder = ow_path_from(start, folder ? folder : ".");
     writing->carriage = carriage;
     writing->deadline_at = request->deadline_at;
-    writing->path = ow_path_from(request->call->folder ? request->call->folder : ".", path);
+    writing->path = ow_path_from(start, path);
     if (json_is_string(text))
         ow_text_add_bytes(&writing->text, json_string_value(text), json_string_length(text));
     carriage->answer.ending = OW_NO_ANSWER;

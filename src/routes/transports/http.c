@@ -178,8 +178,8 @@ static void *start(struct ow_carriage *carriage, const struct ow_request *reques
     transfer->handle = ow_must(curl_easy_init());
 
     struct ow_error err;
-    if (ow_http_request_apply(&transfer->request, request->fields, transfer->handle, &err) !=
-        OW_OK) {
+    if (ow_http_request_apply(&transfer->request, request->fields, request->attachments,
+                              transfer->handle, &err) != OW_OK) {
         ow_carriage_give_up(carriage, "%s", err.message);
         free_transfer(transfer);
         return NULL;

@@ -1,12 +1,15 @@
 #include "routes/transports/http_request.h"
 
+#include <errno.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 #include "base/clock.h"
 #include "base/json.h"
 #include "base/json_write.h"
 #include "routes/transport.h"
+#include "routes/transports/attachment.h"
 #include "routes/transports/jwt.h"
 
 static void add_form(struct ow_text *body, const json_t *form)
@@ -37,7 +40,51 @@ static const char *write_body(struct ow_text *body, const json_t *fields)
         ow_text_add_bytes(body, json_string_value(value), json_string_length(value));
         return "text/plain; charset=utf-8";
     }
-    return NULL;
+    return json_object_get(fields, "file") ? "application/octet-stream" : NULL;
+}
+
+/* libcurl reads it as it sends, so its size costs no memory. */
+static enum ow_code send_file(struct ow_http_request *request, const json_t *file,
+                              const char *attachments, CURL *handle, struct ow_error *err)
+{
+    char *path = NULL;
+    struct stat status;
+    if (ow_attachment_find(attachments, file, &path, err) != OW_OK)
+        return err->code;
+    request->file = fopen(path, "rbe");
+    free(path);
+    if (!request->file || fstat(fileno(request->file), &status) != 0)
+        return ow_fail(err, OW_UNAVAILABLE, "cannot read the file to send: %s", strerror(errno));
+    curl_easy_setopt(handle, CURLOPT_POST, 1L);
+    curl_easy_setopt(handle, CURLOPT_READDATA, request->file);
+    curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)status.st_size);
+    return OW_OK;
+}
+
+static enum ow_code send_parts(struct ow_http_request *request, json_t *parts,
+                               const char *attachments, CURL *handle, struct ow_error *err)
+{
+    request->parts = ow_must(curl_mime_init(handle));
+    const char *name = NULL;
+    const json_t *value = NULL;
+    json_object_foreach (parts, name, value) {
+        curl_mimepart *part = ow_must(curl_mime_addpart(request->parts));
+        char *path = NULL;
+        curl_mime_name(part, name);
+        if (json_is_string(value)) {
+            curl_mime_data(part, json_string_value(value), json_string_length(value));
+            continue;
+        }
+        if (ow_attachment_find(attachments, json_object_get(value, "file"), &path, err) != OW_OK)
+            return err->code;
+        curl_mime_filedata(part, path);
+        free(path);
+        if (ow_json_text(value, "name"))
+            curl_mime_filename(part, ow_json_text(value, "name"));
+        curl_mime_type(part, ow_json_text(value, "type"));
+    }
+    curl_easy_setopt(handle, CURLOPT_MIMEPOST, request->parts);
+    return OW_OK;
 }
 
 /* With no value, it keeps libcurl from adding a header of that name by itself. */
@@ -65,7 +112,7 @@ static enum ow_code add_headers(struct ow_http_request *request, const json_t *f
     }
     /* libcurl 7.88 signs even a header that it is told to leave out, which services refuse. */
     bool may_leave_out = !ow_json_pointer(fields, "/auth/sigv4");
-    if (!has_type && (media_type || may_leave_out))
+    if (!has_type && (media_type || may_leave_out) && !json_object_get(fields, "multipart"))
         add_header(request, "Content-Type", media_type);
     if (may_leave_out)
         add_header(request, "Expect", NULL); /* A 417 would make libcurl ask a second time. */
@@ -107,7 +154,7 @@ static enum ow_code authorize(struct ow_http_request *request, const json_t *aut
 }
 
 enum ow_code ow_http_request_apply(struct ow_http_request *request, const json_t *fields,
-                                   CURL *handle, struct ow_error *err)
+                                   const char *attachments, CURL *handle, struct ow_error *err)
 {
     const char *method = ow_c_string(json_object_get(fields, "method"));
     request->url = ow_copy(ow_c_string(json_object_get(fields, "url")));
@@ -118,9 +165,15 @@ enum ow_code ow_http_request_apply(struct ow_http_request *request, const json_t
         authorize(request, json_object_get(fields, "auth"), handle, err) != OW_OK)
         return err->code;
 
+    const json_t *file = json_object_get(fields, "file");
+    json_t *parts = json_object_get(fields, "multipart");
+    if ((file && send_file(request, file, attachments, handle, err) != OW_OK) ||
+        (parts && send_parts(request, parts, attachments, handle, err) != OW_OK))
+        return err->code;
     /* Servers want a Content-Length with these methods, even of 0. */
-    if (media_type || ow_same(method, "POST") || ow_same(method, "PUT") ||
-        ow_same(method, "PATCH")) {
+    if (!file && !parts &&
+        (media_type || ow_same(method, "POST") || ow_same(method, "PUT") ||
+         ow_same(method, "PATCH"))) {
         curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body.length);
         curl_easy_setopt(handle, CURLOPT_POSTFIELDS, ow_text_string(&request->body));
     }
@@ -144,6 +197,9 @@ void ow_http_request_blot_out(const struct ow_http_request *request, struct ow_t
 
 void ow_http_request_free(struct ow_http_request *request)
 {
+    if (request->file)
+        fclose(request->file);
+    curl_mime_free(request->parts);
     free(request->token);
     free(request->url);
     curl_slist_free_all(request->headers);

@@ -17,12 +17,14 @@ struct ow_http_request {
     char *url;
     struct curl_slist *headers;
     struct ow_text body;
-    char *token; /* Signed for this request alone; may be NULL. */
+    FILE *file;       /* The body, if it is an attachment. */
+    curl_mime *parts; /* The body, if it is multipart. */
+    char *token;      /* Signed for this request alone; may be NULL. */
 };
 
 /* OW_INVALID if a field cannot be sent as it stands. Free `request` either way, after `handle`. */
 enum ow_code ow_http_request_apply(struct ow_http_request *request, const json_t *fields,
-                                   CURL *handle, struct ow_error *err);
+                                   const char *attachments, CURL *handle, struct ow_error *err);
 
 /* Hides an echo of the request's token, which the configuration's secrets cannot know. */
 void ow_http_request_blot_out(const struct ow_http_request *request, struct ow_text *text);

@@ -81,6 +81,13 @@ static void only_og_title_may_lose_what_looks_like_a_tag(void **unused)
     run_rows(rows, OW_COUNT(rows), "A Vec<T> grows", ow_check_title);
 }
 
+static char *prove_canonical(const struct ow_expected *expected, const struct ow_page *page)
+{
+    const char *gap = NULL;
+    char *fault = ow_check_canonical(expected, page, &gap);
+    return fault ? fault : ow_copy(gap);
+}
+
 static void every_canonical_is_the_page(void **unused)
 {
     static const struct row rows[] = {
@@ -94,7 +101,7 @@ static void every_canonical_is_the_page(void **unused)
         {"shared as another", CANONICAL "<meta property=og:url content=/x/>", false},
     };
     (void)unused;
-    run_rows(rows, OW_COUNT(rows), "", ow_check_canonical);
+    run_rows(rows, OW_COUNT(rows), "", prove_canonical);
 }
 
 static struct ow_search search_in(const char *body)

@@ -140,7 +140,7 @@ static void the_site_recipe_saves_then_builds(void **unused)
                 build->call.reading.rules->verdict == OW_VERDICT_REJECTED);
     assert_renders(build->call.request, "/argv", argv);
     assert_renders(intent->steps->provides, "/url", "http://h/blog/a%20b/");
-    assert_renders(intent->check.article, "",
+    assert_renders(intent->check.call.request, "",
                    "{url: 'http://h/blog/a%20b/', origin: 'http://h', listing: 'http://h/blog/',"
                    " skip: [canonical]}");
     free(argv);

@@ -56,6 +56,12 @@ static void values_are_written_for_their_place(void **unused)
         {"a URL encodes the caller's value, and not the environment's",
          URL("/${PART}/{{content.a}}?q={{content.b}}"), "{a: '../x y?', b: ..}", "/url",
          "http://h/v1/a/..%2Fx%20y%3F?q=.."},
+        {"items are chosen by any of their names, in the order asked for",
+         HTTP("json: \"{{content.a | where 'name slug' content.b | pluck 'id'}}\""),
+         "{a: [{id: 1, name: R&amp;D}, [{id: 2, slug: x}], {id: 3}], b: [X, y, r&d]}", "/json", "[2, 1]"},
+        {"the names that no item has",
+         HTTP("json: \"{{content.a | lacking 'name' content.b | first}}\""),
+         "{a: [{name: x}], b: [x, y, z]}", "/json", "y"},
         {"filters run from left to right", HTTP("body: '{{content.a | html | json | percent}}'"),
          "{a: <}", "/body", "'%22%26lt%3B%22'"},
         {"`or` takes the first value that there is",
@@ -132,14 +138,14 @@ static void a_rehearsal_refuses_what_could_not_be_sent(void **unused)
          "has the key \"present\""},
         {"a text that is too long", HTTP("body: \"{{content.a | at_most '3'}}\""), "{a: éééé}",
          "content.a has 4 characters; the destination keeps at most 3"},
-        {"HTML of no Markdown", HTTP("body: '{{article.html}}'"), "{markdown: 1}", "must be text"},
     };
     (void)unused;
     for (size_t i = 0; i < OW_COUNT(rows); i++) {
         struct ow_config *config = load(rows[i].yaml);
         json_t *content = from_yaml(rows[i].content);
         struct ow_error err = {0};
-        if (ow_intent_rehearse(first_intent(config), &identity, content, &err) != OW_INVALID ||
+        if (ow_intent_rehearse(first_intent(config), &identity, content, NULL, &err) !=
+                OW_INVALID ||
             !strstr(err.message, rows[i].message))
             fail_msg("%s: got \"%s\"", rows[i].name, err.message);
         json_decref(content);
@@ -161,8 +167,8 @@ static void results_are_encoded_except_in_an_articles_url(void **unused)
     json_t *article = NULL;
     struct ow_error err;
     (void)unused;
-    assert_int_equal(ow_intent_rehearse(intent, &identity, content, &err), OW_OK);
-    assert_int_equal(ow_template_render(intent->check.article, &values, &article, &err), OW_OK);
+    assert_int_equal(ow_intent_rehearse(intent, &identity, content, NULL, &err), OW_OK);
+    assert_int_equal(ow_template_render(intent->check.call.request, &values, &article, &err), OW_OK);
     assert_json("article", article,
                 "{url: 'http://h/a', origin: 'http://h', listing: 'http://h/?http%3A%2F%2Fh%2Fa'}");
     json_decref(article);
@@ -171,31 +177,12 @@ static void results_are_encoded_except_in_an_articles_url(void **unused)
     ow_config_free(config);
 }
 
-static void an_articles_front_matter_reads_back(void **unused)
-{
-#define TITLE "title: \"No: \\\"1\\\" \\L\\N\\x7F\\n---\\n# \\U0001F600\""
-#define META "tags: [a, '1', 2.5, null], 'a: b': {draft: false}, date: 2026-01-02"
-    json_t *request = render_request(HTTP("body: '{{article.source}}'"),
-                                     "{" TITLE ", markdown: \"Text\\n\", meta: {" META "}}");
-    char *source = ow_copy(ow_json_text(request, "body"));
-    char *fence = ow_must(strstr(source, "\n---\n"));
-    (void)unused;
-    assert_string_equal(fence, "\n---\n\nText\n");
-    *fence = '\0';
-    json_t *front_matter = from_yaml(source);
-    assert_json("front matter", front_matter, "{" TITLE ", slug: slug, " META "}");
-    json_decref(front_matter);
-    free(source);
-    json_decref(request);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(values_are_written_for_their_place),
         cmocka_unit_test(a_rehearsal_refuses_what_could_not_be_sent),
         cmocka_unit_test(results_are_encoded_except_in_an_articles_url),
-        cmocka_unit_test(an_articles_front_matter_reads_back),
     };
     return cmocka_run_group_tests(tests, enter_folder, leave_folder);
 }

@@ -118,7 +118,7 @@ static void await_callback(struct bench *bench)
 
 void bench_start_send(struct bench *bench, const struct ow_route *route, json_t *request)
 {
-    struct ow_sending sending = {route, request, KEY, ow_now() + route->call.timeout_ms};
+    struct ow_sending sending = {route, request, KEY, ow_now() + route->call.timeout_ms, NULL};
     ow_routes_send(bench->routes, &sending, on_sent, bench);
     json_decref(request);
 }

@@ -7,6 +7,7 @@
 #include "article/checks/body/form.h"
 #include "article/checks/body/shortcode.h"
 #include "article/checks/fold.h"
+#include "article/checks/places.h"
 #include "article/page/visible.h"
 #include "article/url.h"
 #include "base/text.h"
@@ -18,6 +19,7 @@
 struct reading {
     const struct ow_page *page;
     const json_t *ignore;
+    const json_t *places;
     bool has_shortcodes;
     struct ow_blocks blocks;
 
@@ -56,14 +58,22 @@ static struct ow_block *add_block(struct reading *reading, const struct ow_conte
     return block;
 }
 
+static char *place_of(const struct reading *reading, const char *reference)
+{
+    char *url = ow_url_resolve(reading->page->base, reference);
+    char *place = ow_place_of(reading->places, url);
+    free(url);
+    return place;
+}
+
 static void add_link(const struct reading *reading, struct ow_block *block, const GumboNode *link,
                      const char *text, bool is_card)
 {
     block->links = ow_grow(block->links, block->link_count, sizeof *block->links);
-    block->links[block->link_count++] = (struct ow_link){
-        .text = ow_fold(text),
-        .target = ow_url_resolve(reading->page->base, ow_html_attribute(link, "href")),
-        .is_card = is_card};
+    block->links[block->link_count++] =
+        (struct ow_link){.text = ow_fold(text),
+                         .target = place_of(reading, ow_html_attribute(link, "href")),
+                         .is_card = is_card};
 }
 
 static void end_link(struct reading *reading)
@@ -140,7 +150,7 @@ static void add_image(struct reading *reading, const struct ow_context *context,
     const char *source = ow_image_source(image);
     struct ow_block *block = add_block(reading, context);
     block->kind = OW_BLOCK_IMAGE;
-    block->text = ow_url_resolve(reading->page->base, source);
+    block->text = place_of(reading, source);
     block->form = ow_form_of_image(image);
     block->opening = ow_excerpt(source, strlen(source), OPENING_BYTES_MAX);
     block->words = ow_excerpt(source, strlen(source), WORDS_BYTES_MAX);
@@ -244,6 +254,7 @@ static void read_inset(struct reading *reading, const struct ow_context *context
     end_link(reading);
     struct reading inset = {.page = reading->page,
                             .ignore = reading->ignore,
+                            .places = reading->places,
                             .has_shortcodes = reading->has_shortcodes,
                             .blocks = reading->blocks};
     read_element(&inset, *context, node);
@@ -264,9 +275,10 @@ static void read_node(struct reading *reading, const struct ow_context *context,
 }
 
 static struct ow_blocks read_page(const struct ow_page *page, const GumboNode *headline,
-                                  const json_t *ignore, bool has_shortcodes)
+                                  const json_t *ignore, const json_t *places, bool has_shortcodes)
 {
-    struct reading reading = {.page = page, .ignore = ignore, .has_shortcodes = has_shortcodes};
+    struct reading reading = {
+        .page = page, .ignore = ignore, .places = places, .has_shortcodes = has_shortcodes};
     read_node(&reading,
               &(struct ow_context){.headline = headline,
                                    .element = page->root,
@@ -277,9 +289,9 @@ static struct ow_blocks read_page(const struct ow_page *page, const GumboNode *h
 }
 
 struct ow_blocks ow_blocks_of_page(const struct ow_page *page, const char *title,
-                                   const json_t *ignore)
+                                   const json_t *ignore, const json_t *places)
 {
-    return read_page(page, title ? ow_find_headline(page, title) : NULL, ignore, false);
+    return read_page(page, title ? ow_find_headline(page, title) : NULL, ignore, places, false);
 }
 
 static void free_block(struct ow_block *block)
@@ -297,14 +309,14 @@ static void free_block(struct ow_block *block)
 }
 
 bool ow_blocks_of_article(const char *reading, const char *url, const json_t *ignore,
-                          struct ow_blocks *out)
+                          const json_t *places, struct ow_blocks *out)
 {
     /* A stray <script> in a sentence hides the rest on both sides, which would then agree. A mark
      * after the article shows that its end was read. */
     char *html = ow_format("<!doctype html><body>%s<p>" END_MARK, reading);
     struct ow_page *page = ow_page_parse(html, strlen(html), url);
     free(html);
-    *out = page ? read_page(page, NULL, ignore, true) : (struct ow_blocks){0};
+    *out = page ? read_page(page, NULL, ignore, places, true) : (struct ow_blocks){0};
     out->own_page = page;
     if (out->count == 0 || !ow_same(out->items[out->count - 1].text, END_MARK))
         return false;

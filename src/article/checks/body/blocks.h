@@ -63,14 +63,14 @@ struct ow_contrast {
     const struct ow_block *served;
 };
 
-/* `ignore` lists the classes to skip. It and `title` may be NULL. The result borrows from `page`.
- */
+/* `ignore` lists the classes to skip. It, `title` and `places` (see places.h) may be NULL. The
+ * result borrows from `page`. */
 struct ow_blocks ow_blocks_of_page(const struct ow_page *page, const char *title,
-                                   const json_t *ignore);
+                                   const json_t *ignore, const json_t *places);
 
 /* The blocks of an article that is served at `url`, from one of ow_readings_of(). False if its raw
  * HTML hides its own end or is nested too deeply. `out` is to be freed either way. */
 bool ow_blocks_of_article(const char *reading, const char *url, const json_t *ignore,
-                          struct ow_blocks *out);
+                          const json_t *places, struct ow_blocks *out);
 
 void ow_blocks_free(struct ow_blocks *blocks);

@@ -1,5 +1,8 @@
 /* The `body` check: the article is on the page, and nothing of an earlier version is. */
+#include <string.h>
+
 #include "article/checks/body/align.h"
+#include "article/checks/body/diagram.h"
 #include "article/checks/body/dialect.h"
 #include "article/checks/body/leftover.h"
 #include "article/checks/checks.h"
@@ -13,7 +16,8 @@ static char *find_leftover(const struct ow_expected *expected, const struct ow_p
         for (size_t i = 0; i < json_array_size(readings) && !fault; i++) {
             struct ow_blocks previous;
             (void)ow_blocks_of_article(json_string_value(json_array_get(readings, i)),
-                                       placement->page->url, expected->ignore, &previous);
+                                       placement->page->url, expected->ignore, expected->places,
+                                       &previous);
             fault = ow_find_leftover(placement, &previous);
             ow_blocks_free(&previous);
         }
@@ -26,7 +30,8 @@ static struct ow_mismatch compare(const struct ow_expected *expected, const char
                                   const struct ow_page *page, const struct ow_blocks *found)
 {
     struct ow_blocks article;
-    bool is_whole = ow_blocks_of_article(reading, page->url, expected->ignore, &article);
+    bool is_whole =
+        ow_blocks_of_article(reading, page->url, expected->ignore, expected->places, &article);
     size_t *places = ow_alloc(article.count + 1, sizeof *places);
     struct ow_mismatch mismatch = {0};
     if (is_whole)
@@ -48,9 +53,11 @@ static struct ow_mismatch compare(const struct ow_expected *expected, const char
     return mismatch;
 }
 
-char *ow_check_body(const struct ow_expected *expected, const struct ow_page *page, json_t *sides)
+static char *find_fault(const struct ow_expected *expected, const struct ow_page *page,
+                        json_t *sides)
 {
-    struct ow_blocks found = ow_blocks_of_page(page, expected->title, expected->ignore);
+    struct ow_blocks found =
+        ow_blocks_of_page(page, expected->title, expected->ignore, expected->places);
     json_t *readings = ow_readings_of(expected->markdown);
     struct ow_mismatch best = {0};
     for (size_t i = 0; i < json_array_size(readings) && best.placed != OW_ALL_PLACED; i++)
@@ -60,4 +67,31 @@ char *ow_check_body(const struct ow_expected *expected, const struct ow_page *pa
     ow_blocks_free(&found);
     json_object_update_new(sides, best.sides);
     return best.fault;
+}
+
+static bool says_html_was_omitted(const struct ow_page *page)
+{
+    for (const GumboNode *node = page->root; node; node = ow_html_next(node, page->root))
+        if (node->type == GUMBO_NODE_COMMENT && strstr(node->v.text.text, "raw HTML omitted"))
+            return true;
+    return false;
+}
+
+char *ow_check_body(const struct ow_expected *expected, const struct ow_page *page, json_t *sides)
+{
+    struct ow_expected adapted = *expected;
+    json_t *ignore =
+        json_is_array(expected->ignore) ? json_deep_copy(expected->ignore) : json_array();
+    if (ow_diagrams_are_drawn(expected->markdown, page))
+        json_array_append_new(ignore, json_string(OW_DIAGRAM_CLASSES));
+    adapted.ignore = ignore;
+    char *fault = find_fault(&adapted, page, sides);
+    json_decref(ignore);
+    if (!fault || !says_html_was_omitted(page))
+        return fault;
+    char *explained = ow_format("%s. The site's builder has left out raw HTML, as Hugo does unless "
+                                "markup.goldmark.renderer.unsafe is true",
+                                fault);
+    free(fault);
+    return explained;
 }

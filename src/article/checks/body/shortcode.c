@@ -3,39 +3,23 @@
  * back if it landed in code. */
 #include "article/checks/body/shortcode.h"
 
-#include <ctype.h>
 #include <string.h>
 
+#include "article/markdown/foreign.h"
 #include "article/markdown/markdown.h"
 #include "base/digest.h"
 #include "base/json.h"
 #include "base/text.h"
-
-#define SHORTCODE_BYTES_MAX 4096
 
 struct stand_ins {
     struct ow_hex prefix; /* A word is this, an index into `shortcodes`, and a "z". */
     json_t *shortcodes;
 };
 
-/* The length of the shortcode that `text` starts with, or 0. */
-static size_t shortcode_length(const char *text)
-{
-    if (!ow_starts_with(text, "{{<") && !ow_starts_with(text, "{{%"))
-        return 0;
-    if (!isalnum((unsigned char)text[3 + strspn(text + 3, " \n/*")]))
-        return 0;
-    const char *closing = text[2] == '<' ? ">}}" : "%}}";
-    const char *end = memmem(text, strnlen(text, SHORTCODE_BYTES_MAX), closing, 3);
-    if (!end || memmem(text, (size_t)(end - text), "\n\n", 2))
-        return 0;
-    return (size_t)(end - text) + 3;
-}
-
 static void add_with_stand_ins(struct ow_text *out, const char *markdown, struct stand_ins *words)
 {
     while (*markdown) {
-        size_t length = shortcode_length(markdown);
+        size_t length = ow_shortcode_length(markdown);
         if (length > 0) {
             ow_text_printf(out, "%s%zuz", words->prefix.text, json_array_size(words->shortcodes));
             json_array_append_new(words->shortcodes, json_stringn_nocheck(markdown, length));

@@ -24,7 +24,7 @@ static bool has_markup(const GumboNode *root)
 static bool shows_title(const struct ow_search *search, const GumboNode *node)
 {
     char *text = ow_html_text(node);
-    bool shows = ow_folds_to(text, search->title) ||
+    bool shows = ow_folds_to(text, search->title) || ow_folds_to(text, search->less_tags) ||
                  (has_markup(node) && ow_folds_to(text, search->marked_up));
     free(text);
     return shows;

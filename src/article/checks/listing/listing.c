@@ -56,9 +56,13 @@ char *ow_check_listing(const struct ow_expected *expected, const char *final_url
     char *title = ow_fold(expected->title);
     char *words = ow_markdown_to_text(expected->title);
     char *marked_up = ow_fold(words);
+    free(words);
+    words = ow_without_tags(expected->title);
+    char *less_tags = ow_fold(words);
     struct ow_search search = {.urls = {expected->url, final_url},
                                .title = title,
                                .marked_up = marked_up,
+                               .less_tags = *less_tags ? less_tags : title,
                                .next = ow_copy(listing_url)};
     json_t *seen = json_object();
     char *fault = NULL;
@@ -86,6 +90,7 @@ char *ow_check_listing(const struct ow_expected *expected, const char *final_url
     free(title);
     free(words);
     free(marked_up);
+    free(less_tags);
     free(age);
     return fault;
 }

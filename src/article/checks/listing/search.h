@@ -8,6 +8,7 @@ struct ow_search {
     const char *urls[2];   /* The article's, before and after its redirects. */
     const char *title;     /* Folded. */
     const char *marked_up; /* The same, once a theme has read it as Markdown. */
+    const char *less_tags; /* The same, once a theme has dropped what looks like tags. */
     char *first_url;       /* The listing's own, after its redirects. */
     size_t page_number;    /* Of the page being searched, from 1. */
 

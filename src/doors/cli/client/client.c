@@ -1,5 +1,6 @@
 #include "doors/cli/client/client.h"
 
+#include "article/source/attachments.h"
 #include "core/identity.h"
 #include "doors/cli/values.h"
 #include "doors/problem.h"
@@ -7,6 +8,39 @@
 struct ow_answer ow_answer_of_error(const struct ow_error *err)
 {
     return (struct ow_answer){.body = ow_problem_from_error(err)};
+}
+
+static struct ow_answer put_part(ow_asking *asking, void *context, const struct ow_ask *ask,
+                                 const char *digest)
+{
+    struct ow_text bytes = {0};
+    struct ow_error err;
+    const struct ow_ask put = {
+        .kind = OW_ASK_PUT_FILE, .reference = {ask->reference.caller, digest}, .bytes = &bytes};
+    struct ow_answer answer = ow_attachment_read_part(ask->parts, digest, &bytes, &err) == OW_OK
+                                  ? asking(context, &put)
+                                  : ow_answer_of_error(&err);
+    ow_text_free(&bytes);
+    return answer;
+}
+
+struct ow_answer ow_ask_with_files(ow_asking *asking, void *context, const struct ow_ask *ask)
+{
+    struct ow_answer first = asking(context, ask);
+    const json_t *missing = json_object_get(first.body, "missing_files");
+    if (!ask->parts || !missing)
+        return first;
+    struct ow_answer put = {.ok = true};
+    for (size_t i = 0; put.ok && i < json_array_size(missing); i++) {
+        json_decref(put.body);
+        const char *digest = json_string_value(json_array_get(missing, i));
+        put = put_part(asking, context, ask, digest ? digest : "");
+    }
+    json_decref(first.body);
+    if (!put.ok)
+        return put;
+    json_decref(put.body);
+    return asking(context, ask);
 }
 
 struct ow_answer ow_client_ask(struct ow_cli *cli, const struct ow_ask *ask)

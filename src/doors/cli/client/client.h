@@ -7,6 +7,7 @@
 /* One for each request of engine/engine.h. */
 enum ow_ask_kind {
     OW_ASK_SUBMIT,
+    OW_ASK_PUT_FILE,
     OW_ASK_ACT,
     OW_ASK_RECORD,
     OW_ASK_EVIDENCE,
@@ -22,6 +23,8 @@ struct ow_ask {
     const char *action;
     json_t *body; /* The request, the action's body or the filter; may be NULL. */
     int64_t wait_ms;
+    const json_t *parts; /* Of a submitted article's files; see article/source/attachments.h. */
+    const struct ow_text *bytes; /* Of the part to put, whose digest is the reference's `id`. */
 };
 
 static inline bool ow_ask_drives(const struct ow_ask *ask)
@@ -39,6 +42,11 @@ struct ow_answer ow_client_ask(struct ow_cli *cli, const struct ow_ask *ask);
 
 /* Its two halves. */
 struct ow_answer ow_ask_engine(struct ow_cli *cli, const struct ow_ask *ask);
-struct ow_answer ow_ask_server(const struct ow_cli *cli, const struct ow_ask *ask);
+struct ow_answer ow_ask_server(struct ow_cli *cli, const struct ow_ask *ask);
+
+typedef struct ow_answer ow_asking(void *context, const struct ow_ask *ask);
+
+/* Asks. If the answer is that files are missing, it puts those and asks again. */
+struct ow_answer ow_ask_with_files(ow_asking *asking, void *context, const struct ow_ask *ask);
 
 struct ow_answer ow_answer_of_error(const struct ow_error *err);

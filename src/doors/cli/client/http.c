@@ -33,7 +33,8 @@ static enum ow_code make_url(const char *server, const char *target, char **out,
     return OW_OK;
 }
 
-static enum ow_code make_headers(struct curl_slist **out, struct ow_error *err)
+static enum ow_code make_headers(const struct ow_http_call *call, struct curl_slist **out,
+                                 struct ow_error *err)
 {
     static const char blanks[] = " \t\r\n";
     const char *token = getenv("ONCEWARD_TOKEN");
@@ -43,7 +44,8 @@ static enum ow_code make_headers(struct curl_slist **out, struct ow_error *err)
         length++;
     if (token[length + strspn(token + length, blanks)])
         return ow_fail(err, OW_INVALID, "$ONCEWARD_TOKEN must be one word of ASCII, and is not");
-    *out = ow_must(curl_slist_append(NULL, "Content-Type: application/json"));
+    *out = ow_must(curl_slist_append(NULL, call->bytes ? "Content-Type: application/octet-stream"
+                                                       : "Content-Type: application/json"));
     if (length > 0) {
         char *authorization = ow_format("Authorization: Bearer %.*s", (int)length, token);
         ow_must(curl_slist_append(*out, authorization));
@@ -125,7 +127,7 @@ enum ow_code ow_http_call(const struct ow_cli *cli, const struct ow_http_call *c
     struct curl_slist *headers = NULL;
     *reply = (struct ow_http_reply){0};
     if (make_url(server, call->target, &url, err) != OW_OK ||
-        make_headers(&headers, err) != OW_OK) {
+        make_headers(call, &headers, err) != OW_OK) {
         free(url);
         return err->code;
     }
@@ -135,8 +137,10 @@ enum ow_code ow_http_call(const struct ow_cli *cli, const struct ow_http_call *c
     set_options(curl, cli, call, &transfer);
     curl_easy_setopt(curl, CURLOPT_URL, url);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
-    if (body)
-        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body);
+    if (call->bytes)
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)call->bytes->length);
+    if (body || call->bytes)
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body ? body : call->bytes->bytes);
 
     ow_progress_await(&transfer.progress, "waiting for the server");
     CURLcode result = perform(curl, &transfer);

@@ -5,8 +5,9 @@
 
 struct ow_http_call {
     const char *method;
-    const char *target; /* The path and the query, escaped. */
-    const json_t *body; /* May be NULL. */
+    const char *target;          /* The path and the query, escaped. */
+    const json_t *body;          /* May be NULL. */
+    const struct ow_text *bytes; /* In its place; may be NULL. */
     int64_t timeout_ms;
 };
 

@@ -66,9 +66,15 @@ static void on_signal(void *context)
     ow_engine_stop(session->engine, on_stopped, session);
 }
 
-static struct ow_answer exchange(struct session *session, const struct ow_ask *ask)
+static struct ow_answer exchange(void *context, const struct ow_ask *ask)
 {
-    const char *submitter = ask->kind == OW_ASK_SUBMIT ? ask->reference.caller : NULL;
+    struct session *session = context;
+    struct ow_error err;
+    if (session->is_stopping) {
+        ow_fail(&err, OW_UNAVAILABLE, "onceward was interrupted; nothing was recorded or sent");
+        return ow_answer_of_error(&err);
+    }
+    const char *submitter = session->ask->kind == OW_ASK_SUBMIT ? ask->reference.caller : NULL;
     const struct ow_actor actor = {.caller = submitter ? submitter : OW_LOCAL_CALLER,
                                    .roles = OW_ROLE_APPROVER | OW_ROLE_OPERATOR};
     const struct ow_listener listener = {.reply = on_reply,
@@ -82,6 +88,9 @@ static struct ow_answer exchange(struct session *session, const struct ow_ask *a
     switch (ask->kind) {
     case OW_ASK_SUBMIT:
         ow_engine_submit(engine, &actor, reference->id, ask->body, &listener);
+        break;
+    case OW_ASK_PUT_FILE:
+        ow_engine_put_file(engine, &actor, reference->id, ask->bytes, &listener);
         break;
     case OW_ASK_ACT:
         ow_engine_act(engine, &actor, reference, ask->action, ask->body, &listener);
@@ -128,7 +137,7 @@ static struct ow_answer drive(struct session *session)
     struct ow_signals *signals = ow_signals_watch(session->loop, on_signal, session);
     ow_progress_await(&session->progress, "working");
 
-    struct ow_answer answer = exchange(session, session->ask);
+    struct ow_answer answer = ow_ask_with_files(exchange, session, session->ask);
 
     if (ow_engine_has_notices_out(session->engine))
         ow_progress_await(&session->progress, "sending a notice");

@@ -4,14 +4,14 @@
 
 #include "base/clock.h"
 #include "base/json.h"
-#include "core/hold.h"
 #include "doors/cli/client/client.h"
 #include "doors/cli/client/http.h"
 #include "doors/cli/show/problem.h"
 
 #define SPARE_TIME_MS (30 * OW_SECOND_MS) /* For the server to answer once its wait is over. */
+#define PART_TIME_MS (5 * OW_MINUTE_MS)
 
-enum { HTTP_TOO_LARGE = 413, NEW_ID_DIGITS = 12 };
+enum { HTTP_TOO_LARGE = 413 };
 
 static const struct {
     const char *method;
@@ -19,6 +19,7 @@ static const struct {
     const char *member; /* That every right answer has. */
 } endpoints[] = {
     [OW_ASK_SUBMIT] = {"PUT", "/v1/operations", "state"},
+    [OW_ASK_PUT_FILE] = {"PUT", "/v1/files", "digest"},
     [OW_ASK_ACT] = {"POST", "/v1/operations", "state"},
     [OW_ASK_RECORD] = {"GET", "/v1/operations", "state"},
     [OW_ASK_EVIDENCE] = {"GET", "/v1/operations", "evidence"},
@@ -77,15 +78,19 @@ static struct ow_answer read_reply(const struct ow_ask *ask, const struct ow_htt
     return ow_answer_of_error(&err);
 }
 
-static struct ow_answer ask_once(const struct ow_cli *cli, const struct ow_ask *ask)
+static struct ow_answer ask_once(void *context, const struct ow_ask *ask)
 {
+    const struct ow_cli *cli = context;
+    bool needs_id = ask->kind == OW_ASK_SUBMIT && !ask->reference.id;
     bool reads = ow_same(endpoints[ask->kind].method, "GET");
     char *target = target_of(ask);
-    const struct ow_http_call call = {.method = endpoints[ask->kind].method,
-                                      .target = target,
-                                      .body = reads ? NULL : ask->body,
-                                      .timeout_ms =
-                                          (ow_ask_drives(ask) ? ask->wait_ms : 0) + SPARE_TIME_MS};
+    const struct ow_http_call call = {
+        .method = needs_id ? "POST" : endpoints[ask->kind].method,
+        .bytes = ask->bytes,
+        .target = target,
+        .body = reads ? NULL : ask->body,
+        .timeout_ms =
+            ask->bytes ? PART_TIME_MS : (ow_ask_drives(ask) ? ask->wait_ms : 0) + SPARE_TIME_MS};
     struct ow_http_reply reply;
     struct ow_error err;
     struct ow_answer answer = {0};
@@ -98,7 +103,7 @@ static struct ow_answer ask_once(const struct ow_cli *cli, const struct ow_ask *
     free(target);
     if (answer.body)
         return answer;
-    if (reply.has_left && !reads)
+    if (reply.has_left && !reads && !ask->bytes)
         return (struct ow_answer){
             .body = ow_problem_outcome_unknown(cli, err.message, ask->reference.id)};
     if (err.code == OW_UNAVAILABLE)
@@ -107,67 +112,12 @@ static struct ow_answer ask_once(const struct ow_cli *cli, const struct ow_ask *
     return ow_answer_of_error(&err);
 }
 
-/* Gives a copy of the id in `record`, which has its evidence, if `request` repeats it. */
-static enum ow_code find_repeat(const json_t *record, const json_t *request, char **id,
-                                struct ow_error *err)
+struct ow_answer ow_ask_server(struct ow_cli *cli, const struct ow_ask *ask)
 {
-    struct ow_operation *newest = ow_operation_new(&(struct ow_identity){
-        ow_shown(record, "caller"), ow_shown(record, "id"), ow_shown(record, "destination"),
-        ow_shown(record, "intent"), ow_shown(record, "subject"), ow_shown(record, "version")});
-    const json_t *evidence = json_object_get(record, "evidence");
-    enum ow_code code = OW_OK;
-    for (size_t i = 0; code == OW_OK && i < json_array_size(evidence); i++)
-        code = ow_operation_restore(newest, json_array_get(evidence, i), err);
-    struct ow_version version = ow_version_of(json_object_get(request, "content"));
-    if (code == OW_OK &&
-        ow_request_repeats(newest, version.text, json_object_get(request, "distinct_from")))
-        *id = ow_copy(newest->identity.id);
-    ow_operation_free(newest);
-    return code;
-}
-
-/* The API needs an id, so this does what the engine does without one. If two commands race here,
- * the server holds the second id. */
-static struct ow_answer submit_without_id(const struct ow_cli *cli, const struct ow_ask *ask)
-{
-    static const char *const shared[] = {"destination", "intent", "subject"};
-    const struct ow_ask list = {
-        .kind = OW_ASK_LIST,
-        .body = json_pack("{ss ss ss}", "own", "true", "limit", "1", "evidence", "true")};
-    for (size_t i = 0; i < OW_COUNT(shared); i++)
-        ow_json_set_text(list.body, shared[i], ow_json_text(ask->body, shared[i]));
-    struct ow_answer listed = ask_once(cli, &list);
-    json_decref(list.body);
-    if (!listed.ok)
-        return listed;
-
-    const json_t *newest = json_array_get(json_object_get(listed.body, "operations"), 0);
-    char *id = NULL;
-    struct ow_error err;
-    enum ow_code code = newest ? find_repeat(newest, ask->body, &id, &err) : OW_OK;
-    json_decref(listed.body);
-    if (code != OW_OK) {
-        ow_fail(&err, code, "nothing was sent: %s. Give --id, or use the server's release",
-                err.message);
-        return ow_answer_of_error(&err);
-    }
-    if (!id)
-        id = ow_format("op-%s", ow_random_hex(NEW_ID_DIGITS).text);
-    struct ow_ask named = *ask;
-    named.reference.id = id;
-    struct ow_answer answer = ask_once(cli, &named);
-    free(id);
-    return answer;
-}
-
-struct ow_answer ow_ask_server(const struct ow_cli *cli, const struct ow_ask *ask)
-{
-    if (ask->kind != OW_ASK_SUBMIT)
-        return ask_once(cli, ask);
-    if (ask->reference.caller) {
+    if (ask->kind == OW_ASK_SUBMIT && ask->reference.caller) {
         struct ow_error err;
         ow_fail(&err, OW_INVALID, "with --server, $ONCEWARD_TOKEN says who submits; drop --caller");
         return ow_answer_of_error(&err);
     }
-    return ask->reference.id ? ask_once(cli, ask) : submit_without_id(cli, ask);
+    return ow_ask_with_files(ask_once, cli, ask);
 }

@@ -61,13 +61,17 @@ static struct probe *probe_new(struct doctor *doctor, json_t *probes, const char
 static void start_probe(struct doctor *doctor, json_t *probes, const char *name,
                         const struct ow_call *call)
 {
+    static const char *const needs_files[] = {"file", "files", "multipart", NULL};
     struct probe *probe = probe_new(doctor, probes, name);
     json_t *request = NULL;
     struct ow_error err;
-    if (ow_template_render_sample(call->request, &request, &err) == OW_OK)
+    if (ow_template_render_sample(call->request, &request, &err) == OW_OK) {
+        for (const char *const *key = needs_files; *key; key++)
+            json_object_del(request, *key);
         ow_routes_probe(doctor->routes, call, request, on_probed, probe);
-    else
+    } else {
         on_probed(probe, false, err.message);
+    }
     json_decref(request);
 }
 

@@ -20,6 +20,14 @@ enum { ATTEMPT_DIGITS_MAX = 9 };
 typedef enum ow_code fill_body(struct ow_cli *cli, json_t *body, struct ow_error *err);
 typedef enum ow_exit show_answer(struct ow_cli *cli, json_t *document);
 
+/* Shows the answer, and frees it. */
+static enum ow_exit conclude(struct ow_cli *cli, struct ow_answer answer, show_answer *show)
+{
+    enum ow_exit status = answer.ok ? show(cli, answer.body) : ow_show_problem(cli, answer.body);
+    json_decref(answer.body);
+    return status;
+}
+
 /* Makes the request with the body that `fill` makes, if there is one, and shows what comes back. */
 static enum ow_exit carry_out(struct ow_cli *cli, struct ow_ask ask, fill_body *fill,
                               show_answer *show)
@@ -27,9 +35,8 @@ static enum ow_exit carry_out(struct ow_cli *cli, struct ow_ask ask, fill_body *
     struct ow_error err;
     ask.body = json_object();
     bool is_filled = !fill || fill(cli, ask.body, &err) == OW_OK;
-    struct ow_answer answer = is_filled ? ow_client_ask(cli, &ask) : ow_answer_of_error(&err);
-    enum ow_exit status = answer.ok ? show(cli, answer.body) : ow_show_problem(cli, answer.body);
-    json_decref(answer.body);
+    enum ow_exit status =
+        conclude(cli, is_filled ? ow_client_ask(cli, &ask) : ow_answer_of_error(&err), show);
     json_decref(ask.body);
     return status;
 }
@@ -67,11 +74,8 @@ static void copy_submit_options(const struct ow_cli *cli, json_t *body)
 
 static enum ow_exit show_record(struct ow_cli *cli, json_t *record)
 {
-    enum ow_exit status = ow_exit_of_record(record);
     ow_show_record(cli, record);
-    bool fails_now = ow_same(cli->command->name, "recheck") &&
-                     !ow_checks_pass(json_object_get(record, "checks"));
-    return status == OW_EXIT_OK && fails_now ? OW_EXIT_OPEN : status;
+    return ow_exit_of_record(record);
 }
 
 static enum ow_code choose_publisher(struct ow_cli *cli, json_t *body, struct ow_error *err)
@@ -103,21 +107,21 @@ static enum ow_code choose_publisher(struct ow_cli *cli, json_t *body, struct ow
     return count == 1 ? OW_OK : OW_INVALID;
 }
 
-static enum ow_code fill_article(struct ow_cli *cli, json_t *body, struct ow_error *err)
+static enum ow_code fill_article(struct ow_cli *cli, json_t *body, struct ow_article *article,
+                                 struct ow_error *err)
 {
     struct ow_limits limits;
-    struct ow_article article;
     copy_option(cli, OW_OPTION_TO, body, "destination");
     if ((!cli->options[OW_OPTION_TO] && choose_publisher(cli, body, err) != OW_OK) ||
         ow_cli_limits(cli, &limits, err) != OW_OK ||
         ow_article_read(ow_cli_operand(cli, 0), ow_cli_option(cli, OW_OPTION_SLUG),
-                        ow_cli_option(cli, OW_OPTION_TITLE), &limits, &article, err) != OW_OK)
+                        ow_cli_option(cli, OW_OPTION_TITLE), &limits, article, err) != OW_OK)
         return err->code;
     ow_json_set_text(body, "intent", PUBLISH_INTENT);
-    ow_json_set_text(body, "subject", article.slug);
-    json_object_set(body, "content", article.content);
+    ow_json_set_text(body, "subject", article->slug);
+    json_object_set(body, "content", article->content);
+    json_object_set(body, "source", article->source);
     copy_submit_options(cli, body);
-    ow_article_free(&article);
     return OW_OK;
 }
 
@@ -136,7 +140,17 @@ static struct ow_ask submission(const struct ow_cli *cli)
 
 enum ow_exit ow_run_publish(struct ow_cli *cli)
 {
-    return carry_out(cli, submission(cli), fill_article, show_record);
+    struct ow_error err;
+    struct ow_article article = {0};
+    struct ow_ask ask = submission(cli);
+    ask.body = json_object();
+    bool is_read = fill_article(cli, ask.body, &article, &err) == OW_OK;
+    ask.parts = article.parts;
+    enum ow_exit status =
+        conclude(cli, is_read ? ow_client_ask(cli, &ask) : ow_answer_of_error(&err), show_record);
+    json_decref(ask.body);
+    ow_article_free(&article);
+    return status;
 }
 
 enum ow_exit ow_run_send(struct ow_cli *cli)

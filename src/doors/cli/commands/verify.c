@@ -1,4 +1,5 @@
 /* `onceward verify`: the reader's checks on any page, once, with no configuration or ledger. */
+#include "article/meta.h"
 #include "article/source/article.h"
 #include "article/task.h"
 #include "base/json.h"
@@ -35,16 +36,24 @@ static enum ow_code fill_task(const struct ow_cli *cli, json_t *task, struct ow_
         return err->code;
     json_object_set(task, "title", json_object_get(content, "title"));
     json_object_set(task, "markdown", json_object_get(content, "markdown"));
+    json_object_set(task, "files", json_object_get(content, "files"));
+    json_object_set(task, "canonical",
+                    ow_meta_facet(json_object_get(content, "meta"), OW_FACET_CANONICAL).value);
+    json_object_set(task, "cover",
+                    ow_meta_facet(json_object_get(content, "meta"), OW_FACET_COVER).value);
     json_decref(content);
 
     json_t *previous = json_array();
-    json_object_set_new(task, "previous", previous);
+    json_t *previous_files = json_array();
+    json_object_update_new(
+        task, json_pack("{so so}", "previous", previous, "previous_files", previous_files));
     size_t index = 0;
     json_t *path = NULL;
     json_array_foreach (cli->options[OW_OPTION_PREVIOUS], index, path) {
         if (read_content(cli, json_string_value(path), &content, err) != OW_OK)
             return err->code;
         json_array_append(previous, json_object_get(content, "markdown"));
+        json_array_append(previous_files, json_object_get(content, "files"));
         json_decref(content);
     }
     ow_json_set_text(task, "url", ow_cli_option(cli, OW_OPTION_URL));

@@ -4,8 +4,11 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/json.h"
 #include "base/mailbox.h"
+#include "routes/transports/attachment.h"
+#include "routes/transports/git/check.h"
 
 enum { SHORTEST_ID = 7, NO_MATCH_STATUS = 1 };
 
@@ -34,9 +37,23 @@ static void add_data(struct ow_text *stream, const json_t *text)
     ow_text_add(stream, "\n");
 }
 
+/* What the commit is to change. */
+struct changes {
+    char *path;    /* Of the text. */
+    char *former;  /* Where the text was until now. */
+    json_t *files; /* Path to blob, for the files beside the text. */
+};
+
+static void add_path(struct ow_text *stream, const char *path)
+{
+    ow_text_add(stream, " \"");
+    add_escaped(stream, path, "\"\\");
+    ow_text_add(stream, "\"\n");
+}
+
 /* As git-fast-import(1) describes it. */
-static void write_stream(struct ow_text *stream, const json_t *fields, const char *path,
-                         bool has_base)
+static void write_stream(struct ow_text *stream, const json_t *fields,
+                         const struct changes *changes, bool has_base)
 {
     json_t *authors = ow_mailboxes_parse(ow_json_text(fields, "author"));
     const json_t *author = json_array_get(authors, 0);
@@ -46,10 +63,73 @@ static void write_stream(struct ow_text *stream, const json_t *fields, const cha
     json_decref(authors);
     add_data(stream, json_object_get(fields, "message"));
     ow_text_add(stream, has_base ? "from " OW_GIT_BASE_REF "\n" : "");
-    ow_text_add(stream, "M 100644 inline \"");
-    add_escaped(stream, path, "\"\\");
-    ow_text_add(stream, "\"\n");
+    if (!ow_same(changes->former, changes->path)) {
+        ow_text_add(stream, "D");
+        add_path(stream, changes->former);
+    }
+    const char *path = NULL;
+    const json_t *blob = NULL;
+    json_object_foreach (changes->files, path, blob) {
+        ow_text_printf(stream, "M 100644 %s", json_string_value(blob));
+        add_path(stream, path);
+    }
+    ow_text_add(stream, "M 100644 inline");
+    add_path(stream, changes->path);
     add_data(stream, json_object_get(fields, "text"));
+}
+
+static bool list_files(struct ow_git *git, const char *commit, const char *path)
+{
+    return ow_git_run(git, OW_GIT("--literal-pathspecs", "ls-tree", "-r", "-z", "--name-only",
+                                  commit, "--", path));
+}
+
+char *ow_git_text_path(struct ow_git *git, const char *commit)
+{
+    const char *written = ow_json_text(git->blocking->fields, "bundle");
+    char *bundle = written ? ow_git_path(written) : NULL;
+    bool is_listed = !bundle || list_files(git, commit, bundle);
+    if (bundle && is_listed && git->output.length > 0)
+        return bundle;
+    free(bundle);
+    return is_listed ? ow_git_path(ow_json_text(git->blocking->fields, "path")) : NULL;
+}
+
+/* Git reads each file itself, so that none is held in memory here. */
+static enum ow_code store_files(struct ow_git *git, const json_t *files, struct changes *changes)
+{
+    char *folder = ow_path_folder(changes->path);
+    bool ok = true;
+    for (size_t i = 0; ok && i < json_array_size(files); i++) {
+        const json_t *file = json_array_get(files, i);
+        ok = ow_git_run(git,
+                        OW_GIT("hash-object", "-w", "--no-filters", ow_json_text(file, "path")));
+        char *path = ow_path_from(folder, ow_json_text(file, "name"));
+        const char *blob = ow_text_string(&git->output);
+        json_object_set_new(changes->files, path, json_stringn(blob, strcspn(blob, "\n")));
+        free(path);
+    }
+    free(folder);
+    return ok ? OW_OK : OW_UNAVAILABLE;
+}
+
+static enum ow_code plan_changes(struct ow_git *git, bool has_base, struct changes *changes,
+                                 struct ow_error *err)
+{
+    const json_t *fields = git->blocking->fields;
+    const char *bundle = ow_json_text(fields, "bundle");
+    json_t *files = NULL;
+    changes->former = has_base ? ow_git_text_path(git, OW_GIT_BASE_REF)
+                               : ow_git_path(ow_json_text(fields, "path"));
+    if (!changes->former)
+        return OW_UNAVAILABLE;
+    if (ow_attachments_find(git->blocking->attachments, json_object_get(fields, "files"), &files,
+                            err) != OW_OK)
+        return OW_WRONG_STATE;
+    changes->path = json_array_size(files) > 0 ? ow_git_path(bundle) : ow_copy(changes->former);
+    enum ow_code code = store_files(git, files, changes);
+    json_decref(files);
+    return code;
 }
 
 /* A blob's id, or "" for no file. */
@@ -74,30 +154,59 @@ static enum ow_code check_replaced(const char *path, const char *base, const cha
                    base, found);
 }
 
-/* The commit may change `path` alone, and only from what the request expects there. */
-static enum ow_code check_changes(struct ow_git *git, const char *path, const char *base,
-                                  const char *expected, struct ow_error *err)
+/* The commit may change only what was planned, and the text only from what is expected there. */
+static enum ow_code check_changes(struct ow_git *git, const struct changes *changes,
+                                  const char *base, const char *expected, struct ow_error *err)
 {
     if (!ow_git_run(git, OW_GIT("diff-tree", "-r", "-z", "--root", "--no-commit-id",
                                 "--ignore-submodules=none", OW_GIT_COMMIT_REF)))
         return OW_UNAVAILABLE;
     /* Each change is ":MODE MODE OLD NEW KIND", NUL, its path, NUL. */
-    char old[sizeof(struct ow_hex)] = "";
+    char replaced[sizeof(struct ow_hex)] = "";
+    const char *overwritten = NULL;
+    bool changes_text = false;
     const char *change = ow_text_string(&git->output);
     for (const char *end = change + git->output.length; change < end;) {
         const char *changed = change + strlen(change) + 1;
+        char old[sizeof replaced];
         if (changed >= end || sscanf(change, ":%*s %*s %64s", old) != 1)
             return OW_UNAVAILABLE;
-        if (!ow_same(changed, path))
+        bool was_there = old[strspn(old, "0")] != '\0';
+        bool is_text = ow_same(changed, changes->path) || ow_same(changed, changes->former);
+        if (!is_text && !json_object_get(changes->files, changed))
             return ow_fail(err, OW_WRONG_STATE,
                            "%s cannot be written without removing %s, which may be a link or a "
                            "submodule",
-                           path, changed);
+                           changes->path, changed);
+        changes_text = changes_text || is_text;
+        if (was_there && is_text)
+            memcpy(replaced, old, sizeof old);
+        else if (was_there)
+            overwritten = changed;
         change = changed + strlen(changed) + 1;
     }
-    if (!*old)
-        return OW_OK; /* It has this very text, so nothing is lost. */
-    return check_replaced(path, base, old[strspn(old, "0")] ? old : "", expected, err);
+    /* Where it has this very text, nothing is lost. */
+    if (changes_text && check_replaced(changes->former, base, replaced, expected, err) != OW_OK)
+        return err->code;
+    if (overwritten && !*expected)
+        return ow_fail(err, OW_WRONG_STATE,
+                       "%s exists already and is not onceward's; remove it or use another name",
+                       overwritten);
+    return OW_OK;
+}
+
+/* A folder that becomes a bundle is one page, so the other pages in it would vanish. */
+static enum ow_code check_new_bundle(struct ow_git *git, const char *path, struct ow_error *err)
+{
+    char *folder = ow_path_folder(path);
+    enum ow_code code = list_files(git, OW_GIT_BASE_REF, folder) ? OW_OK : OW_UNAVAILABLE;
+    const char *name = ow_text_string(&git->output);
+    for (const char *end = name + git->output.length; code == OW_OK && name < end;
+         name += strlen(name) + 1)
+        if (ow_same(strrchr(name, '.'), strrchr(path, '.')))
+            code = ow_fail(err, OW_WRONG_STATE, "%s would hide %s; use another name", path, name);
+    free(folder);
+    return code;
 }
 
 static enum ow_code check_absent(struct ow_git *git, const char *written, struct ow_error *err)
@@ -115,7 +224,7 @@ static enum ow_code check_absent(struct ow_git *git, const char *written, struct
 }
 
 /* Looks for `NAME: VALUE` or `NAME = VALUE` in the files of the same kind, in the same folder. */
-static enum ow_code check_unique(struct ow_git *git, const char *path, const char *name,
+static enum ow_code check_unique(struct ow_git *git, const char *own_path, const char *name,
                                  const char *value, struct ow_error *err)
 {
     static const char special[] = "\\^$.|?*+()[{";
@@ -125,11 +234,13 @@ static enum ow_code check_unique(struct ow_git *git, const char *path, const cha
     ow_text_add(&pattern, " *[:=] *[\"']?");
     add_escaped(&pattern, value, special);
     ow_text_add(&pattern, "[\"']?[[:space:]]*$");
+    char *path = ow_git_path(ow_json_text(git->blocking->fields, "path"));
     const char *slash = strrchr(path, '/');
     const char *file = slash ? slash + 1 : path;
     const char *extension = strrchr(file, '.');
     char *siblings = ow_format("%.*s*%s", (int)(file - path), path, extension ? extension : "");
-    char *itself = ow_format(":(exclude,literal)%s", path);
+    char *itself = ow_format(":(exclude,literal)%s", own_path);
+    free(path);
 
     enum ow_code code = OW_OK;
     if (ow_git_run(git, OW_GIT("grep", "-l", "-z", "-i", "-E", "-e", pattern.bytes, OW_GIT_BASE_REF,
@@ -167,13 +278,22 @@ enum ow_code ow_git_commit(struct ow_git *git, const char *base, struct ow_error
     const json_t *fields = git->blocking->fields;
     const char *replaces = ow_json_text(fields, "replaces");
     bool is_new = !replaces || !*replaces;
-    char *path = ow_git_path(ow_json_text(fields, "path"));
-    write_stream(&git->input, fields, path, has_base);
-    enum ow_code code = ow_git_run(git, OW_GIT("fast-import", "--quiet")) ? OW_OK : OW_UNAVAILABLE;
+    struct changes changes = {.files = json_object()};
+    enum ow_code code = plan_changes(git, has_base, &changes, err);
+    if (code == OW_OK) {
+        write_stream(&git->input, fields, &changes, has_base);
+        code = ow_git_run(git, OW_GIT("fast-import", "--quiet")) ? OW_OK : OW_UNAVAILABLE;
+    }
     if (code == OW_OK)
-        code = check_changes(git, path, base, is_new ? "" : replaces, err);
+        code = check_changes(git, &changes, base, is_new ? "" : replaces, err);
     if (code == OW_OK && is_new && has_base)
-        code = check_rivals(git, path, err);
-    free(path);
+        code = check_rivals(git, changes.former, err);
+    if (code == OW_OK && has_base && !ow_same(changes.former, changes.path))
+        code = check_new_bundle(git, changes.path, err);
+    if (code == OW_OK)
+        code = ow_git_check(git, changes.path, err);
+    json_decref(changes.files);
+    free(changes.former);
+    free(changes.path);
     return code;
 }

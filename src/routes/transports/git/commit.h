@@ -9,6 +9,10 @@
 /* The request's path as git spells it, with no empty or "." segment. The caller frees it. */
 char *ow_git_path(const char *written);
 
+/* Where the text is in `commit`: at the request's `bundle` if that is there, else at its `path`.
+ * The caller frees it. NULL if git's last run failed. */
+char *ow_git_text_path(struct ow_git *git, const char *commit);
+
 /* Leaves it at OW_GIT_COMMIT_REF, on top of OW_GIT_BASE_REF, whose id is `base` ("": there is
  * none). OW_WRONG_STATE: it would overwrite or hide somebody else's work, as `err` says.
  * OW_UNAVAILABLE: git's last run failed. */

@@ -100,7 +100,7 @@ static bool make_repository(struct visit *visit)
 {
     const json_t *any_id = json_object_iter_value(json_object_iter(visit->refs));
     bool is_sha256 = json_string_length(any_id) == SHA256_ID_LENGTH;
-    return run(visit, OW_GIT("init", "--quiet", "--bare", "--template=", "--object-format",
+    return run(visit, OW_GIT("init", "--quiet", "--template=", "--object-format",
                              is_sha256 ? "sha256" : "sha1"));
 }
 
@@ -127,7 +127,11 @@ static char *id_of(struct visit *visit, const char *name)
 /* A new {commit, blob} for OW_GIT_COMMIT_REF. NULL if the exchange has failed. */
 static json_t *describe_commit(struct visit *visit)
 {
-    char *path = ow_git_path(ow_json_text(visit->git.blocking->fields, "path"));
+    char *path = ow_git_text_path(&visit->git, OW_GIT_COMMIT_REF);
+    if (!path) {
+        end_as_git_says(visit, "");
+        return NULL;
+    }
     char *file = ow_format(OW_GIT_COMMIT_REF ":%s", path);
     char *commit = id_of(visit, OW_GIT_COMMIT_REF);
     char *blob = commit ? id_of(visit, file) : NULL;
@@ -147,6 +151,29 @@ static void answer_with_earlier_commit(struct visit *visit)
     if (commit)
         ow_blocking_answer(blocking, OW_GIT_DONE,
                            is_send(blocking->purpose) ? commit : json_pack("[o]", commit));
+}
+
+/* A list that holds {commit, blob, text}, of the file as the branch has it now; or an empty one. */
+static void answer_with_current_text(struct visit *visit)
+{
+    struct ow_git *git = &visit->git;
+    if (!check_branch(visit) || !fetch(visit, visit->branch_ref, OW_GIT_COMMIT_REF))
+        return;
+    char *path = ow_git_text_path(git, OW_GIT_COMMIT_REF);
+    char *file = ow_format(OW_GIT_COMMIT_REF ":%s", path ? path : "");
+    if (!path) {
+        end_as_git_says(visit, "");
+    } else if (!ow_git_run(git, OW_GIT("cat-file", "blob", file))) {
+        ow_blocking_answer(git->blocking, OW_GIT_DONE, json_array());
+    } else {
+        json_t *text = json_stringn(ow_text_string(&git->output), git->output.length);
+        json_t *commit = describe_commit(visit);
+        json_object_set_new(commit, "text", text);
+        if (commit)
+            ow_blocking_answer(git->blocking, OW_GIT_DONE, json_pack("[o]", commit));
+    }
+    free(file);
+    free(path);
 }
 
 /* `base` is "" for a branch that must not exist. */
@@ -192,7 +219,10 @@ static void commit_and_push(struct visit *visit, const char *base)
         if (push(visit, base)) {
             ow_blocking_answer(blocking, OW_GIT_DONE, json_incref(commit));
             /* A build that failed in a hook shows only here. */
-            ow_text_add_git_errors(&blocking->answer.remark, ow_text_string(&visit->git.errors));
+            const char *said = ow_text_string(&visit->git.errors);
+            blocking->answer.has_warning = ow_text_add_error_lines(&blocking->answer.remark, said);
+            if (!blocking->answer.has_warning)
+                ow_text_add_git_errors(&blocking->answer.remark, said);
         } else {
             explain_failed_push(visit);
         }
@@ -228,6 +258,8 @@ static void do_business(struct visit *visit)
     struct ow_blocking *blocking = visit->git.blocking;
     if (blocking->purpose == OW_TO_PROBE)
         probe(visit);
+    else if (!is_send(blocking->purpose) && json_object_get(blocking->fields, "branch"))
+        answer_with_current_text(visit);
     else if (json_object_get(visit->refs, visit->key_ref))
         answer_with_earlier_commit(visit);
     else if (is_send(blocking->purpose))

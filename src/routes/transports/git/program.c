@@ -16,15 +16,17 @@ enum watch { OUTPUT, ERRORS, STOP, WATCH_COUNT };
 static json_t *exec_fields(const struct ow_git *git, const char *const *arguments)
 {
     /* By way of the environment, the remote's password is never written to the disk. */
-    json_t *argv = json_pack("[ssssss]", "git", "--config-env=remote.origin.url=ONCEWARD_REMOTE",
-                             "-c", "maintenance.auto=false", "-c", "color.ui=never");
+    json_t *argv = json_pack("[ssssssss]", "git", "--config-env=remote.origin.url=ONCEWARD_REMOTE",
+                             "-c", "maintenance.auto=false", "-c", "color.ui=never", "-c",
+                             "core.bigFileThreshold=1m");
     for (; *arguments; arguments++)
         json_array_append_new(argv, json_string_nocheck(*arguments));
     json_t *env = json_pack("{ss ss ss ss ss}", "ONCEWARD_REMOTE",
                             ow_json_text(git->blocking->fields, "remote"), "LC_ALL", "C",
                             "GIT_TERMINAL_PROMPT", "0", "SSH_ASKPASS_REQUIRE", "force",
                             "SSH_ASKPASS", "false");
-    json_object_set_new(env, "GIT_DIR", json_string_nocheck(git->repository));
+    json_object_set_new(env, "GIT_DIR", json_pack("s+", git->repository, "/.git"));
+    json_object_set_new(env, "GIT_WORK_TREE", json_string_nocheck(git->repository));
     if (git->blocking->call.ca_file)
         json_object_set_new(env, "GIT_SSL_CAINFO",
                             json_string_nocheck(git->blocking->call.ca_file));
@@ -97,15 +99,15 @@ static void follow(struct ow_git *git, pid_t pid, const int outputs[2])
     close(outputs[ERRORS]);
 }
 
-bool ow_git_run(struct ow_git *git, const char *const *arguments)
+/* Takes `fields`. */
+static bool run(struct ow_git *git, const struct ow_call *call, json_t *fields)
 {
-    json_t *fields = exec_fields(git, arguments);
     ow_text_free(&git->input);
     ow_text_free(&git->output);
     ow_text_free(&git->errors);
     git->status = -1;
 
-    const struct ow_request request = {.call = &git->blocking->call, .fields = fields};
+    const struct ow_request request = {.call = call, .fields = fields};
     struct ow_launch launch = {0};
     struct ow_error err;
     pid_t pid = 0;
@@ -118,6 +120,18 @@ bool ow_git_run(struct ow_git *git, const char *const *arguments)
     ow_launch_free(&launch);
     json_decref(fields);
     return git->status == 0;
+}
+
+bool ow_git_run(struct ow_git *git, const char *const *arguments)
+{
+    return run(git, &git->blocking->call, exec_fields(git, arguments));
+}
+
+bool ow_git_run_in_tree(struct ow_git *git, json_t *argv, json_t *env)
+{
+    struct ow_call call = git->blocking->call;
+    call.folder = git->repository;
+    return run(git, &call, json_pack("{so so}", "argv", argv, "env", env));
 }
 
 void ow_git_free(struct ow_git *git)

@@ -93,3 +93,18 @@ void ow_text_add_git_errors(struct ow_text *text, const char *errors)
         free(line);
     }
 }
+
+bool ow_text_add_error_lines(struct ow_text *text, const char *output)
+{
+    struct ow_text lines = {0};
+    for (const char *at = output; *(at += strspn(at, "\r\n")); at += strcspn(at, "\r\n")) {
+        char *line = ow_format(" %.*s\n", (int)strcspn(at, "\r\n"), at);
+        if (mentions(line, PHRASES(" error:", " error ", " fatal:", " failed", " exception:")))
+            ow_text_add(&lines, line + 1);
+        free(line);
+    }
+    bool has_any = lines.length > 0;
+    ow_text_add_git_errors(text, ow_text_string(&lines));
+    ow_text_free(&lines);
+    return has_any;
+}

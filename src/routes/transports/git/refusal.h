@@ -19,3 +19,6 @@ bool ow_git_says_login_failed(const char *errors);
 
 /* Adds the lines of git's `errors` that say something, as one line. */
 void ow_text_add_git_errors(struct ow_text *text, const char *errors);
+
+/* Adds only the lines in which a build tells of an error. False if there is none. */
+bool ow_text_add_error_lines(struct ow_text *text, const char *output);

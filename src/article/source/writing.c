@@ -1,4 +1,4 @@
-#include "config/template/article.h"
+#include "article/source/writing.h"
 
 #include <string.h>
 
@@ -6,18 +6,6 @@
 #include "base/json_write.h"
 #include "config/node.h"
 #include "config/yaml.h"
-
-enum ow_code ow_article_require(const json_t *content, const char *field, struct ow_error *err)
-{
-    const json_t *value = json_object_get(content, field);
-    if (!value)
-        return ow_fail(err, OW_INVALID, "content.%s is missing", field);
-    if (!json_is_string(value))
-        return ow_fail(err, OW_INVALID, "content.%s must be text", field);
-    if (strlen(json_string_value(value)) != json_string_length(value))
-        return ow_fail(err, OW_INVALID, "content.%s holds a NUL character", field);
-    return OW_OK;
-}
 
 /* JSON is YAML, and quotes every text, so no reader can take `no` or `1.10` for another type. */
 static void add_value(struct ow_text *text, const json_t *value)
@@ -60,12 +48,6 @@ enum ow_code ow_article_source(const json_t *content, const char *slug, json_t *
                                struct ow_error *err)
 {
     json_t *meta = json_object_get(content, "meta");
-    if (ow_article_require(content, "title", err) != OW_OK ||
-        ow_article_require(content, "markdown", err) != OW_OK)
-        return err->code;
-    if (meta && !json_is_object(meta) && !json_is_null(meta))
-        return ow_fail(err, OW_INVALID, "content.meta must be an object");
-
     json_t *fields = json_pack("{s:s, s:s}", "title", ow_json_text(content, "title"), "slug", slug);
     json_t *others = json_deep_copy(meta); /* Other threads may be reading the original. */
     json_object_update_missing(fields, others);
