@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 from support import config
+from support.articles import article, picture
 from support.ledgers import Ledgers
 from support.ports import Ports
 from support.program import ROOT, Onceward
@@ -20,12 +21,14 @@ LASTING = ("id", "caller", "destination", "intent", "subject", "version", "state
            "complete", "needs_operator", "result", "duplicates", "checks", "created_at")
 
 
-def fill(onceward: Onceward, service: Service) -> None:
+def fill(onceward: Onceward, service: Service, address: str) -> None:
     step = config.step(config.route(service), lookup=config.lookup(service))
     onceward.configure(config.document({
         "tracker": config.destination(step, verify=config.readback(service)),
         "blog": {**config.destination({**step, "creates": True}, per_subject="latest"),
                  "target": "https://blog.example", "approval": {"expires": "1h"}},
+        "site": {"recipe": "site", "with": {"content": "content", "public": "public",
+                                            "listen": address, "url": f"http://{address}"}},
     }, retry=config.IMPATIENT_RETRY))
     service.script(*[refuse(429)] * 3)
     onceward.send("restored").expect(6)
@@ -53,6 +56,10 @@ def fill(onceward: Onceward, service: Service) -> None:
     onceward.run("resolve", "abandoned", "abandon", "--attempt", "1", "--note", "?").expect(5)
     onceward.send("denied").expect(4)
 
+    onceward.write("chart.png", picture(1))
+    onceward.write("tides.md", article("![A chart](chart.png)"))
+    onceward.run("publish", "tides.md", "--id", "illustrated").expect(0)
+
     proxy = onceward.proxy(service.url, "--name", "relay")
     assert proxy.post("relayed").status == 201
     proxy.stop()
@@ -61,7 +68,7 @@ def fill(onceward: Onceward, service: Service) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder, Ports() as ports, Service(ports) as service:
         onceward = Onceward(Path(folder), ports)
-        fill(onceward, service)
+        fill(onceward, service, ports.address())
         records = onceward.run("list", "--json").expect(0).json["operations"]
         version = Ledgers(onceward.folder).sql(str(onceward.ledger), "PRAGMA user_version")
         kept = ROOT / "tests" / "fixtures" / f"ledger-{version}"

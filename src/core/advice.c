@@ -307,7 +307,7 @@ static void tell_running(const struct telling *it)
     const struct ow_attempt *last = it->last;
     const struct ow_step_facts *step = last ? &it->facts->steps[last->step] : NULL;
     if (ow_facts_scheduled(it->facts))
-        say(it, "It is scheduled: readers do not get it before %s",
+        say(it, "Its date is in the future, so it is scheduled: readers do not get it before %s",
             ow_time_format(it->facts->checked_at).text);
     else if (last && last->is_out)
         say(it, "The step %s has been sent, and its answer is awaited", step->name);

@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "drill/demo/exhibition.h"
 #include "drill/demo/scenes.h"
+#include "drill/demo/script.h"
 #include "engine/signals.h"
 
 extern const struct ow_asset ow_drill_assets[];
@@ -69,6 +70,8 @@ enum ow_code ow_demo(const char *program, const char *article_path, bool coloure
     theatre.loop = ow_must(event_base_new());
 
     enum ow_code code = read_article(&theatre, article_path, err);
+    if (code == OW_OK && article_path)
+        code = ow_script_adapt(&theatre.article, err);
     if (code == OW_OK)
         code = play_all(&theatre, err);
     *all_right = code == OW_OK && ow_story_end(&theatre.story);

@@ -192,6 +192,11 @@ static enum ow_code repeat(struct ow_job *job, struct ow_store *store, struct ow
 static enum ow_code identify(struct ow_job *job, struct ow_store *store,
                              struct ow_identity *identity, struct ow_error *err)
 {
+    *identity = (struct ow_identity){.caller = job->actor,
+                                   .destination = job->intent->destination,
+                                   .intent = job->intent->name,
+                                   .subject = subject_in(job->input),
+                                   .version = job->version.text};
     struct ow_operation *known = NULL;
     enum ow_code code = job->id ? ow_store_find(store, job->actor, job->id, &known, err) : OW_OK;
     if (code == OW_OK && job->context)
@@ -211,11 +216,7 @@ static enum ow_code submit(struct ow_job *job, struct ow_store *store, struct ow
 {
     const struct ow_intent *intent = job->intent;
     struct ow_admission *article = job->context;
-    struct ow_identity identity = {.caller = job->actor,
-                                   .destination = intent->destination,
-                                   .intent = intent->name,
-                                   .subject = subject_in(job->input),
-                                   .version = job->version.text};
+    struct ow_identity identity;
     bool has_own_id = job->id != NULL;
     if (identify(job, store, &identity, err) != OW_OK ||
         check_identity(job, intent, &identity, err) != OW_OK)
@@ -241,17 +242,38 @@ static void finish(struct ow_job *job, const struct ow_error *err)
         ow_driver_take_request(job, err);
 }
 
+static void take_request(struct ow_job *job, const json_t *request)
+{
+    if (check_request(job, request, &job->refusal) != OW_OK)
+        return;
+    job->input = json_copy((json_t *)request);
+    job->content = json_incref(json_object_get(request, "content"));
+    (void)ow_admission_begin(job, &job->refusal);
+    job->version = ow_version_of(job->content);
+}
+
 void ow_engine_submit(struct ow_engine *engine, const struct ow_actor *actor, const char *id,
                       const json_t *request, const struct ow_listener *listener)
 {
     struct ow_job *job = ow_job_new(engine, actor, listener, submit);
     job->finish = finish;
     job->id = ow_copy(id);
-    if (check_request(job, request, &job->refusal) == OW_OK) {
-        job->input = json_copy((json_t *)request);
-        job->content = json_incref(json_object_get(request, "content"));
-        (void)ow_admission_begin(job, &job->refusal);
-        job->version = ow_version_of(job->content);
-    }
+    take_request(job, request);
     ow_job_run(job, OW_WRITES);
+}
+
+static enum ow_code tell_id(struct ow_job *job, struct ow_store *store, struct ow_error *err)
+{
+    struct ow_identity identity;
+    if (identify(job, store, &identity, err) != OW_OK)
+        return err->code;
+    job->answer = json_pack("{ss}", "id", job->id);
+    return OW_OK;
+}
+
+void ow_engine_choose_id(struct ow_engine *engine, const struct ow_actor *actor, const json_t *request, const struct ow_listener *listener)
+{
+    struct ow_job *job = ow_job_new(engine, actor, listener, tell_id);
+    take_request(job, request);
+    ow_job_run(job, OW_READS);
 }

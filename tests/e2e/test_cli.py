@@ -208,14 +208,14 @@ class TestOperations:
         record = onceward.run("status", "a", "--evidence", "--json").expect(0).json
         assert (record["state"], record["evidence"][0]["kind"]) == ("saved", "accepted")
 
-    def test_recheck_exits_6_and_the_state_stays(self, onceward: Onceward,
+    def test_a_failed_recheck_lowers_the_state(self, onceward: Onceward,
                                                  service: Service) -> None:
         onceward.configure(config.tracker(config.route(service), verify=config.readback(service)))
         onceward.send("a").expect(0)
         onceward.run("recheck", "a").expect(0)
         service.effects[0]["title"] = "edited"
         assert "✗ readback" in onceward.run("recheck", "a").expect(6).stdout
-        assert onceward.run("status", "a", "--json").expect(0).json["state"] == "confirmed"
+        assert onceward.run("status", "a", "--json").expect(6).json["state"] == "saved"
 
     def test_adopt_and_release(self, onceward: Onceward, service: Service) -> None:
         step = config.step(config.route(service), creates=True)
@@ -452,11 +452,10 @@ class TestServer:
         assert len(service.requests) == 1
 
     def test_a_lost_publish_names_its_new_id(self, onceward: Onceward, service: Service) -> None:
-        service.script_reads(reply(Response(200, json.dumps({"operations": []}).encode())))
-        service.script(cut())
+        service.script(reply(Response(200, json.dumps({"id": "op-1"}).encode())), cut())
         problem = onceward.run("publish", onceward.write("post.md", ARTICLE), "--to", "blog",
                                "--server", service.url, "--json").expect(7).json
-        assert service.writes[0].path == f"/v1/operations/{problem['id']}"
+        assert service.writes[1].path == f"/v1/operations/{problem['id']}"
         assert f"publish --id {problem['id']} " in problem["next"]
 
     def test_ctrl_c_ends_the_wait_and_cancels_nothing(self, onceward: Onceward,

@@ -103,10 +103,11 @@ def test_no_kind_of_stall_delays_another_destination(onceward: Onceward, service
         "ASAN_OPTIONS": onceward.env["ASAN_OPTIONS"] + ":verify_asan_link_order=0"})
     assert resolver in Path(f"/proc/{server.process.pid}/maps").read_text()
 
-    content = {"title": "T", "markdown": "M\n", "to": "b@mail.test", "subject": "S", "text": "T"}
+    content = {"markdown": "M\n", "to": "b@mail.test", "subject": "S", "text": "T"}
     for name in stalled:
         for n in range(5):
-            assert server.put(f"{name}-{n}", content, 0, name, subject=f"s{n}").status == 202
+            own = {**content, "title": f"T{n}"}
+            assert server.put(f"{name}-{n}", own, 0, name, subject=f"s{n}").status == 202
     # A name lookup that is given up must not be waited for either.
     assert "timed out" in server.act("impatient-0", "resume").json["attempts"][0]["detail"]
     assert server.put("aside").status == 200

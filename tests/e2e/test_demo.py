@@ -41,7 +41,8 @@ def test_each_scene_shows_its_fault_and_its_count(onceward: Onceward) -> None:
     pytest.param("First.\n\nThe very end.\n", id="paragraphs"),
     pytest.param("First.\r\n\r\nThe very end.\r\n", id="crlf"),
     pytest.param("- The very end.\n", id="no paragraph"),
-    pytest.param("{{op.key}} ${HOME} <b>\n\nThe very end.\n\n{{< subscribe >}}\n", id="templates"),
+    pytest.param("{{op.key}} ${HOME} <b>\n\n{{< subscribe >}}\n\nThe very end.\n", id="templates"),
+    pytest.param("![A cat](cat.png)\n\nThe very end.\n", id="picture"),
 ])
 def test_it_takes_the_users_own_article(onceward: Onceward, body: str) -> None:
     onceward.write("mine.md", f"---\ntitle: Tea <&> 100%s\n---\n{body}")

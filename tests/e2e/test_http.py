@@ -134,7 +134,7 @@ def test_cancel_ends_an_operation_that_got_nowhere(api: Api, service: Service) -
 def test_recheck_says_what_is_so_now(api: Api, service: Service) -> None:
     answer(api.put("a"), 200)
     service.effects[0]["title"] = "Edited"
-    record = answer(api.act("a", "recheck"), 200, state="confirmed")
+    record = answer(api.act("a", "recheck"), 202, state="saved", complete=False)
     assert [(check["name"], check["ok"]) for check in record["checks"]] == [("readback", False)]
 
 

@@ -164,6 +164,7 @@ def test_checks_wait_for_a_date_and_patience_starts_then(onceward: Onceward, ser
                                       retry={**config.QUICK_RETRY, "patience": "1ms"}))
     date = datetime.now(timezone.utc).replace(microsecond=0) + timedelta(seconds=2)
     content = {"title": "Soon", "markdown": "Text.\n", "date": date.isoformat()}
+    assert "scheduled" in onceward.send("first", content=content).expect(6).json["summary"]
     record = onceward.send("first", content=content).expect(6).json
     assert website.requests and datetime.fromisoformat(record["updated_at"]) >= date
 

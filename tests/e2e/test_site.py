@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 from support import Json
+from support.articles import picture
 from support.ports import Ports
 from support.program import ROOT, Onceward
 from support.web import fetch
@@ -86,6 +87,7 @@ def test_concurrent_publishes_all_reach_the_listing(onceward: Onceward, url: str
 
 @pytest.mark.parametrize("slug", ["plain", "page", "café-一度", "A&B's+(c)"])
 def test_every_kind_of_block_passes_the_checks(onceward: Onceward, url: str, slug: str) -> None:
+    onceward.write("cat.png", picture(1))
     publish(onceward, onceward.write("post.md", EVERYTHING), "--slug", slug)
     page = (onceward.folder / "public" / slug / "index.html").read_text()
     assert "<script" not in page

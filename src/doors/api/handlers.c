@@ -71,6 +71,12 @@ void ow_api_submit(const struct ow_api_request *request)
                      &listener);
 }
 
+void ow_api_choose_id(const struct ow_api_request *request)
+{
+    struct ow_listener listener = listener_for(request, on_document);
+    ow_engine_choose_id(request->engine, &request->actor, request->input.body, &listener);
+}
+
 void ow_api_put_file(const struct ow_api_request *request)
 {
     struct ow_listener listener = listener_for(request, on_document);

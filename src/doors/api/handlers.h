@@ -15,6 +15,7 @@ struct ow_api_request {
 };
 
 void ow_api_submit(const struct ow_api_request *request);
+void ow_api_choose_id(const struct ow_api_request *request);
 void ow_api_put_file(const struct ow_api_request *request);
 void ow_api_act(const struct ow_api_request *request);
 void ow_api_record(const struct ow_api_request *request);

@@ -38,7 +38,7 @@ static const char *const to_list[] = {"state",  "destination", "intent", "subjec
 
 static const struct route routes[] = {
     {PUT, "/v1/operations/?*", ow_api_submit, .parameters = to_submit},
-    {POST, "/v1/operations", ow_api_submit, .parameters = to_submit},
+    {POST, "/v1/ids", .handle = ow_api_choose_id},
     {PUT, "/v1/files/?*", ow_api_put_file, .takes_bytes = true},
     {GET, "/v1/operations/?*", ow_api_record, .parameters = to_read},
     {GET, "/v1/operations/?*/evidence", ow_api_evidence, .parameters = to_read},
@@ -142,7 +142,7 @@ static void refuse_unread(const struct ow_api *api, const struct route *route,
                           const struct ow_api_request *request, struct ow_error *err)
 {
     const struct ow_actor *actor = &request->actor;
-    if (route->handle == ow_api_submit)
+    if (route->handle == ow_api_submit || route->handle == ow_api_choose_id)
         ow_caller_check_request(api->guard.config, actor->caller, request->input.body, err);
     ow_actor_check_access(actor, ow_json_text(request->input.query, "caller"),
                           route->handle == ow_api_act ? request->last_segment : NULL, err);

@@ -45,6 +45,11 @@ static void the_way_a_file_was_saved_changes_nothing(void **unused)
         {"empty front matter", "---\n---\n# Hi\n\nText.\n", .want = PLAIN},
         {"empty keys", "---\ntitle:\nslug: ''\ndate:\n---\n# Hi\nText.\n", .want = PLAIN},
         {"a folded title", "---\ntitle: >\n  Hi\n---\nText.\n", .want = PLAIN},
+        {"TOML", "+++\nTitle = 'Hi'\n+++\n\nText.\n", .want = PLAIN},
+        {"TOML on Windows", "\uFEFF+++\r\ntitle = \"Hi\"\r\n+++\r\nText.\r\n", .want = PLAIN},
+        {"bare JSON", "{\n  \"title\": \"Hi\"\n}\n\nText.\n", .want = PLAIN},
+        {"a bundle", "# Hi\nText.", .want = PLAIN, .file = "Post/index.md"},
+        {"a first line that is the given title", "# Hi\n\nText.", .want = PLAIN, .title = "Hi"},
         {"JSON front matter", "---\n{\"title\": \"Hi\"}\n---\nText.\n", .want = PLAIN},
     };
     (void)unused;
@@ -61,10 +66,12 @@ static void title_slug_and_meta_come_from_the_right_place(void **unused)
         {"so it does with a given title", "# B\n", .want = "\"markdown\":\"# B\\n\"", .title = "A"},
         {"indented code keeps its indent", "# A\n\n    b  \n", .want = "\"    b  \\n\""},
         {"a year is a title", "---\ntitle: 1984\n---\nb", .want = "\"title\":\"1984\""},
-        {"numbers keep their spelling", "---\ntitle: 1.10 # new\nslug: 007\n---\nb",
+        {"numbers keep their spelling", "---\ntitle: 1.10\nslug: 007\n---\nb",
          .want = "007 {\"title\":\"1.10\""},
         {"other keys are meta", "---\nTags: [a]\npubDay: 1\nDate: 4 Mar 2026\n---\n# A\nb",
          .want = "\"meta\":{\"tags\":[\"a\"],\"pubDay\":1,\"date\":\"2026-03-04\"}"},
+        {"TOML's types are YAML's", "+++\ntags = ['a']\ndate = 2026-03-04\n[extra]\nn = 1\n+++\n# A\nb",
+         .want = "\"date\":\"2026-03-04\""},
         {"a name is tidied", "# A\nb", .want = "my-post {", .file = "a.b/ My  Post!.md"},
         {"an apostrophe is no gap", "# A\nb", .want = "its-v1-2 {", .file = "It's_v1.2.markdown"},
         {"any script is kept", "# A\nb", .want = "caf\u00E9-да-一度-हिंदी {",
@@ -78,8 +85,9 @@ static void title_slug_and_meta_come_from_the_right_place(void **unused)
 static void a_refusal_names_the_place_and_the_cause(void **unused)
 {
     static const struct row rows[] = {
-        {"TOML", "\n+++\ntitle = 'A'\n+++\nb",
-         .want = "post.md:2: front matter between +++ lines is TOML"},
+        {"broken TOML", "\n+++\ntitle = 'A'\ntags = [a]\n+++\nb", .want = "post.md:4:"},
+        {"broken JSON", "{\n\"title\": \"A\",\n}\nb", .want = "post.md:3:"},
+        {"a title that YAML cuts", "---\ntitle: Round #72\n---\nb", .want = "post.md:2: `title` would be cut"},
         {"unclosed", "---\ntitle: A\n\nb\n",
          .want = "post.md:1: this front matter is never closed"},
         {"broken YAML", "\n---\nslug: a\ntitle: A: b\n---\nb", .want = "post.md:4:"},
@@ -91,7 +99,7 @@ static void a_refusal_names_the_place_and_the_cause(void **unused)
         {"an empty file", "", .want = "post.md:1: the title is missing"},
         {"an escape in the title", "# A\x1B[2J\nb", .want = "control character"},
         {"a title that is not UTF-8", "b", .want = "not UTF-8", .title = "\xE9"},
-        {"no body", "# A\n\n", .want = "post.md:2: the article has no text"},
+        {"no body", "# A\n\n", .want = "post.md:3: the article has no text"},
         {"Latin-1", "# A\n\ncaf\xE9\n", .want = "post.md:3: this is not UTF-8"},
         {"two days in one", "---\ntitle: A\ndate: 03/04/2026\n---\nb",
          .want = "post.md:3: the date \"03/04/2026\" is ambiguous"},

@@ -103,7 +103,7 @@ static void blocks_are_whole_and_in_order(void **unused)
         {"a task is unticked", "- [x] a", "<ul><li><input type=checkbox> a</ul>", "not ticked"},
         {"raw HTML is kept", "<div>Raw <b>x</b></div>", "<div>Raw <b>x</b></div>", NULL},
         {"raw HTML is dropped", "A\n\n<div>Raw</div>", "<p>A<!-- omitted -->", "block 2"},
-        {"a stray tag hides the rest", "Use <script> so.\n\nB", "<p>Use <script> so.<p>B",
+        {"a stray tag hides the rest", "A\n\n<iframe src=x />\n\nB", "<p>A<iframe src=x /><p>B",
          "hides its end"},
     };
     (void)unused;

@@ -43,7 +43,7 @@ static void nothing_is_sent_after_a_restore_until_it_is_settled(void **unused)
 
 static json_t *lasting_record(const struct ow_operation *operation)
 {
-    static const char *const dropped[] = {"summary", "next", "checks", "updated_at"};
+    static const char *const dropped[] = {"summary", "next", "checks", "updated_at", "checked_at"};
     json_t *record = ow_record_of(operation, NULL, false);
     json_t *attempts = json_object_get(record, "attempts");
     for (size_t i = 0; i < OW_COUNT(dropped); i++)

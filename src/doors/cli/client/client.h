@@ -7,6 +7,7 @@
 /* One for each request of engine/engine.h. */
 enum ow_ask_kind {
     OW_ASK_SUBMIT,
+    OW_ASK_CHOOSE_ID,
     OW_ASK_PUT_FILE,
     OW_ASK_ACT,
     OW_ASK_RECORD,

@@ -89,6 +89,7 @@ static struct ow_answer exchange(void *context, const struct ow_ask *ask)
     case OW_ASK_SUBMIT:
         ow_engine_submit(engine, &actor, reference->id, ask->body, &listener);
         break;
+    case OW_ASK_CHOOSE_ID: ow_engine_choose_id(engine, &actor, ask->body, &listener); break;
     case OW_ASK_PUT_FILE:
         ow_engine_put_file(engine, &actor, reference->id, ask->bytes, &listener);
         break;

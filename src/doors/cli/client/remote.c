@@ -19,6 +19,7 @@ static const struct {
     const char *member; /* That every right answer has. */
 } endpoints[] = {
     [OW_ASK_SUBMIT] = {"PUT", "/v1/operations", "state"},
+    [OW_ASK_CHOOSE_ID] = {"POST", "/v1/ids", "id"},
     [OW_ASK_PUT_FILE] = {"PUT", "/v1/files", "digest"},
     [OW_ASK_ACT] = {"POST", "/v1/operations", "state"},
     [OW_ASK_RECORD] = {"GET", "/v1/operations", "state"},
@@ -81,11 +82,10 @@ static struct ow_answer read_reply(const struct ow_ask *ask, const struct ow_htt
 static struct ow_answer ask_once(void *context, const struct ow_ask *ask)
 {
     const struct ow_cli *cli = context;
-    bool needs_id = ask->kind == OW_ASK_SUBMIT && !ask->reference.id;
     bool reads = ow_same(endpoints[ask->kind].method, "GET");
     char *target = target_of(ask);
     const struct ow_http_call call = {
-        .method = needs_id ? "POST" : endpoints[ask->kind].method,
+        .method = endpoints[ask->kind].method,
         .bytes = ask->bytes,
         .target = target,
         .body = reads ? NULL : ask->body,
@@ -103,7 +103,7 @@ static struct ow_answer ask_once(void *context, const struct ow_ask *ask)
     free(target);
     if (answer.body)
         return answer;
-    if (reply.has_left && !reads && !ask->bytes)
+    if (reply.has_left && !reads && ask->kind != OW_ASK_CHOOSE_ID && ask->kind != OW_ASK_PUT_FILE)
         return (struct ow_answer){
             .body = ow_problem_outcome_unknown(cli, err.message, ask->reference.id)};
     if (err.code == OW_UNAVAILABLE)
@@ -119,5 +119,17 @@ struct ow_answer ow_ask_server(struct ow_cli *cli, const struct ow_ask *ask)
         ow_fail(&err, OW_INVALID, "with --server, $ONCEWARD_TOKEN says who submits; drop --caller");
         return ow_answer_of_error(&err);
     }
-    return ow_ask_with_files(ask_once, cli, ask);
+    if (ask->kind != OW_ASK_SUBMIT || ask->reference.id)
+        return ow_ask_with_files(ask_once, cli, ask);
+
+    /* With the id known beforehand, a lost answer can be asked about. If two commands race here,
+     * the server holds the second id. */
+    struct ow_answer chosen = ask_once(cli, &(struct ow_ask){.kind = OW_ASK_CHOOSE_ID, .body = ask->body});
+    if (!chosen.ok)
+        return chosen;
+    struct ow_ask named = *ask;
+    named.reference.id = ow_shown(chosen.body, "id");
+    struct ow_answer answer = ow_ask_with_files(ask_once, cli, &named);
+    json_decref(chosen.body);
+    return answer;
 }
