@@ -99,7 +99,10 @@ enum ow_code ow_article_locate_error(const struct ow_article_view *view, const j
             key = ow_meta_facet(json_object_get(view->content, "meta"), facet).key;
         free(field);
     }
-    return key ? refuse_at(source, key, err) : err->code;
+    if (!key)
+        return err->code;
+    ow_fail(err, err->code, "%s. Change `%s` to fit", err->message, key);
+    return refuse_at(source, key, err);
 }
 
 static bool is_kept(json_t *meta, const char *key, const json_t *kept)

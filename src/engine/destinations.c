@@ -14,9 +14,9 @@ static enum ow_code add_outcome(struct ow_store *store, int64_t serial, json_t *
     json_array_append_new(
         outcomes, json_pack("{ss ss ss sb sb ss}", "id", operation->identity.id, "caller",
                             operation->identity.caller, "state", ow_state_names[standing.state],
-                            "complete", operation->facts.complete && !operation->facts.has_lapsed, "needs_operator",
-                            (standing.marks & OW_MARK_NEEDS_OPERATOR) != 0, "created_at",
-                            ow_time_format(standing.created_at).text));
+                            "complete", operation->facts.complete && !operation->facts.has_lapsed,
+                            "needs_operator", (standing.marks & OW_MARK_NEEDS_OPERATOR) != 0,
+                            "created_at", ow_time_format(standing.created_at).text));
     ow_operation_free(operation);
     return OW_OK;
 }

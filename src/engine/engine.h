@@ -80,7 +80,8 @@ void ow_engine_submit(struct ow_engine *engine, const struct ow_actor *actor, co
                       const json_t *request, const struct ow_listener *listener);
 
 /* The reply is the {id} that such a request would get with none. It changes nothing. */
-void ow_engine_choose_id(struct ow_engine *engine, const struct ow_actor *actor, const json_t *request, const struct ow_listener *listener);
+void ow_engine_choose_id(struct ow_engine *engine, const struct ow_actor *actor,
+                         const json_t *request, const struct ow_listener *listener);
 
 /* Stores one part of a file, for a request to name by its `digest`. The reply is {digest, size}. */
 void ow_engine_put_file(struct ow_engine *engine, const struct ow_actor *actor, const char *digest,

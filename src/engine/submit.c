@@ -193,10 +193,10 @@ static enum ow_code identify(struct ow_job *job, struct ow_store *store,
                              struct ow_identity *identity, struct ow_error *err)
 {
     *identity = (struct ow_identity){.caller = job->actor,
-                                   .destination = job->intent->destination,
-                                   .intent = job->intent->name,
-                                   .subject = subject_in(job->input),
-                                   .version = job->version.text};
+                                     .destination = job->intent->destination,
+                                     .intent = job->intent->name,
+                                     .subject = subject_in(job->input),
+                                     .version = job->version.text};
     struct ow_operation *known = NULL;
     enum ow_code code = job->id ? ow_store_find(store, job->actor, job->id, &known, err) : OW_OK;
     if (code == OW_OK && job->context)
@@ -271,7 +271,8 @@ static enum ow_code tell_id(struct ow_job *job, struct ow_store *store, struct o
     return OW_OK;
 }
 
-void ow_engine_choose_id(struct ow_engine *engine, const struct ow_actor *actor, const json_t *request, const struct ow_listener *listener)
+void ow_engine_choose_id(struct ow_engine *engine, const struct ow_actor *actor,
+                         const json_t *request, const struct ow_listener *listener)
 {
     struct ow_job *job = ow_job_new(engine, actor, listener, tell_id);
     take_request(job, request);

@@ -8,6 +8,7 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 from support.assistant import Assistant  # noqa: E402
+from support.blog import Blog  # noqa: E402
 from support.ledgers import Ledgers  # noqa: E402
 from support.ports import Ports, default_ports_lock  # noqa: E402
 from support.program import Onceward  # noqa: E402
@@ -50,6 +51,11 @@ def service(ports: Ports) -> Iterator[Service]:
 def website(ports: Ports) -> Iterator[Website]:
     with Website(ports) as running:
         yield running
+
+
+@pytest.fixture
+def blog(onceward: Onceward, ports: Ports) -> Blog:
+    return Blog(onceward, ports)
 
 
 @pytest.fixture

@@ -41,6 +41,19 @@ intent:
   verify: {readback: {exec: {argv: [a]}, expect: {/a: {one_of: [1]}, /b: {present: true}}}}
 ---
 intent:
+  adopt: [{remark: Look, if: "{{last.a?}}"}]
+  article: {builder: true, shows: [tags], refuses: {svg: No}, slug: {ascii: true, reserved: a, length: 50}}
+  steps:
+    - name: upload
+      each: file
+      routes:
+        - {name: a, http: {url: "https://a.example/", file: "{{item.file}}"}, result: {url: /url}}
+        - name: b
+          http: {url: "https://a.example/", multipart: {a: b, c: {file: d, name: e, type: f}}}
+          result: {url: /url}
+    - {name: s, routes: [{name: r, file: {path: a, text: b, files: "{{article.files}}", folder: c}}]}
+---
+intent:
   verify:
     article: {url: "https://a.example/", origin: "https://a.example", listing: "https://a.example/",
               ignore: [ad], skip: [title], not_before: "2030-01-01", timeout: 5s}
@@ -82,7 +95,7 @@ route:
 ---
 route:
   git: {remote: a, branch: b, path: c, text: d, message: e, author: "Ann <ann@a.example>",
-        replaces: f, absent: [g], unique: {h: i}}
+        replaces: f, absent: [g], unique: {h: i}, bundle: j, files: "{{article.files}}", check: [k]}
 ---
 route:
   smtp: {url: "smtp://a.example", user: a, password: b, from: a@a.example, to: b@a.example,

@@ -40,7 +40,8 @@ class Article:
 
     @cached_property
     def html(self) -> str:
-        task = json.dumps({"task": "html", "markdown": self.source.split("---\n", 2)[2]})
+        task = json.dumps({"task": "render", "wants_html": True,
+                           "markdown": self.source.split("---\n", 2)[2]})
         done = subprocess.run([PROGRAM, "task"], input=task.encode(), capture_output=True)
         return str(json.loads(done.stdout)["html"])
 

@@ -5,9 +5,12 @@ from collections.abc import Iterator
 import pytest
 
 from conftest import onceward, ports
+from real.editors import Editor, GhostEditor, WordPressEditor
 from real.proxy import FaultProxy, ProxyTo
 from real.testbed import Testbed
+from real.writer import Writer
 from support.ports import Ports
+from support.program import Onceward
 
 __all__ = ["onceward", "ports"]
 
@@ -32,3 +35,32 @@ def testbed() -> Iterator[Testbed]:
 def proxy_to(ports: Ports) -> ProxyTo:
     """Puts a fault proxy in front of an origin, such as http://127.0.0.1:8080."""
     return lambda upstream: ports.enter_context(FaultProxy(ports, upstream))
+
+
+@pytest.fixture(scope="module", params=["wordpress", "ghost"])
+def editor(request: pytest.FixtureRequest, testbed: Testbed) -> Editor:
+    env = testbed.shared(request.param).env
+    if request.param == "wordpress":
+        return WordPressEditor(env)
+    return GhostEditor(env)
+
+
+def writer_for(editor: Editor, onceward: Onceward, proxy_to: ProxyTo) -> Writer:
+    writer = Writer(onceward, editor, proxy_to(editor.url))
+    writer.configure()
+    return writer
+
+
+@pytest.fixture
+def writer(editor: Editor, onceward: Onceward, proxy_to: ProxyTo) -> Writer:
+    return writer_for(editor, onceward, proxy_to)
+
+
+@pytest.fixture
+def wordpress(testbed: Testbed, onceward: Onceward, proxy_to: ProxyTo) -> Writer:
+    return writer_for(WordPressEditor(testbed.shared("wordpress").env), onceward, proxy_to)
+
+
+@pytest.fixture
+def ghost(testbed: Testbed, onceward: Onceward, proxy_to: ProxyTo) -> Writer:
+    return writer_for(GhostEditor(testbed.shared("ghost").env), onceward, proxy_to)

@@ -1,52 +1,24 @@
 """The wordpress and ghost recipes on the real systems, with posts counted through their APIs."""
+import json
 import shlex
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 import pytest
 
 from real.blogs import ARTICLES
-from real.editors import Editor, GhostEditor, WordPressEditor
-from real.proxy import ProxyTo
+from real.editors import GhostEditor, Post, WordPressEditor
 from real.testbed import Testbed
 from real.writer import FIRST, SECOND, STEPS, Writer, at_step, attempts
 from support import Json
 from support.ports import Ports
-from support.program import Onceward
+from support.process import Outcome
 from support.service import Honest, Hold, Late, commit_then_cut, cut, refuse, reply
 from support.waiting import wait_for
 from support.web import Response, fetch
-
-
-@pytest.fixture(scope="module", params=["wordpress", "ghost"])
-def editor(request: pytest.FixtureRequest, testbed: Testbed) -> Editor:
-    env = testbed.shared(request.param).env
-    if request.param == "wordpress":
-        return WordPressEditor(env)
-    return GhostEditor(env)
-
-
-def writer_for(editor: Editor, onceward: Onceward, proxy_to: ProxyTo) -> Writer:
-    writer = Writer(onceward, editor, proxy_to(editor.url))
-    writer.configure()
-    return writer
-
-
-@pytest.fixture
-def writer(editor: Editor, onceward: Onceward, proxy_to: ProxyTo) -> Writer:
-    return writer_for(editor, onceward, proxy_to)
-
-
-@pytest.fixture
-def wordpress(testbed: Testbed, onceward: Onceward, proxy_to: ProxyTo) -> Writer:
-    return writer_for(WordPressEditor(testbed.shared("wordpress").env), onceward, proxy_to)
-
-
-@pytest.fixture
-def ghost(testbed: Testbed, onceward: Onceward, proxy_to: ProxyTo) -> Writer:
-    return writer_for(GhostEditor(testbed.shared("ghost").env), onceward, proxy_to)
 
 
 @pytest.fixture
@@ -106,23 +78,23 @@ class TestWithoutFaults:
     @pytest.mark.parametrize("correction", [{"date": "2024-03-04"}, {}], ids=["past", "none"])
     def test_a_date_in_the_future_is_named(self, writer: Writer, correction: Json) -> None:
         day = (datetime.now(timezone.utc) + timedelta(days=30)).date().isoformat()
-        process = writer.start(date=day)
-        record = writer.await_record(lambda record: record["checks"])
-        process.kill()
+        record = writer.publish(date=day).expect(6).json
         assert (record["state"], writer.post.status) == ("delivery_started", "scheduled")
         assert "in the future" in record["summary"] and day in record["summary"]
         writer.expect_published(writer.publish(**correction))
 
     def test_a_scheduled_post_is_verified_once_it_is_out(self, ghost: Writer) -> None:
         due = (datetime.now(timezone.utc) + timedelta(seconds=4)).replace(microsecond=0)
-        ghost.expect_published(ghost.publish(date=due.isoformat()))
+        scheduled = ghost.publish(date=due.isoformat()).expect(6).json
+        record = ghost.expect_published(ghost.act("resume", scheduled))
+        assert record["result"]["url"] == f"{ghost.editor.url}/{ghost.slug}/"
         assert datetime.now(timezone.utc) >= due
 
     def test_a_file_that_is_marked_as_a_draft_stays_unpublished(self, writer: Writer) -> None:
-        assert "`draft`" in writer.publish(draft=True).expect(5).json["summary"]
+        assert "`draft`" in writer.publish(draft=True).expect(2).json["detail"]
         assert writer.posts == []
         writer.expect_published(writer.publish(draft="no"))
-        writer.publish(SECOND, draft=True).expect(5)
+        writer.publish(SECOND, draft=True).expect(2)
         assert FIRST in writer.post.text
 
 
@@ -206,6 +178,17 @@ class TestOtherPeoplesWork:
         assert (writer.post, writer.api.writes) == (theirs, [])
         follow_advice(writer, record)
         assert writer.expect_published(writer.act("retry", record))["result"]["id"] == theirs.id
+
+    def test_adopt_reads_what_it_adopts(self, writer: Writer) -> None:
+        def adopt(slug: str, post: Post) -> Outcome:
+            return writer.onceward.run("adopt", "blog", slug, "--result", json.dumps({"id": post.id}))
+
+        theirs = writer.editor.write(writer.slug, "<p>Somebody else wrote this.</p>")
+        assert f'"{writer.slug}"' in adopt("unrelated", theirs).expect(2).stderr
+        absent = replace(theirs, id=999_999 if isinstance(theirs.id, int) else "a" * 24)
+        assert "no post with this id" in adopt(writer.slug, absent).expect(2).stderr
+        assert f'"{writer.slug}"' in adopt(writer.slug, theirs).expect(0).stdout
+        assert f'replaced "{writer.slug}"' in writer.expect_published(writer.publish())["summary"]
 
     def test_a_slug_taken_at_the_last_moment_is_not_published_as_another(self,
                                                                          writer: Writer) -> None:
@@ -343,11 +326,10 @@ class TestCausesAreNamed:
         assert "191 characters" in summary and ghost.posts == []
 
     def test_a_slug_that_the_blog_would_rename(self, writer: Writer) -> None:
-        writer.slug = "rss"
-        assert "keeps this slug" in writer.publish().expect(5).json["summary"]
-        assert writer.posts == []
+        assert "rss-post" in writer.publish(FIRST, "--slug", "rss").expect(2).json["detail"]
+        assert not writer.api.requests
 
     @pytest.mark.parametrize("ending", ["--b", "-", "B", "b" * 172], ids=["--", "-", "B", "long"])
     def test_a_slug_that_would_be_tidied(self, ghost: Writer, ending: str) -> None:
-        record = ghost.publish(FIRST, "--slug", ghost.slug + ending).expect(5).json
-        assert "this slug" in record["summary"] and ghost.posts == []
+        problem = ghost.publish(FIRST, "--slug", ghost.slug + ending).expect(2).json
+        assert "would change the slug" in problem["detail"] and ghost.posts == []

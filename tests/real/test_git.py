@@ -10,6 +10,7 @@ from real.git_site import READER, WRITER, GitServer, Site, git
 from real.proxy import FaultProxy, ProxyTo
 from real.testbed import Testbed
 from support import Json
+from support.articles import picture
 from support.ports import Ports
 from support.process import Outcome, Process
 from support.program import ROOT, Onceward
@@ -196,7 +197,7 @@ def test_a_failed_build_is_delivery_started_until_it_recovers(writer: Writer, si
     for body, failed_check in (FIRST, "status"), (SECOND, "body"):
         site.fail_file.touch()
         record = writer.unread(body)
-        assert 'shortcode "broken" not found' in record["attempts"][0]["detail"]
+        assert 'shortcode "broken" not found' in record["summary"]
         assert failed_check in [check["name"] for check in record["checks"] if not check["ok"]]
         site.fail_file.unlink()
         site.rebuild()
@@ -204,16 +205,58 @@ def test_a_failed_build_is_delivery_started_until_it_recovers(writer: Writer, si
     assert site.commits == [writer.commit] * 2
 
 
-def test_an_article_that_breaks_the_build_is_mended_by_its_next_version(writer: Writer,
-                                                                        site: Site) -> None:
-    broken = writer.unread("Write `{{< nothing >}}` there.\n")
+@pytest.mark.parametrize("text, cause", [
+    ("Write `{{< nothing >}}` there.", 'shortcode "nothing" not found'),
+    ("<div>Only in HTML.</div>", "Hugo would drop this raw HTML")])
+def test_what_hugo_would_fail_on_or_drop_is_not_pushed(writer: Writer, site: Site, text: str,
+                                                       cause: str) -> None:
+    summary = writer.publish(f"First.\n\n{text}\n", "tags:\n  - a\n").expect(5).json["summary"]
+    assert f"{writer.slug}.md:8: " in summary and cause in summary
+    assert not site.commits
+
+
+def test_a_build_of_ones_own_decides(writer: Writer, site: Site) -> None:
+    writer.configure(build=["sh", "-c", 'grep -q right "$ONCEWARD_FILE" || { echo Error: no; exit 1; }'])
+    assert "Error: no" in writer.publish().expect(5).json["summary"]
+    writer.verified(SECOND)
+    assert site.commits == [writer.commit]
+
+
+def test_a_site_that_cannot_schedule_gets_no_future_date(writer: Writer, tmp_path: Path) -> None:
+    git(tmp_path, "init", "--bare", "other.git")
+    writer.configure(remote="../other.git")
+    assert "at once" in writer.publish(FIRST, "date: 2099-01-01\n").expect(5).json["summary"]
+    assert not git(tmp_path / "other.git", "for-each-ref")
+
+
+def test_pictures_make_it_a_bundle_in_one_commit(writer: Writer, site: Site) -> None:
     writer.verified()
-    assert writer.onceward.record(broken["id"])["state"] == "superseded"
+    for seed in 1, 2:
+        writer.onceward.write("img/chart.png", picture(seed))
+        writer.verified("![A chart](img/chart.png)\n")
+        assert site.page(f"{writer.page}img/chart.png").body == picture(seed)
+    writer.verified(SECOND)
+    assert site.commits == [writer.commit] * 4
+    assert not git(site.repository, "ls-tree", "main", writer.file)
 
 
-@pytest.mark.parametrize("key", ["date", "publishDate"])
+def test_a_bundle_in_the_site_can_be_corrected(writer: Writer, site: Site) -> None:
+    def adopt(slug: str, result: str) -> Outcome:
+        return writer.onceward.run("adopt", "blog", slug, "--result", result)
+
+    bundle = f"content/posts/{writer.slug}/index.md"
+    site.edit(bundle, f"+++\ntitle = 'By hand'\nslug = '{writer.slug}'\n+++\n{FIRST}")
+    [result] = re.findall(r"--result '(.*?)'", writer.publish(SECOND).expect(5).json["summary"])
+    adopt("mistyped", result).expect(2)
+    adopt(writer.slug, '{"commit": "1234567", "blob": "1234567"}').expect(2)
+    assert '"By hand"' in adopt(writer.slug, result).expect(0).stdout
+    writer.verified(SECOND)
+    assert site.file(bundle).endswith(SECOND)
+
+
+@pytest.mark.parametrize("key", ["date", "publishDate", "pubDate"])
 def test_a_date_in_the_future_is_named(writer: Writer, site: Site, key: str) -> None:
-    record = writer.unread(FIRST, f"{key}: 2099-01-01\n")
+    record = writer.publish(FIRST, f"{key}: 2099-01-01\n").expect(6).json
     assert "future" in record["summary"] and "2099-01-01" in record["summary"]
     assert site.page(writer.page).status == 404
 
@@ -221,7 +264,7 @@ def test_a_date_in_the_future_is_named(writer: Writer, site: Site, key: str) -> 
 @pytest.mark.parametrize("key, value", [("draft", "true"), ("url", "/posts/welcome/")])
 def test_front_matter_that_would_hide_or_move_the_page_is_refused(writer: Writer, site: Site,
                                                                   key: str, value: str) -> None:
-    assert f"`{key}`" in writer.publish(FIRST, f"{key}: {value}\n").expect(5).json["summary"]
+    assert f"`{key}`" in writer.publish(FIRST, f"{key}: {value}\n").stdout
     assert not site.commits
 
 

@@ -15,7 +15,8 @@ static char *quote_foreign(const char *markdown)
         const struct ow_foreign *item = &found.items[i];
         if (!item->is_in_prose || item->offset < done)
             continue;
-        ow_text_printf(&quoted, "%.*s`%.*s`", (int)(item->offset - done), markdown + done, (int)item->length, markdown + item->offset);
+        ow_text_printf(&quoted, "%.*s`%.*s`", (int)(item->offset - done), markdown + done,
+                       (int)item->length, markdown + item->offset);
         done = item->offset + item->length;
     }
     ow_text_add(&quoted, markdown + done);
@@ -32,7 +33,8 @@ static json_t *adapt(const char *markdown)
     for (size_t i = 0; i < json_array_size(references); i++) {
         const json_t *reference = json_array_get(references, i);
         if (ow_json_text(reference, "name"))
-            ow_json_set_text(targets, ow_json_text(reference, "name"), "https://elsewhere.invalid/");
+            ow_json_set_text(targets, ow_json_text(reference, "name"),
+                             "https://elsewhere.invalid/");
     }
     char *adapted = ow_references_rewrite(quoted, targets);
     json_t *answer = json_pack("{ss sb}", "markdown", adapted, "is_from_file", true);
@@ -57,7 +59,8 @@ enum ow_code ow_script_adapt(struct ow_article *article, struct ow_error *err)
     enum ow_code code = OW_OK;
     if (ow_json_text(answer, "fault"))
         code = ow_fail(err, OW_INVALID, "%s:%lld: %s", ow_json_text(article->source, "name"),
-                       json_integer_value(json_object_get(article->source, "line")) + json_integer_value(json_object_get(answer, "line")) - 1,
+                       json_integer_value(json_object_get(article->source, "line")) +
+                           json_integer_value(json_object_get(answer, "line")) - 1,
                        ow_json_text(answer, "fault"));
     json_decref(answer);
     return code;

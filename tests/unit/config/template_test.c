@@ -58,7 +58,8 @@ static void values_are_written_for_their_place(void **unused)
          "http://h/v1/a/..%2Fx%20y%3F?q=.."},
         {"items are chosen by any of their names, in the order asked for",
          HTTP("json: \"{{content.a | where 'name slug' content.b | pluck 'id'}}\""),
-         "{a: [{id: 1, name: R&amp;D}, [{id: 2, slug: x}], {id: 3}], b: [X, y, r&d]}", "/json", "[2, 1]"},
+         "{a: [{id: 1, name: R&amp;D}, [{id: 2, slug: x}], {id: 3}], b: [X, y, r&d]}", "/json",
+         "[2, 1]"},
         {"the names that no item has",
          HTTP("json: \"{{content.a | lacking 'name' content.b | first}}\""),
          "{a: [{name: x}], b: [x, y, z]}", "/json", "y"},
@@ -168,7 +169,8 @@ static void results_are_encoded_except_in_an_articles_url(void **unused)
     struct ow_error err;
     (void)unused;
     assert_int_equal(ow_intent_rehearse(intent, &identity, content, NULL, &err), OW_OK);
-    assert_int_equal(ow_template_render(intent->check.call.request, &values, &article, &err), OW_OK);
+    assert_int_equal(ow_template_render(intent->check.call.request, &values, &article, &err),
+                     OW_OK);
     assert_json("article", article,
                 "{url: 'http://h/a', origin: 'http://h', listing: 'http://h/?http%3A%2F%2Fh%2Fa'}");
     json_decref(article);

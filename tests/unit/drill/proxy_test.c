@@ -29,8 +29,8 @@ static void post_write(struct ow_ground *ground, const char *url, const char *pa
                   "route", "file", "request", "path", path, "text", "written");
     bool is_answered = false;
     ow_routes_send(ground->routes,
-                   &(struct ow_sending){&by_http, post, NULL, ow_now() + OW_MINUTE_MS, NULL}, note_answer,
-                   &is_answered);
+                   &(struct ow_sending){&by_http, post, NULL, ow_now() + OW_MINUTE_MS, NULL},
+                   note_answer, &is_answered);
     ow_ground_await(ground, &is_answered);
     json_decref(post);
 }

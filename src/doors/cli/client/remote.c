@@ -124,7 +124,8 @@ struct ow_answer ow_ask_server(struct ow_cli *cli, const struct ow_ask *ask)
 
     /* With the id known beforehand, a lost answer can be asked about. If two commands race here,
      * the server holds the second id. */
-    struct ow_answer chosen = ask_once(cli, &(struct ow_ask){.kind = OW_ASK_CHOOSE_ID, .body = ask->body});
+    struct ow_answer chosen =
+        ask_once(cli, &(struct ow_ask){.kind = OW_ASK_CHOOSE_ID, .body = ask->body});
     if (!chosen.ok)
         return chosen;
     struct ow_ask named = *ask;
