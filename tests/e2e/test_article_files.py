@@ -48,7 +48,8 @@ def test_what_is_sent_is_what_was_approved(blog: Blog) -> None:
 def test_every_way_to_show_a_file(blog: Blog) -> None:
     files = {"posts/a b.png": picture(1), "posts/img/é.PNG": picture(2), "shared/c.png": picture(3),
              "static/d.png": picture(4), "public/e.png": picture(5),
-             "posts/clip.mp4": b"\0\0\0\x18ftypmp42", "posts/talk.mp3": b"ID3\x04", "posts/paper.pdf": PDF}
+             "posts/clip.mp4": b"\0\0\0\x18ftypmp42", "posts/talk.mp3": b"ID3\x04",
+             "posts/paper.pdf": PDF}
     for name, content in {**files, ".git/HEAD": b"", "posts/cover.png": picture(6)}.items():
         blog.onceward.write(f"repo/{name}", content)
     body = ("![a](a%20b.png) ![b][ref] <img src='../shared/c.png'>\n\n"
@@ -65,7 +66,7 @@ def test_every_way_to_show_a_file(blog: Blog) -> None:
     ('<img src="/img/chart.png">', "", "tides.md:5: /img/chart.png"),
     ("[Paper](paper.pdf)", "", "tides.md:5: paper.pdf"),
     ("Text.", "cover: gone.png", "tides.md:3: gone.png")])
-def test_a_file_that_is_found_nowhere_is_named(blog: Blog, body: str, front: str, place: str) -> None:
+def test_a_missing_file_is_named(blog: Blog, body: str, front: str, place: str) -> None:
     assert blog.refusal("tides.md", article(body, front)).startswith(place)
 
 
@@ -95,7 +96,8 @@ class TestOtherDoors:
         digest = "sha256:" + hashlib.sha256(picture(1)).hexdigest()
         again = server.put("a", illustrated(digest), destination="blog", subject="a")
         assert (first.status, again.status, again.json["replayed"]) == (200, 200, True)
-        assistant.start("mcp").call("blog_publish", subject="b", content=illustrated(inline(picture(2))))
+        assistant.start("mcp").call("blog_publish", subject="b",
+                                    content=illustrated(inline(picture(2))))
         assert blog.files_of("a") + blog.files_of("b") == [picture(1), picture(2)]
 
     def test_a_part_is_asked_for_and_must_have_its_digest(self, blog: Blog) -> None:
@@ -135,7 +137,8 @@ class TestLimits:
         for seed in range(100):
             blog.onceward.write(f"{seed}.png", picture(seed, padding=1 << 20))
         # AddressSanitizer would otherwise keep what is freed.
-        server = blog.onceward.serve(env={"ASAN_OPTIONS": blog.onceward.env["ASAN_OPTIONS"] + ":quarantine_size_mb=1"})
+        options = blog.onceward.env["ASAN_OPTIONS"] + ":quarantine_size_mb=1"
+        server = blog.onceward.serve(env={"ASAN_OPTIONS": options})
 
         def peak_kib() -> int:
             status = Path(f"/proc/{server.process.pid}/status").read_text()
@@ -167,7 +170,8 @@ class TestUploads:
 
     def publish(self, onceward: Onceward, name: str, seed: int, text: str = "Text.") -> None:
         onceward.write(f"{name}/cover.png", picture(seed))
-        onceward.write(f"{name}/index.md", article(f"{text} ![A](cover.png) ![B](./cover.png)", title=name))
+        body = f"{text} ![A](cover.png) ![B](./cover.png)"
+        onceward.write(f"{name}/index.md", article(body, title=name))
         onceward.run("publish", f"{name}/index.md").expect(0)
 
     def test_a_lost_answer_makes_no_second_one(self, onceward: Onceward, service: Service) -> None:
@@ -176,7 +180,7 @@ class TestUploads:
         upload, post = service.effects
         assert post["html"].count(f'src="{upload["url"]}"') == 2
 
-    def test_only_other_bytes_are_uploaded_again(self, onceward: Onceward, service: Service) -> None:
+    def test_only_new_bytes_are_uploaded(self, onceward: Onceward, service: Service) -> None:
         self.publish(onceward, "a", 1)
         self.publish(onceward, "a", 1, "Corrected.")
         self.publish(onceward, "b", 1)

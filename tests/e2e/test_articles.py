@@ -67,7 +67,7 @@ class TestWhichArticle:
     def test_dropped_keys_are_named_once(self, blog: Blog) -> None:
         blog.onceward.write("tides.md", article(front="weight: 3\ndate: 2026-03-04\ndraft: false"))
         output = blog.onceward.run("publish", "tides.md").expect(0).output
-        assert (output.count("`weight`"), output.count("`date`"), output.count("`draft`")) == (1, 0, 0)
+        assert [output.count(f"`{key}`") for key in ("weight", "date", "draft")] == [1, 0, 0]
 
 
 class TestNothingGoesPublicByMistake:
@@ -92,9 +92,11 @@ class TestNothingGoesPublicByMistake:
         {"markdown": "\ufeff+++\r\ndraft = true\r\n+++\r\nSecret.\r\n"},
         {"markdown": "\n" + article("Secret.", "date: 2099-06-01")},
         {"markdown": "Secret.", "meta": {"published": False}}])
-    def test_every_door_holds_them_back(self, blog: Blog, assistant: Assistant, content: Json) -> None:
+    def test_every_door_holds_them_back(self, blog: Blog, assistant: Assistant,
+                                        content: Json) -> None:
         content = {"title": "Layoffs", **content}
-        assert blog.onceward.serve().put("a", content, destination="blog", subject="a").status == 400
+        server = blog.onceward.serve()
+        assert server.put("a", content, destination="blog", subject="a").status == 400
         blog.onceward.send("b", "--subject", "b", content=content, to="blog").expect(2)
         result = assistant.start("mcp").call("blog_publish", subject="c", content=content)
         assert result["isError"] and "content.m" in text(result)
@@ -107,7 +109,8 @@ class TestNothingGoesPublicByMistake:
 
     @pytest.mark.parametrize("front", ["+++\n" + "a." * 200_000 + "a = 1\n+++",
                                        "+++\n[" + "a." * 200_000 + "a]\n+++",
-                                       "---\na: " + "[" * 200_000 + "\n---"], ids=["key", "table", "list"])
+                                       "---\na: " + "[" * 200_000 + "\n---"],
+                             ids=["key", "table", "list"])
     def test_bottomless_front_matter_is_refused(self, blog: Blog, front: str) -> None:
         server = blog.onceward.serve()
         content = {"title": "Deep", "markdown": f"{front}\nText.\n"}
@@ -121,7 +124,7 @@ class TestNothingGoesPublicByMistake:
         ('<iframe src="https://far.test/" />', "iframe"),
         ('<meta http-equiv="refresh" content="0; url=/">', "refresh"),
         ("<!-- unfinished", "never closed")])
-    def test_what_would_spoil_the_page_is_found_first(self, blog: Blog, body: str, words: str) -> None:
+    def test_what_would_spoil_it_is_found_first(self, blog: Blog, body: str, words: str) -> None:
         refusal = blog.refusal("tides.md", article(f"First.\n\n{body}\n\nThe end."))
         assert refusal.startswith("tides.md:7: ") and words in refusal
 
@@ -147,7 +150,8 @@ class TestTheStateStaysTrue:
         for record in (onceward.run("status", "a", "--json").expect(6).json,
                        onceward.run("list", "--json").json["operations"][0],
                        blog.publish("tides.md", article()).expect(6).json):
-            assert (record["id"], record["state"], record["complete"]) == ("a", "delivery_started", False)
+            assert (record["id"], record["state"]) == ("a", "delivery_started")
+            assert not record["complete"]
         assert not onceward.run("list", "--state", "publicly_verified", "--json").json["operations"]
         page.rename(blog.public / "tides/index.html")
         record = blog.publish("tides.md", article()).expect(0).json
@@ -156,11 +160,12 @@ class TestTheStateStaysTrue:
     def test_a_recheck_of_a_replaced_version_says_so(self, blog: Blog) -> None:
         blog.publish("tides.md", article(), "--id", "old").expect(0)
         blog.publish("tides.md", article("At eleven."), "--id", "new").expect(0)
-        assert "replaced by a newer version, new" in blog.onceward.run("recheck", "old").expect(3).stderr
+        refusal = blog.onceward.run("recheck", "old").expect(3).stderr
+        assert "replaced by a newer version, new" in refusal
 
 
 def test_headings_have_ids(blog: Blog) -> None:
-    blog.publish("tides.md", article("[Down](#low-water)\n\n## Low water\n\n## Low water")).expect(0)
+    blog.publish("tides.md", article("## Low water\n\n## Low water")).expect(0)
     assert 'id="low-water"' in blog.page("tides") and 'id="low-water-1"' in blog.page("tides")
 
 

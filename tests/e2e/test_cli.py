@@ -208,8 +208,7 @@ class TestOperations:
         record = onceward.run("status", "a", "--evidence", "--json").expect(0).json
         assert (record["state"], record["evidence"][0]["kind"]) == ("saved", "accepted")
 
-    def test_a_failed_recheck_lowers_the_state(self, onceward: Onceward,
-                                                 service: Service) -> None:
+    def test_a_failed_recheck_lowers_the_state(self, onceward: Onceward, service: Service) -> None:
         onceward.configure(config.tracker(config.route(service), verify=config.readback(service)))
         onceward.send("a").expect(0)
         onceward.run("recheck", "a").expect(0)

@@ -142,13 +142,15 @@ def test_the_options_reach_the_checks(failing: Failing, onceward: Onceward,
     (Response(200, picture(1), {"Content-Type": "image/png"}), set()),
     (Response(404, picture(1), {"Content-Type": "image/png"}), {"pictures"}),
     (Response(200, b"<title>Not found</title>", {"Content-Type": HTML}), {"pictures"})])
-def test_pictures_are_requested(failing: Failing, website: Website, answer: Response, faults: set[str]) -> None:
+def test_pictures_are_requested(failing: Failing, website: Website, answer: Response,
+                                faults: set[str]) -> None:
     website.publish("late", TITLE, '<p>A <img src="/chart.png" alt=""></p>')
     website.pages["/chart.png"] = answer
     assert set(failing(markdown="A ![](/chart.png)")) == faults
 
 
-def test_pictures_on_other_hosts_are_counted(onceward: Onceward, website: Website, ports: Ports) -> None:
+def test_pictures_on_other_hosts_are_counted(onceward: Onceward, website: Website,
+                                             ports: Ports) -> None:
     with Website(ports) as other:
         url = website.publish("late", TITLE, f'<p>A <img src="{other.url}/a.png" alt=""></p>')
         article = onceward.write("late.md", f"# {TITLE}\n\nA ![]({other.url}/a.png)\n")
@@ -161,16 +163,19 @@ def test_a_meta_refresh_fails(failing: Failing, website: Website) -> None:
     assert "refresh" in failing()["status"]
 
 
-def test_text_that_is_not_ascii_needs_an_encoding(failing: Failing, website: Website, url: str) -> None:
+def test_non_ascii_text_needs_an_encoding(failing: Failing, website: Website, url: str) -> None:
     website.put("/late/", article_page(TITLE, BODY, url), "text/html")
     assert "encoding" in failing()["status"]
     website.put("/late/", article_page(TITLE, "<p>Plain.</p>", url), "text/html")
     assert not failing(markdown="Plain.")
 
 
-def test_noindex_and_a_missing_canonical_are_told_of(onceward: Onceward, service: Service, website: Website, url: str) -> None:
-    website.put("/late/", f'<meta name="robots" content="noindex"><title>Site | {TITLE} | Blog</title><article>{BODY}</article>')
+def test_noindex_and_a_missing_canonical_are_told_of(onceward: Onceward, service: Service,
+                                                     website: Website, url: str) -> None:
+    website.put("/late/", '<meta name="robots" content="noindex">'
+                          f'<title>Site | {TITLE} | Blog</title><article>{BODY}</article>')
     onceward.configure(config.tracker(config.route(service), verify={"article": {"url": url}}))
-    record = onceward.send("a", content={"title": TITLE, "markdown": "Привет.\n\nThe end."}).expect(0).json
+    content = {"title": TITLE, "markdown": "Привет.\n\nThe end."}
+    record = onceward.send("a", content=content).expect(0).json
     assert record["state"] == "confirmed"
     assert "canonical" in record["summary"] and "noindex" in record["summary"]

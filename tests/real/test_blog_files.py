@@ -74,7 +74,7 @@ def test_an_upload_that_cannot_be_looked_for_is_repeated(ghost: Writer) -> None:
 def test_what_the_site_would_strip_is_refused_first(wordpress: Writer) -> None:
     assert isinstance(wordpress.editor, WordPressEditor)
     wordpress.onceward.write("logo.svg", '<svg xmlns="http://www.w3.org/2000/svg"/>')
-    assert ".md:4: logo.svg is an SVG" in wordpress.publish("![Logo](logo.svg)").expect(2).json["detail"]
+    assert ".md:4: logo.svg is an SVG" in wordpress.publish("![Logo](logo.svg)").expect(2).stdout
     wordpress.configure(**wordpress.editor.login("author"))
     record = wordpress.publish('<iframe src="https://far.test/"></iframe>').expect(5).json
     assert ".md:4: WordPress would strip" in record["summary"] and not wordpress.api.writes
@@ -103,8 +103,9 @@ def test_categories_author_and_cover(wordpress: Writer) -> None:
 def test_what_an_author_may_not_set_is_told_of(wordpress: Writer) -> None:
     assert isinstance(wordpress.editor, WordPressEditor)
     wordpress.configure(**wordpress.editor.login("author"))
-    record = wordpress.expect_published(wordpress.publish(categories=[wordpress.slug], author="editor"))
-    assert "not credited to editor" in record["summary"] and "lacks the categories" in record["summary"]
+    outcome = wordpress.publish(categories=[wordpress.slug], author="editor")
+    summary = wordpress.expect_published(outcome)["summary"]
+    assert "not credited to editor" in summary and "lacks the categories" in summary
 
 
 def test_author_cover_and_canonical(ghost: Writer) -> None:

@@ -14,6 +14,7 @@ from real.editors import GhostEditor, Post, WordPressEditor
 from real.testbed import Testbed
 from real.writer import FIRST, SECOND, STEPS, Writer, at_step, attempts
 from support import Json
+from support.articles import picture
 from support.ports import Ports
 from support.process import Outcome
 from support.service import Honest, Hold, Late, commit_then_cut, cut, refuse, reply
@@ -62,8 +63,10 @@ class TestWithoutFaults:
 
     @pytest.mark.parametrize("name", ["night-ferry", "odd-corners"])
     def test_a_long_article_reaches_readers_whole(self, writer: Writer, name: str) -> None:
-        outcome = writer.onceward.run("publish", ARTICLES / f"{name}.md", "--slug", writer.slug,
-                                      "--json", "--wait", "20s")
+        for seed, stem in enumerate(["pier-low", "gauge", "chart-small", "flag", "two words"]):
+            writer.onceward.write(f"static/images/{stem}.png", picture(seed))
+        file = writer.onceward.write(f"{name}.md", (ARTICLES / f"{name}.md").read_text())
+        outcome = writer.onceward.run("publish", file, "--slug", writer.slug, "--json")
         writer.expect_published(outcome, "")
 
     def test_a_corrected_version_replaces_all_of_the_old(self, writer: Writer) -> None:
@@ -73,7 +76,8 @@ class TestWithoutFaults:
         assert attempts(second) == ["publish api applied"]
         assert second["result"]["id"] == first["result"]["id"]
         assert (writer.post.tags, writer.post.excerpt) == (["boats"], "")
-        assert FIRST not in fetch("GET", second["result"]["url"]).text
+        page = fetch("GET", second["result"]["url"]).text
+        assert FIRST not in page.partition("</article>")[0]  # Teasers of other posts may follow.
 
     @pytest.mark.parametrize("correction", [{"date": "2024-03-04"}, {}], ids=["past", "none"])
     def test_a_date_in_the_future_is_named(self, writer: Writer, correction: Json) -> None:
@@ -181,7 +185,8 @@ class TestOtherPeoplesWork:
 
     def test_adopt_reads_what_it_adopts(self, writer: Writer) -> None:
         def adopt(slug: str, post: Post) -> Outcome:
-            return writer.onceward.run("adopt", "blog", slug, "--result", json.dumps({"id": post.id}))
+            result = json.dumps({"id": post.id})
+            return writer.onceward.run("adopt", "blog", slug, "--result", result)
 
         theirs = writer.editor.write(writer.slug, "<p>Somebody else wrote this.</p>")
         assert f'"{writer.slug}"' in adopt("unrelated", theirs).expect(2).stderr

@@ -216,7 +216,8 @@ def test_what_hugo_would_fail_on_or_drop_is_not_pushed(writer: Writer, site: Sit
 
 
 def test_a_build_of_ones_own_decides(writer: Writer, site: Site) -> None:
-    writer.configure(build=["sh", "-c", 'grep -q right "$ONCEWARD_FILE" || { echo Error: no; exit 1; }'])
+    script = 'grep -q right "$ONCEWARD_FILE" || { echo Error: no; exit 1; }'
+    writer.configure(build=["sh", "-c", script])
     assert "Error: no" in writer.publish().expect(5).json["summary"]
     writer.verified(SECOND)
     assert site.commits == [writer.commit]

@@ -54,8 +54,9 @@ def site(request: pytest.FixtureRequest, testbed: Testbed,
 
 
 def faults(onceward: Onceward, file: Path, url: str, *options: str | Path) -> dict[str, str]:
-    checks = onceward.run("verify", file, "--url", url, "--json", *options).json["checks"]
-    return {each["name"]: each["detail"] for each in checks if not each["ok"]}
+    """These articles were posted without their pictures."""
+    outcome = onceward.run("verify", file, "--url", url, "--skip", "pictures", "--json", *options)
+    return {each["name"]: each["detail"] for each in outcome.json["checks"] if not each["ok"]}
 
 
 def test_a_whole_article_is_verified(onceward: Onceward, site: Site) -> None:

@@ -6,7 +6,8 @@ import zlib
 def picture(seed: int, padding: int = 0) -> bytes:
     """A PNG that no other seed gives, with `padding` more bytes that show nothing."""
     def chunk(kind: bytes, data: bytes) -> bytes:
-        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+        checksum = struct.pack(">I", zlib.crc32(kind + data))
+        return struct.pack(">I", len(data)) + kind + data + checksum
 
     row = b"\0" + seed.to_bytes(3, "big") * 8
     return (b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", struct.pack(">IIBBBBB", 8, 8, 8, 2, 0, 0, 0))
@@ -14,6 +15,7 @@ def picture(seed: int, padding: int = 0) -> bytes:
             + chunk(b"IEND", b""))
 
 
-def article(body: str = "High water is at ten.", front: str = "", title: str = "Tide tables") -> str:
+def article(body: str = "High water is at ten.", front: str = "",
+            title: str = "Tide tables") -> str:
     """Its body starts on line 5, or lower by the lines of `front`."""
     return f"---\ntitle: {title}\n{front}{chr(10) if front else ''}---\n\n{body}\n"

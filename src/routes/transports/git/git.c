@@ -20,9 +20,10 @@ struct visit {
     json_t *refs; /* The remote's branches and our key: name to commit. */
 };
 
-static bool is_send(enum ow_purpose purpose)
+/* A preliminary comes as a send too, but has nothing to commit. */
+static bool is_send(enum ow_purpose purpose, const json_t *fields)
 {
-    return purpose == OW_TO_SEND || purpose == OW_TO_SEND_ONCE;
+    return (purpose == OW_TO_SEND || purpose == OW_TO_SEND_ONCE) && json_object_get(fields, "text");
 }
 
 /* Ends the exchange with a failure. Returns false, so that failing takes one line. */
@@ -150,7 +151,8 @@ static void answer_with_earlier_commit(struct visit *visit)
         fetch(visit, visit->key_ref, OW_GIT_COMMIT_REF) ? describe_commit(visit) : NULL;
     if (commit)
         ow_blocking_answer(blocking, OW_GIT_DONE,
-                           is_send(blocking->purpose) ? commit : json_pack("[o]", commit));
+                           is_send(blocking->purpose, blocking->fields) ? commit
+                                                                        : json_pack("[o]", commit));
 }
 
 /* A list that holds {commit, blob, text}, of the file as the branch has it now; or an empty one. */
@@ -258,11 +260,12 @@ static void do_business(struct visit *visit)
     struct ow_blocking *blocking = visit->git.blocking;
     if (blocking->purpose == OW_TO_PROBE)
         probe(visit);
-    else if (!is_send(blocking->purpose) && json_object_get(blocking->fields, "branch"))
+    else if (!is_send(blocking->purpose, blocking->fields) &&
+             json_object_get(blocking->fields, "branch"))
         answer_with_current_text(visit);
     else if (json_object_get(visit->refs, visit->key_ref))
         answer_with_earlier_commit(visit);
-    else if (is_send(blocking->purpose))
+    else if (is_send(blocking->purpose, blocking->fields))
         deliver(visit);
     else
         ow_blocking_answer(blocking, OW_GIT_DONE, json_array());
@@ -292,8 +295,9 @@ static void visit_remote(struct ow_blocking *blocking)
 static void *start(struct ow_carriage *carriage, const struct ow_request *request)
 {
     return ow_blocking_start(carriage, request, visit_remote,
-                             is_send(request->purpose) ? ow_json_text(request->fields, "remote")
-                                                       : NULL);
+                             is_send(request->purpose, request->fields)
+                                 ? ow_json_text(request->fields, "remote")
+                                 : NULL);
 }
 
 static enum ow_verdict verdict(int status)
