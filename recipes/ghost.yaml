@@ -21,6 +21,8 @@ let:
   title: "{{content.title | at_most '255'}}"
   excerpt: "{{article.excerpt | or '' | text | at_most '300'}}"
   date: "{{article.date? | utc}}"
+  # Without one, a post that is scheduled no longer would keep its date in the future.
+  undated: "{{read.status | is 'scheduled' | pick op.created_at article.date}}"
   tags: "{{article.tags | list}}"
   authors: "{{read.users? | where 'name slug email' article.authors}}"
   # Ghost has an endpoint for each of three kinds of file.
@@ -212,7 +214,7 @@ intents:
                     title: "{{let.title}}"
                     lexical: "{{let.final}}"
                     custom_excerpt: "{{let.excerpt}}"
-                    published_at: "{{let.date}}"
+                    published_at: "{{article.date | or let.undated | utc}}"
                     tags: "{{let.tags}}"
                     authors: "{{let.authors}}"
                     feature_image: "{{article.cover.url?}}"

@@ -140,31 +140,57 @@ static bool says(const json_t *value, const char *const *words)
     return *words != NULL;
 }
 
+#define NO "false", "no", "off", "0"
+
 static const struct {
     const char *key;
     bool holds_unless; /* Any other value holds it, and not these. */
     const char *const *values;
 } holds[] = {
-    {"draft", true, LIST("false", "no", "off", "0", "")},
-    {"private", true, LIST("false", "no", "off", "0", "")},
+    {"draft", true, LIST(NO, "")},
+    {"isdraft", true, LIST(NO, "")},
+    {"private", true, LIST(NO, "")},
+    {"hidden", true, LIST(NO, "")},
+    {"unlisted", true, LIST(NO, "")},
+    {"headless", true, LIST(NO, "")},
+    {"password", true, LIST("false", "")},
     {"visibility", true, LIST("public", "")},
-    {"published", false, LIST("false", "no", "off", "0")},
-    {"publish", false, LIST("false", "no", "off", "0")},
+    {"published", false, LIST(NO)},
+    {"publish", false, LIST(NO)},
     {"status", false, LIST("draft", "private", "pending", "unpublished", "hidden")},
     {"poststatus", false, LIST("draft", "private", "pending")},
+    {"render", false, LIST("never")}, /* These two are in Hugo's table `build`. */
+    {"list", false, LIST("never")},
 };
 
-const char *ow_meta_hold(json_t *meta)
+static bool has_expired(struct ow_stated it)
 {
-    const char *key = NULL;
-    const json_t *value = NULL;
-    json_object_foreach (meta, key, value) {
+    struct ow_date date;
+    return is_among(it.key, LIST("expirydate", "unpublishdate")) && json_is_string(it.value) &&
+           ow_date_read(json_string_value(it.value), &date, &(struct ow_error){0}) == OW_OK &&
+           date.at <= ow_now();
+}
+
+static struct ow_stated find_hold(json_t *table)
+{
+    struct ow_stated it = {0};
+    json_object_foreach (table, it.key, it.value) {
+        if (has_expired(it))
+            return it;
         for (size_t i = 0; i < OW_COUNT(holds); i++)
-            if (is_spelling(key, holds[i].key) && !json_is_null(value) &&
-                says(value, holds[i].values) != holds[i].holds_unless)
-                return key;
+            if (is_spelling(it.key, holds[i].key) && !json_is_null(it.value) &&
+                says(it.value, holds[i].values) != holds[i].holds_unless)
+                return it;
     }
-    return NULL;
+    return (struct ow_stated){0};
+}
+
+struct ow_stated ow_meta_hold(json_t *meta)
+{
+    struct ow_stated it = find_hold(meta);
+    for (const char *const *table = LIST("extra", "params", "build"); *table && !it.key; table++)
+        it = find_hold(find_key(meta, *table).value);
+    return it;
 }
 
 bool ow_meta_is_about_holding(const char *key)

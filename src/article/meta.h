@@ -21,7 +21,7 @@ extern const char *const ow_facet_names[];
 
 /* Borrowed from the front matter. Both are NULL if it does not have that. */
 struct ow_stated {
-    const char *key; /* The top-level one. */
+    const char *key; /* For a facet, the top-level one. */
     json_t *value;
 };
 
@@ -30,8 +30,8 @@ struct ow_stated ow_meta_facet(json_t *meta, enum ow_facet facet);
 /* A new list of names, from one name or from lists of them; NULL if there is none. */
 json_t *ow_meta_names(json_t *meta, enum ow_facet facet);
 
-/* The key that keeps the article from readers, or NULL. */
-const char *ow_meta_hold(json_t *meta);
+/* The key that keeps the article from readers, if any. That may be within a table. */
+struct ow_stated ow_meta_hold(json_t *meta);
 
 /* Whether the key is one that could. */
 bool ow_meta_is_about_holding(const char *key);

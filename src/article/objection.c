@@ -29,21 +29,62 @@ static enum ow_code refuse_at(const json_t *source, const char *key, struct ow_e
     return OW_INVALID;
 }
 
-static enum ow_code check_hold(json_t *meta, const json_t *source, struct ow_error *err)
+static enum ow_code check_hold(json_t *fields, struct ow_stated *hold, struct ow_error *err)
 {
-    const char *key = ow_meta_hold(meta);
-    if (!key)
+    *hold = ow_meta_hold(fields);
+    if (!hold->key)
         return OW_OK;
     struct ow_text value = {0};
-    ow_text_add_spelled(&value, json_object_get(meta, key));
+    if (strcasestr(hold->key, "password"))
+        ow_text_add(&value, "...");
+    else
+        ow_text_add_spelled(&value, hold->value);
     char *shown = ow_excerpt(ow_text_string(&value), value.length, SHOWN_BYTES_MAX);
     ow_fail(err, OW_INVALID,
             "`%s: %s` marks it as a draft or as private, which readers must not get. To publish "
             "it, remove `%s`",
-            key, shown, key);
+            hold->key, shown, hold->key);
     free(shown);
     ow_text_free(&value);
-    return refuse_at(source, key, err);
+    return OW_INVALID;
+}
+
+/* A caller may well put a mark beside `markdown`, where nothing reads it, and not in `meta`. */
+static enum ow_code check_stray_marks(const struct ow_article_view *view, struct ow_error *err)
+{
+    json_t *strays = json_object();
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (view->content, key, value) {
+        if (!json_object_get(view->terms->members, key))
+            json_object_set(strays, key, value);
+    }
+    struct ow_stated hold;
+    struct ow_article_date date;
+    (void)ow_meta_date(strays, "", &date, &(struct ow_error){0});
+    enum ow_code code = check_hold(strays, &hold, err);
+    if (code != OW_OK)
+        ow_fail(err, code, "content: %s", err->message);
+    else if (date.is_ahead)
+        code = ow_fail(err, OW_INVALID,
+                       "content.%s is in the future, but would not hold the article back. Move it "
+                       "into content.meta",
+                       date.key);
+    json_decref(strays);
+    return code;
+}
+
+static enum ow_code check_marks(json_t *meta, const json_t *source, struct ow_error *err)
+{
+    struct ow_stated hold;
+    const char *path = ow_json_text(source, "path");
+    if (check_hold(meta, &hold, err) != OW_OK)
+        return refuse_at(source, hold.key, err);
+    if (!path || !(ow_starts_with(path, "_drafts/") || strstr(path, "/_drafts/")))
+        return OW_OK;
+    ow_fail(err, OW_INVALID,
+            "it lies in _drafts, which readers must not get. To publish it, move it out of there");
+    return refuse_at(source, NULL, err);
 }
 
 static enum ow_code check_date(const struct ow_article_view *view, const json_t *source,
@@ -81,8 +122,8 @@ static enum ow_code check_slug(const struct ow_article_view *view, const json_t 
 enum ow_code ow_article_check_release(const struct ow_article_view *view, const json_t *source,
                                       struct ow_error *err)
 {
-    if (check_hold(json_object_get(view->content, "meta"), source, err) != OW_OK ||
-        check_date(view, source, err) != OW_OK)
+    if (check_marks(json_object_get(view->content, "meta"), source, err) != OW_OK ||
+        check_stray_marks(view, err) != OW_OK || check_date(view, source, err) != OW_OK)
         return err->code;
     return check_slug(view, source, err);
 }

@@ -28,5 +28,6 @@ struct ow_article_terms {
     /* Its keys are the fields of `article`, and the keys of the front matter, that reach the
      * destination. NULL if all do. */
     const json_t *kept;
+    const json_t *members; /* Its keys are those of the content that templates use. May be NULL. */
     struct ow_slug_terms slug;
 };

@@ -14,7 +14,8 @@ from support.program import ROOT
 
 HOLDS = ["draft: true", "Draft: yes", "published: false", "status: draft", "status: Private",
          "visibility: members", "date: 2099-06-01", "publishDate: 2099-06-01",
-         "pubDate: June 1, 2099", "date: 2020-01-01\npublish_date: 2099-06-01"]
+         "pubDate: June 1, 2099", "date: 2020-01-01\npublish_date: 2099-06-01", "isDraft: true",
+         "password: sesame", "unlisted: true", "expiryDate: 2020-01-01"]
 HARBOUR = article("The harbour is open.", title="The harbour")
 
 
@@ -22,12 +23,14 @@ class TestWhichArticle:
     def test_bundles_are_articles_of_their_own(self, blog: Blog) -> None:
         for name in "harbour", "Old Bakery":
             blog.publish(f"{name}/index.md", article(f"{name} is open.", title=name)).expect(0)
-        assert blog.slugs == ["harbour", "old-bakery"]
+        blog.publish("mill/index.en.md", article("The mill is open.")).expect(0)
+        assert blog.slugs == ["harbour", "mill", "old-bakery"]
 
     @pytest.mark.parametrize("front", [
         '+++\ntitle = "Tide tables"\ndate = 2026-03-04\ntags = ["sea", "moon"]\n+++',
-        '{\n"title": "Tide tables", "date": "2026-03-04",\n"tags": ["sea", "moon"]\n}'])
-    def test_toml_and_json_give_the_same_article(self, blog: Blog, front: str) -> None:
+        '{\n"title": "Tide tables", "date": "2026-03-04",\n"tags": ["sea", "moon"]\n}',
+        "title: Tide tables\ndate: 2026-03-04\ntags:\n- sea\n- moon\n---"])
+    def test_other_front_matter_gives_the_same_article(self, blog: Blog, front: str) -> None:
         first = blog.publish("tides.md", article(front="date: 2026-03-04\ntags: [sea, moon]"))
         again = blog.publish("tides.md", f"{front}\n\nHigh water is at ten.\n").expect(0).json
         assert (again["id"], again["replayed"]) == (first.json["id"], True)
@@ -46,6 +49,11 @@ class TestWhichArticle:
         assert blog.has("On templates.") and not blog.has("On delegates.")
         blog.publish("moved/C++ notes.md", article("On concepts.", title="C++")).expect(0)
         blog.publish("C# notes.md", other, "--slug", "c-sharp").expect(0)
+
+    def test_so_is_the_next_part_of_a_series(self, blog: Blog) -> None:
+        blog.publish("2025/tides.md", article("Calm.", "date: 2025-01-01")).expect(0)
+        blog.publish("2026/tides.md", article("Rough.", "date: 2026-01-01")).expect(3)
+        assert blog.has("Calm.")
 
     def test_the_same_text_under_another_slug_is_held(self, blog: Blog) -> None:
         first = blog.publish("strike.md", article()).expect(0).json["id"]
@@ -80,6 +88,17 @@ class TestNothingGoesPublicByMistake:
     def test_so_is_a_dated_name(self, blog: Blog, options: tuple[str, ...]) -> None:
         assert "future" in blog.refusal("2099-06-01-soon.md", article(), *options)
 
+    @pytest.mark.parametrize("name, source, words", [
+        ("_drafts/a.md", article(), "_drafts"),
+        ("a.md", article(front="params: {draft: true}"), "`draft: true`"),
+        ("a.md", article(front="_build: {list: never}"), "`list: never`"),
+        ("a.md", "draft: true\n---\nText.", "`draft: true`"),
+        ("a.md", "---js\n{draft: true}\n---\nText.", "as text"),
+        ("a.md", "<!-- Ours. -->\n" + article(front="draft: true"), "as text")])
+    def test_so_is_a_mark_in_another_place(self, blog: Blog, name: str, source: str,
+                                           words: str) -> None:
+        assert words in blog.refusal(name, source, "--title", "Secret")
+
     def test_the_renderer_skips_them(self, blog: Blog) -> None:
         for number, mark in enumerate(HOLDS):
             blog.onceward.write(f"content/note-{number}.md", article("Secret.", mark, "Secret"))
@@ -91,7 +110,9 @@ class TestNothingGoesPublicByMistake:
         {"markdown": article("Secret.", "draft: true")},
         {"markdown": "\ufeff+++\r\ndraft = true\r\n+++\r\nSecret.\r\n"},
         {"markdown": "\n" + article("Secret.", "date: 2099-06-01")},
-        {"markdown": "Secret.", "meta": {"published": False}}])
+        {"markdown": "Secret.", "meta": {"published": False}},
+        {"markdown": "Secret.", "status": "draft"},
+        {"markdown": "Secret.", "date": "2099-06-01"}])
     def test_every_door_holds_them_back(self, blog: Blog, assistant: Assistant,
                                         content: Json) -> None:
         content = {"title": "Layoffs", **content}
@@ -99,7 +120,7 @@ class TestNothingGoesPublicByMistake:
         assert server.put("a", content, destination="blog", subject="a").status == 400
         blog.onceward.send("b", "--subject", "b", content=content, to="blog").expect(2)
         result = assistant.start("mcp").call("blog_publish", subject="c", content=content)
-        assert result["isError"] and "content.m" in text(result)
+        assert result["isError"] and "content" in text(result)
         assert not blog.has("Secret")
 
     def test_front_matter_inside_the_markdown_is_no_text(self, blog: Blog) -> None:
@@ -123,17 +144,29 @@ class TestNothingGoesPublicByMistake:
         ("[Home]({{ site.url }}/)", "Liquid"),
         ('<iframe src="https://far.test/" />', "iframe"),
         ('<meta http-equiv="refresh" content="0; url=/">', "refresh"),
-        ("<!-- unfinished", "never closed")])
+        ("<!-- unfinished", "never closed"),
+        (":::tip\nRow.\n:::", "directive"),
+        ("!!! note", "directive"),
+        ("[TOC]", "directive"),
+        ("Calm. %% Ask the lawyer. %%", "comment"),
+        ("{/* Ask the lawyer. */}", "comment"),
+        (r"$$ a \\ b $$", "formula"),
+        ("![a](https://far.test/a.png){width=50%}", "attributes"),
+        ("![a](attachment:a.png)", "no reader can open")])
     def test_what_would_spoil_it_is_found_first(self, blog: Blog, body: str, words: str) -> None:
         refusal = blog.refusal("tides.md", article(f"First.\n\n{body}\n\nThe end."))
         assert refusal.startswith("tides.md:7: ") and words in refusal
 
     def test_the_same_in_code_is_text(self, blog: Blog) -> None:
-        body = "`{{< figure >}}` and\n\n```\n{% if %} <iframe /> ![a](gone.png)\n```"
+        body = "`{{< figure >}}` and\n\n```\n{% if %} <iframe /> ![a](gone.png)\n:::tip\n```"
+        body += "\n\n::1 is up 100%% or 50%%, and $$ a^2 $$ costs $$.\n\n[toc]: /toc"
         blog.publish("tides.md", article(body)).expect(0)
 
     def test_a_title_is_not_cut_at_a_number_sign(self, blog: Blog) -> None:
         assert blog.refusal("a.md", article(title="Round #72 results")).startswith("a.md:2: ")
+
+    def test_a_title_with_a_colon_is_told_its_cure(self, blog: Blog) -> None:
+        assert "in quotes" in blog.refusal("a.md", article(title="Go: a tour"))
 
     def test_words_in_angle_brackets_reach_the_reader(self, blog: Blog) -> None:
         blog.publish("login.md", article("Run login <your-token> for a List<String>.")).expect(0)
@@ -167,6 +200,17 @@ class TestTheStateStaysTrue:
 def test_headings_have_ids(blog: Blog) -> None:
     blog.publish("tides.md", article("## Low water\n\n## Low water")).expect(0)
     assert 'id="low-water"' in blog.page("tides") and 'id="low-water-1"' in blog.page("tides")
+
+
+def test_a_heading_keeps_its_own_id_beside_a_definition(blog: Blog) -> None:
+    blog.publish("tides.md", article("## Words {#terms}\n\nNeap\n: A small tide.")).expect(0)
+    assert 'id="terms"' in blog.page("tides")
+
+
+def test_a_bare_address_ends_where_chinese_goes_on(blog: Blog) -> None:
+    blog.publish("tides.md", article("见 https://far.test/潮。**再**见 www.far.test就好")).expect(0)
+    assert "/潮</a>。<strong>再</strong>见" in blog.page("tides")
+    assert '<a href="http://www.far.test">www.far.test</a>就好' in blog.page("tides")
 
 
 def test_no_character_breaks_the_feed(blog: Blog) -> None:

@@ -169,11 +169,10 @@ def test_checks_wait_for_a_date_and_patience_starts_then(onceward: Onceward, ser
     assert website.requests and datetime.fromisoformat(record["updated_at"]) >= date
 
     website.requests.clear()
-    process = onceward.start_send("second", content={**content, "date": "2999-01-01"})
-    wait_for(lambda: bool(onceward.record("second").get("checks")), "the first round of checks")
-    summary = onceward.record("second")["summary"]
+    later = {**content, "date": "2999-01-01"}
+    summary = onceward.send("second", content=later).expect(6).json["summary"]
     assert "in the future" in summary and "2999-01-01" in summary
-    assert process.running and website.requests == []
+    assert website.requests == []
 
 
 def test_the_manuals_example_is_a_sound_recipe(onceward: Onceward, service: Service) -> None:

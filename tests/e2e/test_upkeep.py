@@ -5,10 +5,11 @@ import threading
 import pytest
 
 from support import Json, config
+from support.articles import article, picture
 from support.ledgers import Ledgers
 from support.openapi import Description
 from support.ports import Ports
-from support.program import Onceward
+from support.program import ROOT, Onceward
 from support.service import Hold, Service, commit_then_cut, refuse
 
 
@@ -265,3 +266,43 @@ def test_a_newer_format_is_refused_untouched(onceward: Onceward, service: Servic
         assert "upgrade onceward" in onceward.run(*command).expect(2).output
     assert ledgers.dump(ledger) == before and len(service.effects) == 1
     assert not (onceward.folder / "b.db").exists()
+
+
+def test_files_outlast_a_backup_and_are_pruned_once_sent(onceward: Onceward, ports: Ports,
+                                                         ledgers: Ledgers) -> None:
+    document = config.document({"blog": {**config.site(ports), "approval": {"expires": "1h"}}})
+    use(onceward, document, ledgers.new("first"))
+    onceward.write("tides.md", article("![A chart](chart.png)"))
+    for seed in 1, 2:
+        onceward.write("chart.png", picture(seed, padding=5 << 20))
+        onceward.run("publish", "tides.md", "--id", f"v{seed}").expect(6)
+    onceward.run("backup", "backup.db").expect(0)
+    ledger = use(onceward, document, ledgers.new("second"))
+    onceward.run("restore", "backup.db").expect(0)
+    for id in "v1", "v2":
+        approve(onceward, id)
+        while onceward.record(id)["state"] == "unknown":
+            attempts = str(len(onceward.record(id)["attempts"]))
+            onceward.run("resolve", id, "not_applied", "--attempt", attempts, "--note", "no")
+            approve(onceward, id)
+    assert (onceward.folder / "public/tides/chart.png").read_bytes() == picture(2, padding=5 << 20)
+    onceward.write("chart.png", picture(3))
+    onceward.run("publish", "tides.md", "--id", "v3").expect(6)
+    ledgers.sql(ledger, "UPDATE part SET stored_at = 0")
+    onceward.run("prune", "--older-than", "0").expect(0)
+    assert ledgers.sql(ledger, "SELECT count(*) FROM part") == "1"
+    approve(onceward, "v3")
+    assert (onceward.folder / "public/tides/chart.png").read_bytes() == picture(3)
+
+
+def test_a_ledger_of_format_1_is_migrated(onceward: Onceward, service: Service,
+                                          ledgers: Ledgers) -> None:
+    ledger = use(onceward, plain(service), ledgers.new("old"))
+    onceward.run("restore", shutil.copy(ROOT / "tests/fixtures/ledger-1/ledger.db",
+                                        onceward.folder / "old.db")).expect(0)
+    for added in "TABLE part", "TABLE part_use", "INDEX subject_version":
+        ledgers.sql(ledger, f"DROP {added}")
+    ledgers.set_format(ledger, 1)
+    assert onceward.send("confirmed").expect(0).json["replayed"] and not service.writes
+    onceward.run("doctor").expect(0)
+    assert ledgers.sql(ledger, "SELECT count(*) FROM part") == "0"

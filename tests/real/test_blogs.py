@@ -94,6 +94,10 @@ class TestWithoutFaults:
         assert record["result"]["url"] == f"{ghost.editor.url}/{ghost.slug}/"
         assert datetime.now(timezone.utc) >= due
 
+    def test_a_post_that_is_scheduled_no_longer_loses_its_date(self, ghost: Writer) -> None:
+        ghost.publish(date="2099-01-01").expect(6)
+        assert "2099" not in ghost.expect_published(ghost.publish())["result"]["date"]
+
     def test_a_file_that_is_marked_as_a_draft_stays_unpublished(self, writer: Writer) -> None:
         assert "`draft`" in writer.publish(draft=True).expect(2).json["detail"]
         assert writer.posts == []

@@ -37,8 +37,9 @@ static size_t line_of(const struct survey *survey, const json_t *reference)
 
 static bool refuse(const struct survey *survey, const json_t *reference, const char *fault)
 {
+    const char *name = ow_json_text(reference, "name");
     return ow_inspection_refuse(survey->inspection, line_of(survey, reference), "%.300s %s",
-                                ow_json_text(reference, "name"), fault);
+                                name ? name : ow_json_text(reference, "target"), fault);
 }
 
 /* With a `digest`, only those very bytes count. */
@@ -119,6 +120,14 @@ static const char *objection_to(const struct survey *survey, const char *name)
     return NULL;
 }
 
+/* Such as file:, C:\ or the attachment: of a notebook. */
+static bool is_private_address(const char *target)
+{
+    size_t scheme = strcspn(target, ":/?#");
+    return target[scheme] == ':' && strncasecmp(target, "http", strlen("http")) != 0 &&
+           strncasecmp(target, "data:", strlen("data:")) != 0;
+}
+
 static bool settle(struct survey *survey, json_t *reference)
 {
     const char *name = ow_json_text(reference, "name");
@@ -127,6 +136,12 @@ static bool settle(struct survey *survey, json_t *reference)
         ow_reference_is_file(reference) ? json_object_get(survey->files, name) : NULL;
     bool is_optional = role == OW_REFERENCE_MENTIONED ||
                        (role == OW_REFERENCE_LINKED && !ow_reference_is_file(reference));
+    if (!name && role == OW_REFERENCE_SHOWN &&
+        is_private_address(ow_json_text(reference, "target")))
+        return refuse(
+            survey, reference,
+            "is an address that no reader can open. Save the file beside the article, and "
+            "give its path");
     if (!name || (is_optional && !digest) || json_object_get(survey->settled, name))
         return true;
     json_object_set_new(survey->settled, name, json_true());

@@ -33,7 +33,8 @@ static bool is_set(const struct ow_inspection *inspection, const char *key)
 static bool would_show(const struct ow_inspection *inspection, const struct ow_foreign *item)
 {
     const char *text = inspection->markdown + item->offset;
-    if (item->kind == OW_FOREIGN_SHORTCODE && is_set(inspection, "has_builder"))
+    if ((item->kind == OW_FOREIGN_SHORTCODE || item->kind == OW_FOREIGN_FORMULA) &&
+        is_set(inspection, "has_builder"))
         return false;
     return item->is_in_prose || (is_set(inspection, "is_jekyll") && ow_starts_with(text, "{%") &&
                                  ow_starts_with(text + 2 + strspn(text + 2, "- "), "raw"));
@@ -49,11 +50,19 @@ static bool inspect_foreign(const struct ow_inspection *inspection,
             "is a Liquid or template tag, which this destination would print as "
             "text. Replace it with what it stands for, or put it in backticks",
         [OW_FOREIGN_ATTRIBUTES] =
-            "is kramdown's, and this destination would print it as text. Remove it",
+            "sets attributes, which this destination would print as text. Remove it",
         [OW_FOREIGN_IMPORT] =
             "is MDX, which this destination would print as text. Remove it, or put it in backticks",
         [OW_FOREIGN_PICTURE] =
-            "would be printed as text, not shown. Write it as ![what it shows](<its path>)",
+            "would be printed as text, not shown. Write it as ![what it shows](<its path>), "
+            "with a blank line between it and any HTML",
+        [OW_FOREIGN_DIRECTIVE] =
+            "is another generator's directive, which this destination would print as text. Write "
+            "it as plain Markdown, such as a quotation, or put it in backticks",
+        [OW_FOREIGN_COMMENT] = "is a comment that this destination would show to readers. Remove "
+                               "it, or put it in backticks",
+        [OW_FOREIGN_FORMULA] =
+            "is a formula whose backslashes Markdown would drop. Put it in a block of code",
     };
     for (const struct ow_foreign *item = found->items; item && item < found->items + found->count;
          item++) {

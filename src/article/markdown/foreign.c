@@ -49,6 +49,8 @@ static size_t template_length(const char *text)
 
 static size_t attributes_length(const char *text)
 {
+    if (ow_starts_with(text, "{width=") || ow_starts_with(text, "{ width="))
+        return length_through(text, "}", TAG_BYTES_MAX);
     if (!ow_starts_with(text, "{:"))
         return 0;
     size_t length = length_through(text, "}", TAG_BYTES_MAX);
@@ -82,21 +84,63 @@ static size_t picture_length(const char *text)
     return 0;
 }
 
+static size_t directive_length(const char *text)
+{
+    size_t length = strcspn(text, "\n");
+    size_t signs = strspn(text, *text == '!' ? "!" : ":");
+    const char *name = text + signs + (text[signs] == ' ');
+    size_t name_length = strspn(name, "abcdefghijklmnopqrstuvwxyz-");
+    bool has_arguments = name[name_length] == '{' || name[name_length] == '[';
+    if (name_length > 0 && (signs >= 3 || (signs == 2 && *text == ':' && has_arguments)))
+        return length;
+    bool is_contents = (length == strlen("[toc]") && strncasecmp(text, "[toc]", length) == 0) ||
+                       (length == strlen("[[toc]]") && strncasecmp(text, "[[toc]]", length) == 0);
+    return is_contents ? length : 0;
+}
+
+/* These may span paragraphs. Mermaid's settings start with %%{ */
+static size_t comment_length(const char *text)
+{
+    const char *closing = ow_starts_with(text, "{/*")                    ? "*/}"
+                          : ow_starts_with(text, "%%") && text[2] != '{' ? "%%"
+                                                                         : NULL;
+    const char *end =
+        closing ? memmem(text + 2, strnlen(text + 2, SHORTCODE_BYTES_MAX), closing, strlen(closing))
+                : NULL;
+    return end && end > text + 2 ? (size_t)(end - text) + strlen(closing) : 0;
+}
+
+/* Markdown drops the backslash before a sign, which TeX needs. */
+static size_t formula_length(const char *text)
+{
+    size_t length = ow_starts_with(text, "$$") ? length_through(text + 2, "$$", TAG_BYTES_MAX) : 0;
+    for (size_t at = 2; at < length; at++)
+        if (text[at] == '\\' && ispunct((unsigned char)text[at + 1]))
+            return length + 2;
+    return 0;
+}
+
 static struct ow_foreign recognise(const char *markdown, size_t offset)
 {
-    static size_t (*const lengths[])(const char *) = {
-        [OW_FOREIGN_SHORTCODE] = ow_shortcode_length, [OW_FOREIGN_TEMPLATE] = template_length,
-        [OW_FOREIGN_ATTRIBUTES] = attributes_length,  [OW_FOREIGN_IMPORT] = import_length,
-        [OW_FOREIGN_PICTURE] = picture_length,
+    static const struct {
+        size_t (*length)(const char *text);
+        const char *follows; /* The characters that may come before it; NULL for any. */
+    } kinds[] = {
+        [OW_FOREIGN_SHORTCODE] = {ow_shortcode_length, NULL},
+        [OW_FOREIGN_TEMPLATE] = {template_length, NULL},
+        [OW_FOREIGN_ATTRIBUTES] = {attributes_length, NULL},
+        [OW_FOREIGN_IMPORT] = {import_length, "\n"},
+        [OW_FOREIGN_PICTURE] = {picture_length, NULL},
+        [OW_FOREIGN_DIRECTIVE] = {directive_length, "\n"},
+        [OW_FOREIGN_COMMENT] = {comment_length, " \n"},
+        [OW_FOREIGN_FORMULA] = {formula_length, NULL},
     };
     struct ow_foreign found = {.offset = offset};
-    const char *text = markdown + offset;
-    bool is_escaped = offset > 0 && text[-1] == '\\';
-    if (is_escaped || (*text == 'i' && offset > 0 && text[-1] != '\n'))
-        return found;
-    for (size_t kind = 0; kind < OW_COUNT(lengths) && found.length == 0; kind++) {
+    const char *before = offset > 0 ? markdown + offset - 1 : "\n";
+    for (size_t kind = 0; *before != '\\' && kind < OW_COUNT(kinds) && found.length == 0; kind++) {
         found.kind = (enum ow_foreign_kind)kind;
-        found.length = lengths[kind](text);
+        if (!kinds[kind].follows || strchr(kinds[kind].follows, *before))
+            found.length = kinds[kind].length(markdown + offset);
     }
     return found;
 }
@@ -145,7 +189,7 @@ struct ow_foreigners ow_foreign_syntax(const char *markdown)
 {
     struct ow_foreigners found = {0};
     struct ow_marks marks = ow_marks_of(markdown);
-    for (size_t at = 0; markdown[at += strcspn(markdown + at, "{!i")];) {
+    for (size_t at = 0; markdown[at += strcspn(markdown + at, "{!i:[%$")];) {
         struct ow_foreign item = recognise(markdown, at);
         if (item.length > 0) {
             found.items = ow_grow(found.items, found.count, sizeof item);

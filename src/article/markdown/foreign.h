@@ -10,6 +10,9 @@ enum ow_foreign_kind {
     OW_FOREIGN_ATTRIBUTES, /* {: .note} */
     OW_FOREIGN_IMPORT,     /* import Chart from "./chart" */
     OW_FOREIGN_PICTURE,    /* ![[chart.png]], ![](my chart.png) */
+    OW_FOREIGN_DIRECTIVE,  /* :::tip, !!! note, [TOC] */
+    OW_FOREIGN_COMMENT,    /* Obsidian's %% aside %%, and those of MDX */
+    OW_FOREIGN_FORMULA,    /* $$ a \\ b $$, only if Markdown would change it */
 };
 
 struct ow_foreign {

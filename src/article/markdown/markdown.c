@@ -2,8 +2,10 @@
 
 #include <cmark-gfm-core-extensions.h>
 #include <cmark-gfm.h>
+#include <ctype.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <utf8proc.h>
 
 #include "article/markdown/headings.h"
 #include "article/markdown/tags.h"
@@ -121,9 +123,63 @@ static void escape_words(cmark_node *node, const json_t *seen)
     ow_text_free(&escaped);
 }
 
+/* Chinese and Japanese put no space after an address. It ends at one of their stops, or at any
+ * letter of theirs in the host's name. */
+static size_t address_length(const char *text)
+{
+    const char *host = strstr(text, "//");
+    const char *path = strchr(host ? host + 2 : text, '/');
+    const char *at = text;
+    for (utf8proc_ssize_t width = 0; *at; at += labs(width)) {
+        utf8proc_int32_t character = 0;
+        width = utf8proc_iterate((const utf8proc_uint8_t *)at, -1, &character);
+        bool is_stop = utf8proc_category(character) >= UTF8PROC_CATEGORY_PC;
+        if (utf8proc_charwidth(character) == 2 &&
+            (is_stop || ((!path || at < path) && at > text && isalnum((unsigned char)at[-1]))))
+            break;
+    }
+    return (size_t)(at - text);
+}
+
+/* What the link took from its sentence is parsed anew, and follows it. */
+static void end_bare_link(cmark_node *link)
+{
+    cmark_node *words = cmark_node_first_child(link);
+    const char *text = words && !cmark_node_next(words) ? cmark_node_get_literal(words) : NULL;
+    const char *url = cmark_node_get_url(link);
+    size_t length = text && ow_ends_with(url, text) ? address_length(text) : 0;
+    if (length == 0 || !text[length] || !(strstr(text, "://") || ow_starts_with(text, "www.")))
+        return;
+    struct document rest = parse(text + length, strlen(text + length));
+    cmark_node_own(rest.root); /* Its words would point into the paragraph. */
+    cmark_node *paragraph = cmark_node_first_child(rest.root);
+    for (cmark_node *child; (child = cmark_node_last_child(paragraph));)
+        if (!cmark_node_insert_after(link, child))
+            cmark_node_free(child);
+    free_document(rest);
+    char *address = ow_must(strndup(url, strlen(url) - strlen(text + length)));
+    cmark_node_set_url(link, address);
+    cmark_node_set_literal(words, address + strlen(address) - length);
+    free(address);
+}
+
+static void end_bare_links(cmark_node *root)
+{
+    cmark_iter *walk = ow_must(cmark_iter_new(root));
+    for (cmark_event_type event; (event = cmark_iter_next(walk)) != CMARK_EVENT_DONE;) {
+        cmark_node *node = cmark_iter_get_node(walk);
+        if (event == CMARK_EVENT_EXIT && cmark_node_get_type(node) == CMARK_NODE_LINK) {
+            end_bare_link(node);
+            cmark_iter_reset(walk, node, event); /* The rest may hold another. */
+        }
+    }
+    cmark_iter_free(walk);
+}
+
 char *ow_markdown_to_html(const char *markdown, size_t length)
 {
     struct document document = parse(markdown, length);
+    end_bare_links(document.root);
     struct raw_html raw = find_raw_html(document.root);
     for (size_t i = 0; i < raw.count; i++)
         escape_words(raw.nodes[i], raw.seen);
@@ -141,7 +197,9 @@ char *ow_markdown_to_body(const char *markdown)
 
 char *ow_markdown_to_safe_html(const char *markdown)
 {
-    return render(parse(markdown, strlen(markdown)), OPTIONS & ~CMARK_OPT_UNSAFE);
+    struct document document = parse(markdown, strlen(markdown));
+    end_bare_links(document.root);
+    return render(document, OPTIONS & ~CMARK_OPT_UNSAFE);
 }
 
 json_t *ow_markdown_tags(const char *markdown)

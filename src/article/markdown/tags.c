@@ -33,7 +33,9 @@ static const char *skip_raw_text(const struct ow_tag *tag)
                           : kind == GUMBO_TAG_STYLE    ? "</style"
                           : kind == GUMBO_TAG_TEXTAREA ? "</textarea"
                                                        : NULL;
-    const char *end = closing ? strcasestr(tag->end, closing) : tag->end;
+    if (!closing)
+        return tag->end;
+    const char *end = strcasestr(tag->end, closing);
     return end ? end : tag->end + strlen(tag->end);
 }
 

@@ -195,7 +195,7 @@ static enum ow_code make_post(const struct build *build, struct job *job, struct
 {
     struct ow_article_date date;
     enum ow_code code = read_post(job, err);
-    const char *hold = ow_meta_hold(job->source.meta);
+    const char *hold = ow_meta_hold(job->source.meta).key;
     if (hold)
         return ow_fail(err, OW_HELD, "%s: `%s` holds it back", job->file, hold);
     if (code == OW_OK && ow_meta_date(job->source.meta, job->post.slug, &date, err) != OW_OK &&

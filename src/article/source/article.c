@@ -27,7 +27,9 @@ static struct file describe(const char *path)
     if (!file.folder)
         file.folder = ow_copy(folder);
     free(folder);
-    file.is_bundle = ow_same(file.slug, OW_BUNDLE_SLUG);
+    /* A translation is index.de.md */
+    file.is_bundle =
+        ow_same(file.slug, OW_BUNDLE_SLUG) || ow_starts_with(basename(path), OW_BUNDLE_SLUG ".");
     if (file.is_bundle) {
         char *named = ow_format("%s.md", file.folder);
         free(file.slug);

@@ -126,7 +126,7 @@ static const char *add_file(struct search *search, const char *name, const char 
     for (size_t i = 0; digest && i < ow_part_count(digest); i++)
         json_object_set_new(search->out->parts, ow_part_of(digest, i),
                             json_pack("{so sI}", "path", json_string_nocheck(real), "offset",
-                                      (json_int_t)(i * OW_PART_BYTES_MAX)));
+                                      (json_int_t)i * (json_int_t)OW_PART_BYTES_MAX));
     json_object_set_new(search->out->files, name, digest);
     return fault;
 }

@@ -15,7 +15,8 @@
 #define KEY_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"
 #define FRONT_MATTER_BYTES_MAX ((size_t)1 << 20)
 
-enum format { NONE, YAML, TOML, JSON };
+/* MISWRITTEN is front matter that cannot be read here, and must not be taken for text. */
+enum format { NONE, YAML, TOML, JSON, MISWRITTEN };
 
 struct reader {
     const char *name;
@@ -51,19 +52,6 @@ static const char *skip_blank_lines(const char *at)
     return at;
 }
 
-static enum format format_of(const char *line)
-{
-    if (line_is(line, "---"))
-        return YAML;
-    if (line_is(line, "+++"))
-        return TOML;
-    if (*line != '{' || line[1 + strspn(line + 1, BLANKS "\r\n")] != '"')
-        return NONE;
-    return line_is(line, "{") || memmem(line, strcspn(line, "\n"), "\"title\"", strlen("\"title\""))
-               ? JSON
-               : NONE;
-}
-
 /* Of the key that the line starts with, or 0. `*value` is then past its colon or equals sign. */
 static size_t key_length(const char *line, const char **value)
 {
@@ -73,13 +61,52 @@ static size_t key_length(const char *line, const char **value)
     return *sign && strchr(":=]", *sign) ? length : 0;
 }
 
+/* Hexo leaves out the first line of hyphens. Without its title, this would be a heading. */
+static bool is_unopened_yaml(const char *line)
+{
+    const char *value = NULL;
+    bool has_title = false;
+    if (key_length(line, &value) == 0 || value[-1] != ':')
+        return false;
+    for (; !line_is(line, "") && !line_is(line, "---"); line = next_line(line))
+        has_title = has_title || ow_starts_with(line, "title:") || ow_starts_with(line, "draft:");
+    return has_title && line_is(line, "---");
+}
+
+/* Under a comment, or in a language that its first line names, as in ---js */
+static bool is_miswritten(const char *line)
+{
+    const char *end = ow_starts_with(line, "<!--") ? strstr(line, "-->") : NULL;
+    const char *value = NULL;
+    if (!end)
+        return ow_starts_with(line, "---") && islower((unsigned char)line[3]) &&
+               line_is(line + 3 + strspn(line + 3, KEY_CHARACTERS), "");
+    line = skip_blank_lines(next_line(end));
+    return (line_is(line, "---") || line_is(line, "+++")) &&
+           key_length(next_line(line), &value) > 0;
+}
+
+static enum format format_of(const char *line)
+{
+    if (line_is(line, "---") || is_unopened_yaml(line))
+        return YAML;
+    if (line_is(line, "+++"))
+        return TOML;
+    if (is_miswritten(line))
+        return MISWRITTEN;
+    if (*line != '{' || line[1 + strspn(line + 1, BLANKS "\r\n")] != '"')
+        return NONE;
+    return line_is(line, "{") || memmem(line, strcspn(line, "\n"), "\"title\"", strlen("\"title\""))
+               ? JSON
+               : NONE;
+}
+
 bool ow_starts_with_front_matter(const char *markdown)
 {
     const char *line =
         skip_blank_lines(markdown + (ow_starts_with(markdown, "\uFEFF") ? strlen("\uFEFF") : 0));
-    enum format format = format_of(line);
-    if (format != YAML)
-        return format != NONE;
+    if (!line_is(line, "---"))
+        return format_of(line) != NONE;
     /* After a rule and a blank line, "Note: ..." is more likely prose. */
     const char *first = next_line(line);
     bool follows_gap = line_is(first, "");
@@ -240,11 +267,25 @@ static enum ow_code parse_json(struct reader *reader, json_t **out)
     return OW_OK;
 }
 
+static enum ow_code parse_yaml(const struct reader *reader, size_t length, json_t **out)
+{
+    struct ow_error *err = reader->err;
+    enum ow_code code =
+        ow_yaml_to_json(reader->start, length, reader->name, reader->first_line, out, err);
+    if (code != OW_OK && strstr(err->message, "mapping values are not allowed"))
+        return ow_fail(err, code, "%s; put a value that has a colon in quotes", err->message);
+    return code;
+}
+
 static enum ow_code parse_fenced(struct reader *reader, json_t **out)
 {
     const char *fence = reader->format == TOML ? "+++" : "---";
-    size_t opening = reader->first_line++;
-    reader->start = reader->end = next_line(reader->start);
+    size_t opening = reader->first_line;
+    if (line_is(reader->start, fence)) {
+        reader->first_line++;
+        reader->start = next_line(reader->start);
+    }
+    reader->end = reader->start;
     for (; !line_is(reader->end, fence) && !(reader->format == YAML && line_is(reader->end, "..."));
          reader->end = next_line(reader->end))
         if (!*reader->end)
@@ -256,8 +297,7 @@ static enum ow_code parse_fenced(struct reader *reader, json_t **out)
     if (length > FRONT_MATTER_BYTES_MAX)
         return refuse_size(reader, opening);
     if (reader->format == YAML)
-        return ow_yaml_to_json(reader->start, length, reader->name, reader->first_line, out,
-                               reader->err);
+        return parse_yaml(reader, length, out);
     struct ow_toml_error error;
     *out = ow_toml_to_json(reader->start, length, &error);
     return *out ? OW_OK
@@ -279,7 +319,12 @@ enum ow_code ow_front_matter_read(const char *text, const char *name, struct ow_
                             .err = err};
     json_t *parsed = NULL;
     enum ow_code code = OW_OK;
-    if (reader.format != NONE)
+    if (reader.format == MISWRITTEN)
+        code = ow_fail(err, OW_INVALID,
+                       "%s:%zu: this front matter would be published as text. Start the article "
+                       "with a line of --- alone, and write it as YAML",
+                       name, reader.first_line);
+    else if (reader.format != NONE)
         code = (reader.format == JSON ? parse_json : parse_fenced)(&reader, &parsed);
     if (code == OW_OK && parsed)
         code = keep_fields(&reader, parsed);

@@ -74,6 +74,8 @@ const struct ow_article_terms *ow_read_article_terms(struct ow_scope *scope,
                                                                      : OW_FILES_NOT_SENT;
     terms->refused_files = read_refused_files(loader, ow_setting_get(setting, "refuses"));
     terms->kept = read_kept(scope, ow_setting_get(setting, "shows"));
+    terms->members =
+        ow_keep_json(loader->memory, json_deep_copy(json_object_get(scope->schema, "properties")));
     terms->slug = read_slug(loader, ow_setting_get(setting, "slug"));
     if (terms->files != OW_FILES_NOT_SENT)
         ow_schema_add_files(scope->schema);

@@ -132,7 +132,7 @@ static enum ow_code add_uploads(const struct ow_admission *admission, struct ow_
 static bool is_for_jekyll(const struct ow_admission *admission)
 {
     const char *path = ow_json_text(admission->source, "path");
-    return path && (strstr(path, "_posts/") || strstr(path, "_drafts/"));
+    return path && strstr(path, "_posts/");
 }
 
 enum ow_code ow_admission_plan(struct ow_admission *admission, struct ow_store *store,

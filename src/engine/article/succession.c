@@ -47,7 +47,17 @@ static json_t *lines_of(const char *text, size_t *bytes)
     return lines;
 }
 
-/* Two versions of one article have the title in common, or half of the shorter text. */
+/* The parts of a series, such as 2025/notes.md and 2026/notes.md, may differ only in their dates.
+ */
+static bool have_one_heading(const json_t *one, const json_t *other)
+{
+    const char *own_date = ow_json_text(json_object_get(one, "meta"), "date");
+    const char *other_date = ow_json_text(json_object_get(other, "meta"), "date");
+    return json_equal(json_object_get(one, "title"), json_object_get(other, "title")) &&
+           (!own_date || !other_date || ow_same(own_date, other_date));
+}
+
+/* Two versions of one article have their heading in common, or half of the shorter text. */
 static bool are_alike(const json_t *one, const json_t *other)
 {
     size_t own_bytes = 0;
@@ -61,7 +71,7 @@ static bool are_alike(const json_t *one, const json_t *other)
         shared_bytes += json_object_get(others, line) ? strlen(line) : 0;
     json_decref(own);
     json_decref(others);
-    return json_equal(json_object_get(one, "title"), json_object_get(other, "title")) ||
+    return have_one_heading(one, other) ||
            (shared_bytes > 0 &&
             2 * shared_bytes >= (own_bytes < other_bytes ? own_bytes : other_bytes));
 }

@@ -78,16 +78,20 @@ static bool rewrite_alert(struct ow_text *out, const char *line, const char *lin
     return true;
 }
 
-static char *read_as_hugo(const char *html, bool has_alerts)
+/* Each knows all that the one before it does. Onceward's own renderer is the first. */
+enum dialect { HEADING_IDS, HUGO, HUGO_WITH_ALERTS };
+
+static char *read_in(enum dialect dialect, const char *html)
 {
     struct ow_text out = {0};
     char *lines = ow_copy(html);
     const char *line_before = "";
     bool in_code = false;
     for (char *rest = lines, *line; (line = strsep(&rest, "\n")); line_before = line) {
-        if (in_code || !(rewrite_heading(&out, line) || rewrite_definition(&out, line) ||
-                         rewrite_task(&out, line, line_before) ||
-                         (has_alerts && rewrite_alert(&out, line, line_before))))
+        if (in_code || !(rewrite_heading(&out, line) ||
+                         (dialect >= HUGO && (rewrite_definition(&out, line) ||
+                                              rewrite_task(&out, line, line_before))) ||
+                         (dialect >= HUGO_WITH_ALERTS && rewrite_alert(&out, line, line_before))))
             ow_text_add(&out, line);
         ow_text_add(&out, rest ? "\n" : "");
         in_code = (in_code || strstr(line, "<pre")) && !strstr(line, "</pre>");
@@ -109,8 +113,8 @@ json_t *ow_readings_of(const char *markdown)
     json_t *readings = json_array();
     char *html = ow_html_with_shortcodes(markdown);
     json_array_append_new(readings, json_string_nocheck(html));
-    add_if_new(readings, read_as_hugo(html, false));
-    add_if_new(readings, read_as_hugo(html, true));
+    for (enum dialect dialect = HEADING_IDS; dialect <= HUGO_WITH_ALERTS; dialect++)
+        add_if_new(readings, read_in(dialect, html));
     free(html);
     return readings;
 }
