@@ -22,7 +22,7 @@ let:
   excerpt: "{{article.excerpt | or '' | text | at_most '300'}}"
   date: "{{article.date? | utc}}"
   # Without one, a post that is scheduled no longer would keep its date in the future.
-  undated: "{{read.status | is 'scheduled' | pick op.created_at article.date}}"
+  final_date: "{{article.date? | or read.status | is 'scheduled' | pick op.created_at article.date | utc}}"
   tags: "{{article.tags | list}}"
   authors: "{{read.users? | where 'name slug email' article.authors}}"
   # Ghost has an endpoint for each of three kinds of file.
@@ -214,7 +214,7 @@ intents:
                     title: "{{let.title}}"
                     lexical: "{{let.final}}"
                     custom_excerpt: "{{let.excerpt}}"
-                    published_at: "{{article.date | or let.undated | utc}}"
+                    published_at: "{{let.final_date}}"
                     tags: "{{let.tags}}"
                     authors: "{{let.authors}}"
                     feature_image: "{{article.cover.url?}}"

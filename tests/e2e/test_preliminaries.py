@@ -7,7 +7,6 @@ from support import Json, config
 from support.ports import Ports
 from support.program import ROOT, Onceward
 from support.service import Service, commit_then_cut, cut, refuse
-from support.waiting import wait_for
 from support.website import Website
 
 REVISION = {"digest": ["/title", "/labels/*/name"]}
