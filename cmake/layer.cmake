@@ -1,9 +1,10 @@
-# add_layer(NAME DEPENDENCY...) makes a library of everything under src/NAME.
+# add_layer(PATH DEPENDENCY...) makes a library of everything under src/PATH, named after its last part.
 #
 # Files in src/NAME/assets are built in, as `ow_NAME_assets` (see base/asset.h). The assets of the
 # config layer are the recipes.
-function(add_layer name)
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${name}/*.c src/${name}/*.cpp)
+function(add_layer path)
+    get_filename_component(name ${path} NAME)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${path}/*.c src/${path}/*.cpp)
     set(folder ${PROJECT_SOURCE_DIR}/src/${name}/assets)
     if(name STREQUAL "config")
         set(folder ${PROJECT_SOURCE_DIR}/recipes)

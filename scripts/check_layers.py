@@ -5,7 +5,7 @@ brings in only a type or a macro.
 """
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -15,18 +15,24 @@ def visible_layers() -> dict[str, set[str]]:
     visible: dict[str, set[str]] = {}
     build = (ROOT / "CMakeLists.txt").read_text()
     for arguments in re.findall(r"^add_layer\(([^)]*)\)", build, re.MULTILINE):
-        layer, *below = arguments.split()
-        visible[layer] = {layer}.union(*(visible.get(name, set()) for name in below))
+        folder, *below = arguments.split()
+        lower = [layer for layer in visible if Path(layer).name in below]
+        visible[folder] = {folder}.union(*(visible[layer] for layer in lower))
     return visible
+
+
+def layer_of(path: str, layers: Iterable[str]) -> str:
+    path = "engine/loop/" if path == "engine/engine.h" else path  # The loop's own interface.
+    return next((layer for layer in layers if path.startswith(f"{layer}/")), path)
 
 
 def wrong_includes() -> Iterator[str]:
     visible = visible_layers()
     for path in sorted([*ROOT.glob("src/*/**/*.[ch]"), *ROOT.glob("src/*/**/*.cpp")]):
-        layer = path.relative_to(ROOT).parts[1]
+        layer = layer_of(path.relative_to(ROOT / "src").as_posix(), visible)
         for number, line in enumerate(path.read_text().splitlines(), start=1):
             include = re.match(r'\s*#\s*include\s*"(.+)"', line)
-            if include and include[1].partition("/")[0] not in visible.get(layer, set()):
+            if include and layer_of(include[1], visible) not in visible.get(layer, set()):
                 yield f'{path.relative_to(ROOT)}:{number}: {layer} may not include "{include[1]}"'
 
 

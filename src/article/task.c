@@ -169,3 +169,11 @@ int ow_task_main(void)
     json_decref(task);
     return written ? EXIT_SUCCESS : EXIT_FAILURE;
 }
+
+void ow_task_add_reader(json_t *task, const struct ow_call *call, const struct ow_limits *limits)
+{
+    json_object_update_new(task, json_pack("{ss* sI sI sI}", "ca_file", call->ca_file, "timeout_ms",
+                                           (json_int_t)call->timeout_ms, "answer_bytes",
+                                           (json_int_t)limits->answer_bytes, "header_bytes",
+                                           (json_int_t)limits->header_bytes));
+}

@@ -15,6 +15,7 @@
 #include "config/setting/expand.h"
 #include "config/setting/read.h"
 #include "config/wrapped.h"
+#include "core/relay.h"
 
 static const char default_listen[] = "127.0.0.1:7411";
 static const char default_ledger[] = "onceward.db";
@@ -216,4 +217,17 @@ enum ow_code ow_config_intent(const struct ow_config *config, const char *destin
     free(names);
     *out = NULL;
     return OW_INVALID;
+}
+
+const struct ow_intent *ow_intent_of(const struct ow_config *config,
+                                     const struct ow_operation *operation)
+{
+    const struct ow_identity *identity = &operation->identity;
+    if (ow_is_relayed(&operation->facts))
+        return ow_wrapped_intent(config, identity);
+    const struct ow_destination *destination = ow_config_destination(config, identity->destination);
+    for (size_t i = 0; destination && i < destination->intent_count; i++)
+        if (ow_same(destination->intents[i].name, identity->intent))
+            return &destination->intents[i];
+    return NULL;
 }

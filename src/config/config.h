@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/secrets.h"
-#include "core/intent.h"
+#include "core/operation.h"
 
 /* A folder that onceward itself serves to readers. */
 struct ow_served_folder {
@@ -61,3 +61,7 @@ const struct ow_destination *ow_config_destination(const struct ow_config *confi
 /* `name` may be NULL where the destination has one intent. OW_INVALID suggests the likely word. */
 enum ow_code ow_config_intent(const struct ow_config *config, const char *destination,
                               const char *name, const struct ow_intent **out, struct ow_error *err);
+
+/* That of a stored operation; NULL if the configuration no longer has it. */
+const struct ow_intent *ow_intent_of(const struct ow_config *config,
+                                     const struct ow_operation *operation);

@@ -6,6 +6,7 @@
 #include "config/setting/read.h"
 #include "config/template.h"
 #include "core/concern.h"
+#include "report/report.h"
 
 enum { PER_HOUR_DEFAULT = 30, PER_HOUR_MAX = 10000 };
 

@@ -1,9 +1,11 @@
 #include "config/wrapped.h"
 
+#include "base/clock.h"
 #include "base/json.h"
 #include "config/intent/question.h"
 #include "config/setting/read.h"
 #include "config/template/schema.h"
+#include "core/relay.h"
 
 static const json_t *read_names(struct ow_loader *loader, const struct ow_setting *setting)
 {
@@ -16,14 +18,16 @@ static const json_t *read_names(struct ow_loader *loader, const struct ow_settin
     return names;
 }
 
-static const struct ow_lookup *read_lookup(struct ow_loader *loader, const struct ow_setting *tool)
+static void read_lookup(struct ow_loader *loader, const struct ow_setting *tool,
+                        struct ow_intent *intent)
 {
     struct ow_scope scope = {.loader = loader,
                              .results = ow_keep_json(loader->memory, json_object()),
                              .schema = ow_keep_json(loader->memory, ow_schema_new()),
                              .has_own_server = true};
     const struct ow_setting *setting = ow_setting_get(tool, "lookup");
-    const struct ow_setting *asked = ow_setting_get(ow_setting_get(setting, "mcp"), "tool");
+    const struct ow_setting *mcp = ow_setting_get(setting, "mcp");
+    const struct ow_setting *asked = ow_setting_get(mcp, "tool");
     const struct ow_setting *always = ow_setting_get(setting, "always");
     if (ow_same(ow_read_text(loader, asked, NULL), tool->key))
         ow_refuse(loader, asked->origin,
@@ -31,7 +35,20 @@ static const struct ow_lookup *read_lookup(struct ow_loader *loader, const struc
                   "tool");
     if (always)
         ow_refuse(loader, always->origin, "a wrapped call is looked for only while it is unknown");
-    return ow_read_lookup(&scope, setting);
+    struct ow_lookup *lookup = ow_read_lookup(&scope, setting);
+    if (!lookup)
+        return;
+    lookup->needs_wrapped_server =
+        mcp && !ow_setting_get(mcp, "argv") && !ow_setting_get(mcp, "url");
+    struct ow_step *step = ow_keep_new(loader->memory, 1, sizeof *step);
+    *step = intent->steps[0];
+    step->lookup = lookup;
+    intent->steps = step;
+    intent->used_fields =
+        scope.uses_all_content ? NULL : json_object_get(scope.schema, "properties");
+    intent->retry = (struct ow_retry){.first_delay_ms = OW_SECOND_MS,
+                                      .max_delay_ms = 16 * OW_SECOND_MS,
+                                      .patience_ms = 30 * OW_SECOND_MS};
 }
 
 const struct ow_wrapped_tool *ow_read_wrapped_tools(struct ow_loader *loader,
@@ -45,11 +62,12 @@ const struct ow_wrapped_tool *ow_read_wrapped_tools(struct ow_loader *loader,
              entry = entry->next) {
             struct ow_wrapped_tool *tool = ow_keep_new(loader->memory, 1, sizeof *tool);
             ow_read_keys(loader, entry, OW_WORDS("subject", "ignore", "lookup"), NULL);
-            *tool =
-                (struct ow_wrapped_tool){.server = server->key, .name = entry->key, .next = first};
+            *tool = (struct ow_wrapped_tool){.intent = ow_relayed_intent, .next = first};
+            tool->intent.destination = server->key;
+            tool->intent.name = entry->key;
             tool->subject = read_names(loader, ow_setting_get(entry, "subject"));
             tool->ignored = read_names(loader, ow_setting_get(entry, "ignore"));
-            tool->lookup = read_lookup(loader, entry);
+            read_lookup(loader, entry, &tool->intent);
             for (size_t i = 0; i < json_array_size(tool->subject); i++)
                 if (ow_json_lists(tool->ignored,
                                   json_string_value(json_array_get(tool->subject, i))))
@@ -65,7 +83,16 @@ const struct ow_wrapped_tool *ow_wrapped_tool(const struct ow_config *config, co
                                               const char *name)
 {
     const struct ow_wrapped_tool *tool = config->wrapped_tools;
-    while (tool && !(ow_same(tool->server, server) && (!name || ow_same(tool->name, name))))
+    while (tool && !(ow_same(tool->intent.destination, server) &&
+                     (!name || ow_same(tool->intent.name, name))))
         tool = tool->next;
     return tool;
+}
+
+const struct ow_intent *ow_wrapped_intent(const struct ow_config *config,
+                                          const struct ow_identity *identity)
+{
+    const struct ow_wrapped_tool *tool =
+        ow_wrapped_tool(config, identity->destination, identity->intent);
+    return tool ? &tool->intent : &ow_relayed_intent;
 }

@@ -7,11 +7,9 @@ struct ow_loader;
 struct ow_setting;
 
 struct ow_wrapped_tool {
-    const char *server;
-    const char *name;
-    const json_t *subject;          /* The names of the arguments that make it. */
-    const json_t *ignored;          /* Of those that do not count for identity. */
-    const struct ow_lookup *lookup; /* May be NULL. */
+    struct ow_intent intent; /* A relayed one, whose destination is the server. */
+    const json_t *subject;   /* The names of the arguments that make it. */
+    const json_t *ignored;   /* Of those that do not count for identity. */
     const struct ow_wrapped_tool *next;
 };
 
@@ -22,3 +20,7 @@ const struct ow_wrapped_tool *ow_read_wrapped_tools(struct ow_loader *loader,
 /* NULL if nothing is said of it. A NULL `name` stands for any of the server's tools. */
 const struct ow_wrapped_tool *ow_wrapped_tool(const struct ow_config *config, const char *server,
                                               const char *name);
+
+/* That of a relayed operation; never NULL. */
+const struct ow_intent *ow_wrapped_intent(const struct ow_config *config,
+                                          const struct ow_identity *identity);

@@ -3,7 +3,6 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "core/decide.h"
-#include "core/relay.h"
 
 const char *const ow_action_names[] = {"resume",  "recheck", "cancel",      "approve", "reject",
                                        "resolve", "retry",   "acknowledge", NULL};
@@ -38,8 +37,6 @@ static enum ow_code refuse(const struct occasion *it, const char *reason)
 static enum ow_code lacks_intent(const struct occasion *it)
 {
     const struct ow_identity *identity = &it->operation->identity;
-    if (ow_is_relayed(it->facts))
-        return refuse(it, "it was relayed, and only its caller can send it again or look for it");
     return ow_fail(it->err, OW_INVALID, "cannot %s %s: the configuration has no %s.%s",
                    ow_action_names[it->action->kind], identity->id, identity->destination,
                    identity->intent);
@@ -202,6 +199,8 @@ static enum ow_code retry(const struct occasion *it)
     enum ow_state state = ow_facts_state(it->facts);
     if (!it->intent)
         return lacks_intent(it);
+    if (it->intent->is_relayed)
+        return refuse(it, "it was relayed, and only its caller can send it again");
     if (it->facts->is_pruned)
         return refuse(it, "it was pruned, and its content is gone; send that under a new id");
     bool plan_changed = !ow_same(it->facts->plan, it->intent->plan.text);

@@ -1,4 +1,4 @@
-/* Why a person should hear of an operation, and what they are told. */
+/* Why a person should hear of an operation. */
 #pragma once
 
 #include "core/operation.h"
@@ -27,8 +27,3 @@ unsigned ow_concerns_since(const struct ow_operation *operation, size_t length);
 size_t ow_concern_occasion(const struct ow_operation *operation, enum ow_concern concern);
 
 bool ow_is_notice(const struct ow_operation *operation);
-
-/* A new {reason, subject, text, title, body, link, operation}. `intent` may be NULL, and so may
- * `postscript`, which ends the text. */
-json_t *ow_notice_content(const struct ow_operation *operation, const struct ow_intent *intent,
-                          enum ow_concern concern, const char *console_url, const char *postscript);

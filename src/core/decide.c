@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "core/doubt.h"
-#include "core/relay.h"
 #include "core/restoring.h"
 
 /* Everything that one decision about one step reads. */
@@ -115,7 +114,17 @@ static struct ow_decision send_over(const struct situation *it, const struct ow_
                   .reaches = it->step->reaches,
                   .creates = it->step->creates},
     };
-    return not_before(it, earliest_send_at(it, route), send);
+    /* A client cannot be put off, and does its own waiting. */
+    return it->intent->is_relayed ? send : not_before(it, earliest_send_at(it, route), send);
+}
+
+/* NULL if none may be used now. */
+static const struct ow_route *choose_route(const struct situation *it)
+{
+    const struct ow_surroundings *around = it->around;
+    if (!it->intent->is_relayed)
+        return ow_route_choose(it->facts, it->step, around->denials, around->now);
+    return ow_facts_first_doubt(it->facts) ? NULL : around->client_route;
 }
 
 /* What a person must give before anything more is sent. */
@@ -140,8 +149,7 @@ static struct ow_decision in_doubt(const struct situation *it)
     if (it->step->lookup && (known->round.looks == 0 || known->lookup_denied))
         return keep_looking(it, OW_PAUSE_DOUBT);
 
-    const struct ow_route *route =
-        ow_route_choose(it->facts, it->step, around->denials, around->now);
+    const struct ow_route *route = choose_route(it);
     if (!route || known->refusal || !around->permitted || around->overtaken || !has_sends_left(it))
         return keep_looking(it, OW_PAUSE_DOUBT);
     enum ow_pause consent = missing_consent(it);
@@ -191,10 +199,11 @@ static struct ow_decision without_doubt(const struct situation *it)
         return pause_for(it, OW_PAUSE_SUBJECT_BUSY);
     if (it->step->lookup && it->known->lookup_denied)
         return keep_looking(it, OW_PAUSE_LOOKUP_DENIED);
+    const struct ow_route *route = choose_route(it);
+    if (it->intent->is_relayed)
+        return route ? send_over(it, route) : end_as(it, OW_STATE_FAILED, NULL);
     if (!has_sends_left(it))
         return pause_for(it, OW_PAUSE_ATTEMPTS_USED);
-    const struct ow_route *route =
-        ow_route_choose(it->facts, it->step, around->denials, around->now);
     if (!route)
         return end_as(it, OW_STATE_DENIED, "a denial stands against the route that it would use");
     return send_over(it, route);
@@ -293,7 +302,7 @@ static bool may_go_on(const struct ow_facts *facts, const struct ow_intent *inte
     if (sender == OW_SENDER_VANISHED)
         return true;
     if (!intent || !ow_same(facts->plan, intent->plan.text)) /* Its transport is not known. */
-        return !ow_is_relayed(facts);
+        return true;
     const struct ow_attempt *out = ow_facts_attempt_out(facts);
     const struct ow_step *step = ow_intent_step(intent, facts->steps[out->step].name);
     for (size_t i = 0; step && i < step->route_count; i++)

@@ -18,6 +18,8 @@ struct ow_surroundings {
     bool subject_busy; /* Another operation leaves the subject in doubt; see hold.h. */
     json_t *created;   /* The result with which this `creates` step, or item, was done before. */
     struct ow_denials denials;
+    /* For a relayed operation whose client is there to carry the send; else NULL. */
+    const struct ow_route *client_route;
 };
 
 enum ow_move {

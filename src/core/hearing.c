@@ -1,9 +1,10 @@
 #include "core/hearing.h"
 
 #include "base/clock.h"
+#include "base/json.h"
 #include "core/hold.h"
-
-enum { LOOKS_MAX = 6 };
+#include "core/relay.h"
+#include "core/subject.h"
 
 enum row {
     RUNNING_AWAITED,
@@ -18,18 +19,18 @@ enum row {
 };
 
 static const struct {
-    enum ow_fate identical;
-    enum ow_fate other;
+    enum ow_ruling identical;
+    enum ow_ruling other;
 } table[] = {
-    [RUNNING_AWAITED] = {OW_FATE_JOINS, OW_FATE_NEW},
-    [RUNNING_UNHEARD] = {OW_FATE_JOINS, OW_FATE_HELD},
-    [SUCCEEDED_HEARD] = {OW_FATE_REPLAYS, OW_FATE_NEW},
-    [SUCCEEDED_AWAITED] = {OW_FATE_REPLAYS, OW_FATE_NEW},
-    [SUCCEEDED_UNHEARD] = {OW_FATE_REPLAYS, OW_FATE_HELD_ONCE},
-    [ERROR_HEARD] = {OW_FATE_HELD, OW_FATE_NEW},
-    [ERROR_UNHEARD] = {OW_FATE_HELD, OW_FATE_HELD_ONCE},
-    [LOST] = {OW_FATE_HELD, OW_FATE_HELD},
-    [OVER] = {OW_FATE_NEW, OW_FATE_NEW},
+    [RUNNING_AWAITED] = {OW_RULING_JOINS, OW_RULING_NEW},
+    [RUNNING_UNHEARD] = {OW_RULING_JOINS, OW_RULING_HELD},
+    [SUCCEEDED_HEARD] = {OW_RULING_REPLAYS, OW_RULING_NEW},
+    [SUCCEEDED_AWAITED] = {OW_RULING_REPLAYS, OW_RULING_NEW},
+    [SUCCEEDED_UNHEARD] = {OW_RULING_REPLAYS, OW_RULING_HELD_ONCE},
+    [ERROR_HEARD] = {OW_RULING_HELD, OW_RULING_NEW},
+    [ERROR_UNHEARD] = {OW_RULING_HELD, OW_RULING_HELD_ONCE},
+    [LOST] = {OW_RULING_HELD, OW_RULING_HELD},
+    [OVER] = {OW_RULING_NEW, OW_RULING_NEW},
 };
 
 static enum row row_of(const struct ow_earlier_call *earlier)
@@ -43,7 +44,7 @@ static enum row row_of(const struct ow_earlier_call *earlier)
         return is_heard ? SUCCEEDED_HEARD : is_awaited ? SUCCEEDED_AWAITED : SUCCEEDED_UNHEARD;
     if (ow_facts_first_doubt(facts) && !earlier->has_tool_error)
         return LOST;
-    if (ow_facts_first_doubt(facts))
+    if (earlier->has_tool_error)
         return is_heard || is_awaited ? ERROR_HEARD : ERROR_UNHEARD;
     return is_heard || is_awaited ? RUNNING_AWAITED : RUNNING_UNHEARD;
 }
@@ -62,43 +63,74 @@ static int64_t last_news_at(const struct ow_facts *facts, int64_t now)
     return at;
 }
 
-enum ow_fate ow_call_fate(const struct ow_earlier_call *earlier, const struct ow_call_rules *rules,
-                          int64_t now)
+enum ow_ruling ow_hearing_ruling(const struct ow_earlier_call *earlier,
+                                 const struct ow_hearing_rules *rules, int64_t now)
 {
     enum row row = row_of(earlier);
-    enum ow_fate fate = earlier->is_identical ? table[row].identical : table[row].other;
+    enum ow_ruling ruling = earlier->is_identical ? table[row].identical : table[row].other;
     int64_t age_ms = ow_later(now - last_news_at(earlier->facts, now), 0);
     bool has_run_out = row == SUCCEEDED_HEARD ? age_ms >= rules->repeat_window_ms
                                               : age_ms >= rules->hold_window_ms &&
-                                                    fate != OW_FATE_JOINS && !rules->is_strict;
-    if (fate == OW_FATE_NEW || has_run_out)
-        return OW_FATE_NEW;
+                                                    ruling != OW_RULING_JOINS && !rules->is_strict;
+    if (ruling == OW_RULING_NEW || has_run_out)
+        return OW_RULING_NEW;
     if (rules->is_strict)
-        return fate;
+        return ruling;
     if (earlier->is_named)
-        return earlier->facts->is_set_apart ? OW_FATE_NEW : OW_FATE_SET_APART;
-    return earlier->facts->is_set_apart && !earlier->is_identical ? OW_FATE_NEW : fate;
+        return earlier->facts->is_set_apart ? OW_RULING_NEW : OW_RULING_SET_APART;
+    return earlier->facts->is_set_apart && !earlier->is_identical ? OW_RULING_NEW : ruling;
 }
 
-bool ow_call_repeats(const struct ow_facts *facts, const struct ow_intent *intent, int64_t now)
+static struct ow_selection own_calls(const struct ow_identity *identity, const char *version,
+                                     int64_t window_ms, int64_t now)
 {
-    return intent->holds_repeats ? ow_is_recent(facts, intent, now) : ow_facts_open(facts);
+    struct ow_selection calls = ow_on_subject(identity, 0);
+    calls.caller = identity->caller;
+    calls.version = version;
+    calls.open_since_at = ow_later(now - window_ms + 1, 1);
+    return calls;
 }
 
-bool ow_call_awaits_input(const struct ow_facts *facts)
+void ow_earlier_calls(const struct ow_identity *identity, const struct ow_hearing_rules *rules,
+                      int64_t worker, int64_t now, struct ow_selection out[OW_EARLIER_SELECTIONS])
+{
+    out[0] = own_calls(identity, NULL, rules->is_strict ? now : rules->hold_window_ms, now);
+    out[0].marks = OW_MARK_UNHEARD;
+    out[0].unless_awaited_in = worker;
+    out[1] = own_calls(identity, identity->version, rules->repeat_window_ms, now);
+    out[2] = own_calls(identity, identity->version, now, now);
+    out[2].marks = OW_MARK_AWAITED;
+}
+
+struct ow_selection ow_repeatable_calls(const struct ow_identity *identity,
+                                        const struct ow_intent *intent, int64_t now)
+{
+    struct ow_selection newest = ow_on_subject(identity, 0);
+    newest.limit = 1;
+    return intent->per_subject == OW_PER_SUBJECT_LATEST && *identity->subject
+               ? newest
+               : own_calls(identity, identity->version, intent->hold_window_ms, now);
+}
+
+bool ow_tool_call_repeats(const struct ow_operation *other, const struct ow_identity *identity,
+                          const json_t *distinct_from, const struct ow_intent *intent, int64_t now)
+{
+    return ow_same(other->identity.caller, identity->caller) &&
+           ow_same(other->identity.version, identity->version) &&
+           !ow_json_lists(distinct_from, other->identity.id) &&
+           (intent->holds_repeats ? ow_is_recent(&other->facts, intent, now)
+                                  : ow_facts_open(&other->facts));
+}
+
+bool ow_tool_call_awaits_input(const struct ow_facts *facts)
 {
     return facts->ended && facts->attempt_count > 0 &&
            facts->attempts[facts->attempt_count - 1].verdict == OW_VERDICT_THROTTLED;
 }
 
-bool ow_call_answer_stands(const struct ow_facts *facts, size_t answered)
+struct ow_told ow_told_of(const struct ow_facts *facts)
 {
-    if (answered == 0 || answered != facts->attempt_count)
-        return false;
-    const struct ow_attempt *attempt = &facts->attempts[answered - 1];
-    if (facts->steps[attempt->step].applied)
-        return attempt->verdict == OW_VERDICT_APPLIED;
-    return attempt->in_doubt || attempt->verdict == OW_VERDICT_REJECTED;
+    return (struct ow_told){ow_facts_state(facts), facts->complete && !facts->has_lapsed};
 }
 
 enum ow_hearing ow_hearing_after(const struct ow_facts *facts, struct ow_told told,
@@ -111,16 +143,7 @@ enum ow_hearing ow_hearing_after(const struct ow_facts *facts, struct ow_told to
     return is_current && is_outcome ? OW_HEARING_HEARD : OW_HEARING_UNHEARD;
 }
 
-int64_t ow_call_next_look_at(const struct ow_facts *facts, const struct ow_lookup *lookup)
+bool ow_tool_call_is_heard_by_record(const struct ow_operation *operation, const char *caller)
 {
-    const struct ow_attempt *doubt = ow_facts_first_doubt(facts);
-    if (!doubt || !ow_facts_open(facts))
-        return 0;
-    const struct ow_step_facts *step = &facts->steps[doubt->step];
-    int64_t proof_at = doubt->ended_at + lookup->absence_after_ms + 1;
-    bool proof_is_ahead = lookup->proves_absence && step->looked_at < proof_at;
-    if (step->round.looks >= LOOKS_MAX)
-        return proof_is_ahead ? proof_at : 0;
-    int64_t next_at = step->looked_at + (OW_SECOND_MS << step->round.looks) / 2;
-    return proof_is_ahead ? ow_earlier(next_at, proof_at) : next_at;
+    return ow_same(caller, operation->identity.caller) && !ow_is_relayed(&operation->facts);
 }

@@ -1,10 +1,18 @@
-/* An assistant that has not heard how a tool call ended calls again, often in other words. This is
- * what an earlier call of the same tool, caller and subject means for a new one. */
+/* The holds on tool calls. A call has no id, and an assistant that has not heard how one ended
+ * calls again, often in other words. So no comparison of arguments can tell a retry from a new
+ * action. What can tell is whether the client has *heard* the earlier outcome: one that has, has no
+ * reason to retry.
+ *
+ * The evidence therefore records each call's client too. A call is `awaited` while a live process
+ * holds its client's request, `heard` once an outcome has left for that client, and `unheard` if
+ * the client cancelled, left, or got no outcome. A new call is weighed against each earlier one of
+ * the same tool, caller and subject, by the table in hearing.c, and the strongest ruling decides.
+ */
 #pragma once
 
 #include "core/operation.h"
 
-struct ow_call_rules {
+struct ow_hearing_rules {
     int64_t hold_window_ms;
     int64_t repeat_window_ms;
     bool is_strict; /* Only an operator lifts a hold, and none runs out. */
@@ -19,26 +27,35 @@ struct ow_earlier_call {
 };
 
 /* Weakest first: among several earlier calls, the strongest decides. */
-enum ow_fate {
-    OW_FATE_NEW,
-    OW_FATE_SET_APART, /* New, since naming the earlier call has lifted what would have held it. */
-    OW_FATE_HELD_ONCE, /* And shown the earlier outcome, which is thereby heard. */
-    OW_FATE_HELD,
-    OW_FATE_REPLAYS,
-    OW_FATE_JOINS,
+enum ow_ruling {
+    OW_RULING_NEW,
+    OW_RULING_SET_APART, /* New, since naming the earlier call has lifted what would have held it.
+                          */
+    OW_RULING_HELD_ONCE, /* And shown the earlier outcome, which is thereby heard. */
+    OW_RULING_HELD,
+    OW_RULING_REPLAYS,
+    OW_RULING_JOINS,
 };
 
-enum ow_fate ow_call_fate(const struct ow_earlier_call *earlier, const struct ow_call_rules *rules,
-                          int64_t now);
+enum ow_ruling ow_hearing_ruling(const struct ow_earlier_call *earlier,
+                                 const struct ow_hearing_rules *rules, int64_t now);
 
-/* Whether a call with no id is a repeat of this identical operation. */
-bool ow_call_repeats(const struct ow_facts *facts, const struct ow_intent *intent, int64_t now);
+enum { OW_EARLIER_SELECTIONS = 3 };
+
+/* The calls that may have a ruling. Only the first selection has any that are not identical. It
+ * leaves out those that `worker` itself awaits, or a burst of calls would cost its square. */
+void ow_earlier_calls(const struct ow_identity *identity, const struct ow_hearing_rules *rules,
+                      int64_t worker, int64_t now, struct ow_selection out[OW_EARLIER_SELECTIONS]);
+
+/* For a configured intent: the operations that a call with no id may repeat, and whether it does.
+ */
+struct ow_selection ow_repeatable_calls(const struct ow_identity *identity,
+                                        const struct ow_intent *intent, int64_t now);
+bool ow_tool_call_repeats(const struct ow_operation *other, const struct ow_identity *identity,
+                          const json_t *distinct_from, const struct ow_intent *intent, int64_t now);
 
 /* Whether the server answered with a question, so that the client's next round goes on with it. */
-bool ow_call_awaits_input(const struct ow_facts *facts);
-
-/* Whether the answer to the attempt numbered `answered` is still all that there is to say. */
-bool ow_call_answer_stands(const struct ow_facts *facts, size_t answered);
+bool ow_tool_call_awaits_input(const struct ow_facts *facts);
 
 /* What a client was given of an operation. */
 struct ow_told {
@@ -46,9 +63,11 @@ struct ow_told {
     bool complete;
 };
 
+struct ow_told ow_told_of(const struct ow_facts *facts);
+
 /* It is heard only if that was an outcome, and is still the truth. */
 enum ow_hearing ow_hearing_after(const struct ow_facts *facts, struct ow_told told,
                                  bool has_tool_error);
 
-/* When to look for a wrapped call that nobody asks about; 0 for never. */
-int64_t ow_call_next_look_at(const struct ow_facts *facts, const struct ow_lookup *lookup);
+/* Whether `caller` hears its outcome by getting its record. A wrapped call's lacks the answer. */
+bool ow_tool_call_is_heard_by_record(const struct ow_operation *operation, const char *caller);

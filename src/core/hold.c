@@ -101,29 +101,3 @@ enum ow_hold ow_hold_as_copy(const struct ow_operation *operation, const struct 
                ? OW_HOLD_SAME_CONTENT
                : OW_HOLD_NONE;
 }
-
-enum ow_code ow_fail_held(struct ow_error *err, enum ow_hold hold, const char *caller,
-                          const struct ow_operation *other)
-{
-    char *name = ow_name_for(caller, other);
-    const char *state = ow_state_names[ow_facts_state(&other->facts)];
-    if (hold == OW_HOLD_SUBJECT_IN_DOUBT)
-        ow_fail(err, OW_HELD,
-                "held, and nothing was sent: %s (%s) may already have acted on this subject. "
-                "That must be settled first: wait for it, or have an operator resolve it, or adopt "
-                "or release the subject if it was abandoned",
-                name, state);
-    else if (hold == OW_HOLD_SUBJECT_TAKEN)
-        ow_fail(err, OW_HELD,
-                "held, and nothing was sent: this subject is acted on once, and %s (%s) has it. "
-                "If what that made is gone, an operator can release the subject",
-                name, state);
-    else
-        ow_fail(err, OW_HELD,
-                "held, and nothing was sent: this could be a repeat of %s (%s), which has the same "
-                "%s. If it is another action, ask again with distinct_from [\"%s\"], or on the "
-                "command line --distinct-from %s",
-                name, state, hold == OW_HOLD_SAME_CONTENT ? "content" : "subject", name, name);
-    free(name);
-    return OW_HELD;
-}

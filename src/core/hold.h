@@ -39,7 +39,3 @@ bool ow_says_it_differs(const struct ow_operation *operation, const struct ow_op
 /* How `caller` may name `other`: by its id, or if it is somebody else's, by a handle that tells
  * nothing. The caller frees it. */
 char *ow_name_for(const char *caller, const struct ow_operation *other);
-
-/* Fills `err` with OW_HELD, and with what the caller can do about it. */
-enum ow_code ow_fail_held(struct ow_error *err, enum ow_hold hold, const char *caller,
-                          const struct ow_operation *other);

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+const char *const ow_check_kind_names[] = {"none", "readback", "article", NULL};
+
 const struct ow_step *ow_intent_step(const struct ow_intent *intent, const char *name)
 {
     for (size_t i = 0; i < intent->step_count; i++) {
@@ -42,7 +44,7 @@ json_t *ow_step_result_fields(const struct ow_step *step)
     json_t *fields = json_array();
     const char *field = NULL;
     const json_t *pointer = NULL;
-    json_object_foreach ((json_t *)step->routes[0].result, field, pointer) {
+    json_object_foreach (step->routes ? (json_t *)step->routes[0].result : NULL, field, pointer) {
         if (every_route_gives(step, field))
             json_array_append_new(fields, json_string(field));
     }

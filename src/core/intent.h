@@ -107,6 +107,7 @@ struct ow_lookup {
     bool takes_only_query; /* Of a next-page link. */
     struct ow_page_token page_token;
     struct ow_since since;
+    bool needs_wrapped_server; /* Only the `wrap` that runs that server can ask it. */
     bool always;
     bool proves_absence;
     int64_t absence_after_ms;
@@ -127,9 +128,11 @@ struct ow_step {
 };
 
 enum ow_check_kind { OW_CHECK_NONE, OW_CHECK_READBACK, OW_CHECK_ARTICLE };
+extern const char *const ow_check_kind_names[];
 
 struct ow_check {
     enum ow_check_kind kind;
+    bool reads_previous;              /* It compares with the subject's earlier versions too. */
     struct ow_call call;              /* Its `request` is for the kind's table to read. */
     const struct ow_template *expect; /* As a lookup's `match`; may be NULL. */
 };
@@ -153,6 +156,7 @@ struct ow_intent {
     bool needs_approval;
     int64_t approval_ms;
     bool uses_last_result;
+    bool is_relayed; /* See relay.h. */
     struct ow_retry retry;
     const struct ow_step *steps;
     size_t step_count;

@@ -116,6 +116,9 @@ struct ow_standing ow_operation_standing(const struct ow_operation *operation)
         {OW_MARK_RELEASABLE, !open && !facts->released},
         {OW_MARK_UNHEARD, unheard && !facts->ended},
         {OW_MARK_DUPLICATED, ow_facts_has_new_duplicates(facts)},
+        {OW_MARK_AWAITED, facts->hearing == OW_HEARING_AWAITED && !facts->ended &&
+                              state != OW_STATE_UNKNOWN &&
+                              (!open || paused || operation->driver == facts->listener)},
     };
     struct ow_standing standing = {.state = state,
                                    .created_at = facts->created_at,

@@ -49,6 +49,9 @@ enum ow_mark {
     OW_MARK_RELEASABLE = 1 << 7, /* Not open, and not released. */
     OW_MARK_UNHEARD = 1 << 8,    /* A tool call that is not heard, and has not ended. */
     OW_MARK_DUPLICATED = 1 << 9, /* Its duplicates are not acknowledged. */
+    /* Its client waits in the process that drives it or drove it, and it is in no doubt. While that
+     * process lives, it holds no call in other words. Older ledgers lack this mark. */
+    OW_MARK_AWAITED = 1 << 10,
 };
 
 struct ow_standing {
@@ -60,3 +63,19 @@ struct ow_standing {
 };
 
 struct ow_standing ow_operation_standing(const struct ow_operation *operation);
+
+/* Which operations a rule is about. A field left NULL or 0 selects everything. */
+struct ow_selection {
+    const char *caller;
+    const char *destination;
+    const char *intent;
+    const char *subject;
+    const char *version;   /* With a NULL `subject`, it is sought among those that have one. */
+    unsigned states;       /* Any of these; bit N is the state N. */
+    unsigned marks;        /* All of these; of enum ow_mark. */
+    int64_t open_since_at; /* Still open, or closed at or after this time. */
+    int64_t after_serial;
+    int64_t before_serial;
+    int64_t unless_awaited_in; /* With OW_MARK_UNHEARD: but for those that this worker awaits. */
+    size_t limit;
+};

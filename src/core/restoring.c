@@ -1,7 +1,6 @@
 #include "core/restoring.h"
 
 #include "core/decide.h"
-#include "core/relay.h"
 
 bool ow_may_have_been_sent(const struct ow_facts *facts, const struct ow_step *step, int64_t now,
                            struct ow_entry *entry)
@@ -30,11 +29,6 @@ void ow_distrust(struct ow_operation *operation, const struct ow_intent *intent,
     if (ow_attempt_is_lost(facts, intent, OW_SENDER_VANISHED, now, &entry)) {
         entry.detail = "its answer is not in the backup";
         ow_operation_append(operation, &entry);
-    }
-    /* An open one is in doubt by now, and has no contract that would let it be sent again. */
-    if (ow_is_relayed(facts)) {
-        ow_relay_settle(operation, now);
-        return;
     }
     ow_operation_append(operation, &(struct ow_entry){.kind = OW_ENTRY_RESTORED, .at = now});
     const struct ow_step *step = intent ? ow_next_step(facts, intent) : NULL;

@@ -30,20 +30,16 @@ json_t *ow_problem_new(const struct ow_problem_kind *kind, const char *detail)
     return problem;
 }
 
-static json_t *problem_of(enum ow_code code, const char *detail)
-{
-    struct ow_problem_kind kind = {ow_code_name(code), meanings[code].status, meanings[code].title};
-    return ow_problem_new(&kind, detail);
-}
-
 json_t *ow_problem_from_error(const struct ow_error *err)
 {
-    return problem_of(err->code, err->message);
+    enum ow_code code = err->code;
+    struct ow_problem_kind kind = {ow_code_name(code), meanings[code].status, meanings[code].title};
+    return ow_problem_new(&kind, err->message);
 }
 
 json_t *ow_problem_from_reply(const struct ow_reply *reply)
 {
-    json_t *problem = problem_of(reply->code, NULL);
-    json_object_update_missing(problem, reply->body);
+    json_t *problem = ow_problem_from_error(reply->err);
+    json_object_update_missing(problem, reply->document);
     return problem;
 }

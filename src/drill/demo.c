@@ -8,7 +8,7 @@
 #include "drill/demo/exhibition.h"
 #include "drill/demo/scenes.h"
 #include "drill/demo/script.h"
-#include "engine/signals.h"
+#include "engine/loop/signals.h"
 
 extern const struct ow_asset ow_drill_assets[];
 

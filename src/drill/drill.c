@@ -11,7 +11,7 @@
 #include "drill/trial/row.h"
 #include "drill/trial/trial.h"
 #include "drill/worker.h"
-#include "engine/signals.h"
+#include "engine/loop/signals.h"
 
 enum { MARK_DIGITS = 6 };
 

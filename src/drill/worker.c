@@ -159,7 +159,7 @@ static enum ow_code adapt(struct worker *worker, const struct ow_config *config,
 static void keep_answer(void *context, const struct ow_reply *reply)
 {
     struct worker *worker = context;
-    worker->answer = json_deep_copy(reply->body);
+    worker->answer = ow_reply_to_json(reply);
 }
 
 static void ask(struct worker *worker, struct ow_engine *engine)

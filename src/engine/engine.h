@@ -1,5 +1,5 @@
-/* What the doors may ask for. The engine asks core what is next, does it, and appends what
- * happened; no rule about sending lives outside those two.
+/* What the doors may ask for. Each request is a transaction (transactions/), whose decision the
+ * loop (loop/) then carries out; or it is a view (views/), which only reads.
  *
  * Arguments are borrowed only for the call. Each request gets one reply, on the loop, and never
  * before the call returns. A listener cannot be withdrawn, so hanging up cancels nothing. */
@@ -7,27 +7,38 @@
 
 #include <event2/event.h>
 
-#include "config/callers.h"
-#include "core/entry.h"
-#include "core/identity.h"
+#include "engine/transactions/requests.h"
+#include "engine/views/views.h"
+#include "routes/routes.h"
 
-struct ow_asker;  /* See asker.h. */
-struct ow_detour; /* See routes/routes.h. */
 struct ow_engine;
+struct ow_tool_client;
 
-/* Who asks, once a door has authenticated them. */
-struct ow_actor {
-    const char *caller;
-    unsigned roles; /* Of enum ow_role. */
+/* A relayed attempt that is durable. Its door must now send it, and report how that ended. */
+struct ow_relayed_attempt {
+    int64_t serial;
+    size_t number;       /* From 1; 0 if nothing is to be sent. */
+    int64_t deadline_at; /* No byte may leave after it. */
+    const struct ow_route *route;
 };
 
-/* Borrowed for the callback. With OW_OK, `body` is the document asked for. Otherwise it is the
- * problem's own members: {code, detail}, with `held_by`, `differs` or `missing_files` where they
- * apply. */
+/* Borrowed for the callback. Each pointer but `err` may be NULL. */
 struct ow_reply {
-    enum ow_code code;
-    json_t *body;
+    const struct ow_error *err;
+    json_t *document; /* That was asked for; or a problem's own members, such as `held_by`. */
+    /* The one that was asked about. With a problem: one that holds the request, and is shown. */
+    const struct ow_operation *operation;
+    const struct ow_intent *intent;
+    bool replayed;
+
+    /* Of a relayed request. */
+    struct ow_relayed_attempt attempt;
+    const struct ow_text *answer; /* That stands; empty if there is none. */
+    enum ow_ruling ruling;
 };
+
+/* A new value: the document, or else the operation's record; for a problem, {code, detail}. */
+json_t *ow_reply_to_json(const struct ow_reply *reply);
 
 struct ow_listener {
     void (*reply)(void *context, const struct ow_reply *reply);
@@ -39,8 +50,10 @@ struct ow_listener {
     int64_t wait_ms;
     /* The time is never up while this process has an attempt of the operation out. */
     bool stays_for_verdict;
+    /* The reply comes once the lookup or check that is due, if any, has ended. */
+    bool stays_for_question;
     /* For an assistant's tool call, which has the holds of core/hearing.h too; else NULL. */
-    struct ow_asker *asker;
+    struct ow_tool_client *client;
 };
 
 struct ow_engine_options {
@@ -53,6 +66,7 @@ struct ow_engine_options {
     bool relays;
     /* Without that: still drive an operation on after its listener has had a reply. */
     bool finishes_own;
+    bool reads_apart; /* Views get a connection of their own, and so never wait for a write. */
     const struct ow_detour *detour; /* May be NULL. Must outlive the engine. */
 };
 
@@ -87,62 +101,63 @@ void ow_engine_choose_id(struct ow_engine *engine, const struct ow_actor *actor,
 void ow_engine_put_file(struct ow_engine *engine, const struct ow_actor *actor, const char *digest,
                         const struct ow_text *bytes, const struct ow_listener *listener);
 
-/* Names an operation. `caller` is NULL for the actor's own. */
-struct ow_reference {
-    const char *caller;
-    const char *id;
-};
-
 /* `action` is a name such as "resume", and `body` its unchecked object or NULL. The reply is the
  * record; an unknown action is OW_NOT_FOUND. */
 void ow_engine_act(struct ow_engine *engine, const struct ow_actor *actor,
                    const struct ow_reference *reference, const char *action, const json_t *body,
                    const struct ow_listener *listener);
 
-/* OW_FORBIDDEN unless the actor may take `action`, or with NULL read, among the operations of
- * `caller`, which is NULL for its own. Every request is checked so; a door need not ask first. */
-enum ow_code ow_actor_check_access(const struct ow_actor *actor, const char *caller,
-                                   const char *action, struct ow_error *err);
-
-/* These change nothing. They reply with the record, and with {evidence: [...]}. */
-void ow_engine_record(struct ow_engine *engine, const struct ow_actor *actor,
-                      const struct ow_reference *reference, const struct ow_listener *listener);
-void ow_engine_evidence(struct ow_engine *engine, const struct ow_actor *actor,
-                        const struct ow_reference *reference, const struct ow_listener *listener);
-
-/* The reply is all that a person needs to decide on an operation: {operation, revision, content,
- * target?, plan?, previous?, actions, step_in_doubt?, evidence}. */
-void ow_engine_review(struct ow_engine *engine, const struct ow_actor *actor,
-                      const struct ow_reference *reference, const struct ow_listener *listener);
-
-/* The reply is {destinations: [...]}: those that the actor may use, or with a role all. */
-void ow_engine_destinations(struct ow_engine *engine, const struct ow_actor *actor,
-                            const struct ow_listener *listener);
-
-/* `filter` is an unchecked object of strings, all optional: {state, destination, intent, subject,
- * search, caller, own, evidence, limit, after}. The reply is {operations: [...], next: cursor or
- * null}, newest first, with `partial` if a search was too wide to finish. */
-void ow_engine_list(struct ow_engine *engine, const struct ow_actor *actor, const json_t *filter,
+/* `reference` and `filter` may be NULL. A census gains this process's {accepted, replayed,
+ * verdicts: {VERDICT: count}, lookups: {FINDING: count}, concerns: {REASON: count},
+ * notices_withheld, commit_seconds: {buckets: [[bound, count]], sum, count}}. */
+void ow_engine_read(struct ow_engine *engine, const struct ow_actor *actor, ow_view *view,
+                    const struct ow_reference *reference, const json_t *filter,
                     const struct ow_listener *listener);
 
-/* What is unknown or needs a person, oldest first. `filter` may have `limit` and `after`, and the
- * reply is a list's, with the `total`. */
-void ow_engine_inbox(struct ow_engine *engine, const struct ow_actor *actor, const json_t *filter,
+/* `request` is an unchecked {destination, intent, subject}, with `result` if it `adopts`; else the
+ * subject is released. The reply has the same members and a `summary`, and the `title` of what was
+ * adopted if the intent reads that. */
+void ow_engine_reset(struct ow_engine *engine, const struct ow_actor *actor, bool adopts,
+                     const json_t *request, const struct ow_listener *listener);
+
+/* Relayed operations; see core/relay.h and transactions/requests.h. A `route` must outlive the
+ * engine. If the reply has an attempt, the door sends its client's request. */
+
+void ow_engine_relay(struct ow_engine *engine, const struct ow_identity *identity, json_t *content,
+                     const struct ow_route *route, bool callers_are_certain,
                      const struct ow_listener *listener);
 
-/* `request` is an unchecked {destination, intent, subject}, with `result` to adopt. The reply has
- * the same members and a `summary`, and the `title` of what was adopted if the intent reads that.
+/* With no `route` and no `arguments`, it reports on the call that has the identity's id. */
+void ow_engine_relay_call(struct ow_engine *engine, const struct ow_wrapped_call *call,
+                          json_t *arguments, const struct ow_route *route,
+                          const struct ow_listener *listener);
+
+struct ow_relayed_outcome {
+    enum ow_ending ending;
+    int status;                   /* In the terms of the route's transport. */
+    const char *detail;           /* One short line, with no secret. */
+    const struct ow_text *answer; /* In the door's own bytes; NULL if none came. */
+    bool may_go_on;               /* It has no answer, but whoever got it may still be at work. */
+    bool is_late;                 /* The attempt was reported before, as having no answer. */
+};
+
+/* `listener`, which may be NULL, hears of the first try to record it. If the ledger failed, the
+ * engine goes on trying by itself. */
+void ow_engine_report(struct ow_engine *engine, const struct ow_relayed_attempt *attempt,
+                      const struct ow_relayed_outcome *outcome, const struct ow_listener *listener);
+
+/* From now on, the lookups of calls to the server `name` can ask it. Both must outlive the engine.
  */
-void ow_engine_adopt(struct ow_engine *engine, const struct ow_actor *actor, const json_t *request,
-                     const struct ow_listener *listener);
-void ow_engine_release(struct ow_engine *engine, const struct ow_actor *actor,
-                       const json_t *request, const struct ow_listener *listener);
+void ow_engine_use_server(struct ow_engine *engine, const char *name,
+                          const struct ow_mcp_connection *connection);
 
-/* The reply has the ledger's {open: {STATE: count}, need_operator, duplicated, denied_routes,
- * oldest_unknown_seconds}, and this process's {accepted, replayed, verdicts: {VERDICT: count},
- * lookups: {FINDING: count}, concerns: {REASON: count}, notices_withheld, commit_seconds: {buckets:
- * [[bound, count]], sum, count}}. */
-void ow_engine_measure(struct ow_engine *engine, const struct ow_listener *listener);
+/* One request of an assistant's client. A door says what became of it, and the engine records
+ * whether the operation is heard. That is in the ledger before any later request is admitted. */
 
-/* The reply is {status: "ok"} if the ledger can be read. */
-void ow_engine_health(struct ow_engine *engine, const struct ow_listener *listener);
+/* `serial` is that of the call which it is about, or 0 until a request with it tells. */
+struct ow_tool_client *ow_tool_client_new(struct ow_engine *engine, int64_t serial);
+void ow_tool_client_free(struct ow_tool_client *client); /* Not before its reply. Accepts NULL. */
+
+/* An answer that says `told` has left for the client. With NULL: the client has cancelled or left,
+ * whether before its answer or just after it. */
+void ow_tool_client_note(struct ow_tool_client *client, const struct ow_told *told);

@@ -22,8 +22,10 @@ enum ow_code ow_store_set_answer(struct ow_store *store, const struct ow_operati
         "INSERT INTO answer (serial, attempt, is_final, body) VALUES (?1, ?2, ?3, ?4) "
         "ON CONFLICT (serial) DO UPDATE SET attempt = ?2, is_final = ?3, body = ?4";
     const struct ow_facts *facts = &operation->facts;
-    return ow_sql_run(store, sql,
-                      OW_VALUES(OW_NUMBER(operation->serial), OW_NUMBER(facts->attempt_count),
-                                OW_NUMBER(ow_relay_answer_is_final(facts)), OW_BYTES(answer)),
-                      err);
+    bool is_final = facts->complete && ow_relay_answer_stands(facts, facts->attempt_count);
+    return ow_sql_change_one(store, "answer", sql,
+                             OW_VALUES(OW_NUMBER(operation->serial),
+                                       OW_NUMBER(facts->attempt_count), OW_NUMBER(is_final),
+                                       OW_BYTES(answer)),
+                             err);
 }

@@ -1,10 +1,12 @@
 /* What each kind of database supplies to database.c. */
 #pragma once
 
-#include "ledger/foresight.h"
+#include "ledger/prefetch.h"
 
 /* How long a transaction waits for its turn to write. */
 enum { OW_LOCK_PATIENCE_MS = 10000 };
+
+enum { OW_SPARES = 64, OW_SPARE_ENTRIES_MIN = 16 };
 
 /* The first member of a backend's own struct. */
 struct ow_store {
@@ -15,18 +17,20 @@ struct ow_store {
     struct ow_rows *statements; /* A list of all that were used. */
     int64_t writes;
     int64_t last_serial; /* 0 until this transaction has needed it. */
-    struct ow_foresight foresight;
-    struct ow_error failure; /* What spoiled the transaction, or OW_OK. */
+    struct ow_prefetch prefetch;
+    _Atomic(struct ow_operation *) spares[OW_SPARES]; /* See ow_ledger_recycle(). */
+    struct ow_error failure;                          /* What spoiled the transaction, or OW_OK. */
 };
 
 struct ow_rows {
     struct ow_rows *next;
     struct ow_store *store;
-    const char *sql;
-    void *statement; /* The backend's; NULL at first. */
+    const char *sql;   /* For an insert, only its table. */
+    const char *table; /* The only one that it touches; NULL if that is not known. */
+    void *statement;   /* The backend's; NULL at first. */
 };
 
-enum ow_statement_kind { OW_SQL_QUERY, OW_SQL_WRITE, OW_SQL_WRITE_ONE };
+enum ow_statement_kind { OW_SQL_QUERY, OW_SQL_WRITE, OW_SQL_WRITE_ONE, OW_SQL_INSERT };
 
 /* A call that fails spoils the transaction. Once it is spoiled, neither `start` nor `next` is
  * called. */
@@ -56,6 +60,9 @@ struct ow_store *ow_postgres_open(const char *url);
 
 /* What spoiled the transaction, or OW_OK. */
 enum ow_code ow_store_outcome(const struct ow_store *store, struct ow_error *err);
+
+/* "?1, ?2, ..." for so many values. The caller frees it. */
+char *ow_sql_placeholders(size_t count);
 
 /* Spoils the transaction if a statement of this kind must not change that many rows. */
 void ow_store_check_changed(struct ow_store *store, enum ow_statement_kind kind, int64_t changed);

@@ -5,15 +5,26 @@
  * the open operations. */
 #include "ledger/matching.h"
 
-#define FROM_OUTCOMES FROM_INDEX("outcome", OW_IS_CLOSED)
-#define FROM_OWN_OUTCOMES \
-    FROM_INDEX("caller_outcome", OW_IS_CLOSED " AND " OW_HAS_CALLER " AND caller = ?1")
+#define FROM_OUTCOMES(D) D##_FROM("outcome") OW_IS_CLOSED
+#define FROM_OWN_OUTCOMES(D) \
+    D##_FROM("caller_outcome") OW_IS_CLOSED " AND " OW_HAS_CALLER " AND caller = ?1"
 #define OF_OUTCOME " AND destination = ?2 AND intent = ?3 AND state = ?11"
-#define NEXT_INTENT(source) \
+#define OUTCOMES(D) NEWEST(MATCHING(D##_RANK, FROM_OUTCOMES(D) OF_OUTCOME))
+#define OWN_OUTCOMES(D) NEWEST(MATCHING(D##_RANK, FROM_OWN_OUTCOMES(D) OF_OUTCOME))
+#define INTENT_AFTER(source) \
     "SELECT destination, intent " source " AND (destination, intent) >= (?2, ?3)" \
     " ORDER BY destination, intent LIMIT 1"
+#define NEXT_INTENT(D) INTENT_AFTER(FROM_OUTCOMES(D) " AND ?1 IS NULL")
+#define NEXT_OWN_INTENT(D) INTENT_AFTER(FROM_OWN_OUTCOMES(D))
 #define BEGINNING(key, source) \
     "SELECT serial " source " AND " key " >= ?1 AND " key " < ?2 ORDER BY " key " LIMIT ?3"
+#define IDS(D) BEGINNING("id", D##_FROM("operation_id") "true")
+#define SUBJECTS(D) BEGINNING("subject", D##_FROM("operation_subject") OW_HAS_SUBJECT)
+#define OF_CALLER " AND (?1 IS NULL OR caller = ?1)"
+#define INBOX(D) \
+    "SELECT " D##_RANK " AS serial " FROM_NEEDY(D) OF_CALLER " UNION " \
+                                                             "SELECT " D##_RANK \
+        " " FROM_OPEN(D) OF_CALLER " AND state = ?2 ORDER BY serial"
 
 #define LAST_CHARACTER "\U0010FFFF"
 
@@ -45,8 +56,8 @@ static bool names_caller(const struct ow_selection *selection)
 static enum ow_code merge_intent(struct ow_store *store, struct ow_selection *narrowed,
                                  struct ow_serials *page, struct ow_error *err)
 {
-    const char *sql = names_caller(narrowed) ? NEWEST(MATCHING(FROM_OWN_OUTCOMES OF_OUTCOME))
-                                             : NEWEST(MATCHING(FROM_OUTCOMES OF_OUTCOME));
+    const char *sql =
+        names_caller(narrowed) ? SQL_FOR(store, OWN_OUTCOMES) : SQL_FOR(store, OUTCOMES);
     for (int state = 0; state < OW_STATE_COUNT; state++) {
         if (narrowed->states && !(narrowed->states & 1U << state))
             continue;
@@ -71,12 +82,11 @@ static enum ow_code advance(struct ow_store *store, const struct ow_selection *s
 {
     /* For `>` on several columns, SQLite would step through all the rows that are equal. */
     char *just_after = ow_format("%s\x01", name->intent);
-    struct ow_rows *rows =
-        ow_sql_query(store,
-                     names_caller(selection) ? NEXT_INTENT(FROM_OWN_OUTCOMES)
-                                             : NEXT_INTENT(FROM_OUTCOMES " AND ?1 IS NULL"),
-                     OW_VALUES(OW_TEXT(names_caller(selection) ? selection->caller : NULL),
-                               OW_TEXT(name->destination), OW_TEXT(just_after)));
+    struct ow_rows *rows = ow_sql_query(
+        store,
+        names_caller(selection) ? SQL_FOR(store, NEXT_OWN_INTENT) : SQL_FOR(store, NEXT_INTENT),
+        OW_VALUES(OW_TEXT(names_caller(selection) ? selection->caller : NULL),
+                  OW_TEXT(name->destination), OW_TEXT(just_after)));
     struct intent_name next = {0};
     if (ow_rows_next(rows))
         next = (struct intent_name){ow_copy(ow_rows_text(rows, 0)), ow_copy(ow_rows_text(rows, 1))};
@@ -120,7 +130,7 @@ enum ow_code ow_store_browse(struct ow_store *store, const struct ow_selection *
     if (!is_filtered || selection->subject)
         return ow_store_select(store, selection, out, err);
     *out = (struct ow_serials){0};
-    if (ow_store_match(store, NEWEST(MATCHING(FROM_OPEN)), selection, 0, out, err) != OW_OK)
+    if (ow_store_match(store, SQL_FOR(store, OPEN_ONES), selection, 0, out, err) != OW_OK)
         return err->code;
     return merge_outcomes(store, selection, out, err);
 }
@@ -129,10 +139,7 @@ enum ow_code ow_store_search(struct ow_store *store, const struct ow_selection *
                              const char *prefix, struct ow_serials *out, bool *is_partial,
                              struct ow_error *err)
 {
-    static const char *const searches[] = {
-        BEGINNING("id", FROM_INDEX("operation_id", "true")),
-        BEGINNING("subject", FROM_INDEX("operation_subject", OW_HAS_SUBJECT)),
-    };
+    const char *const searches[] = {SQL_FOR(store, IDS), SQL_FOR(store, SUBJECTS)};
     char *end = ow_format("%s" LAST_CHARACTER, prefix);
     const struct ow_value values[] = {OW_TEXT(prefix), OW_TEXT(end), OW_NUMBER(OW_SEARCH_MAX)};
     struct ow_serials found = {0};
@@ -148,8 +155,9 @@ enum ow_code ow_store_search(struct ow_store *store, const struct ow_selection *
 
     *out = (struct ow_serials){0};
     for (size_t i = 0; code == OW_OK && i < found.count && out->count < selection->limit; i++)
-        code = ow_store_match(store, NEWEST(MATCHING("FROM operation WHERE serial = ?11")),
-                              selection, found.values[i], out, err);
+        code =
+            ow_store_match(store, NEWEST(MATCHING("serial", "FROM operation WHERE serial = ?11")),
+                           selection, found.values[i], out, err);
     free(found.values);
     free(end);
     return code;
@@ -158,10 +166,7 @@ enum ow_code ow_store_search(struct ow_store *store, const struct ow_selection *
 enum ow_code ow_store_inbox(struct ow_store *store, const char *caller, struct ow_serials *out,
                             struct ow_error *err)
 {
-#define OF_CALLER " AND (?1 IS NULL OR caller = ?1)"
-    static const char sql[] =
-        "SELECT " OW_RANK " AS serial " FROM_NEEDY OF_CALLER " UNION "
-        "SELECT " OW_RANK " " FROM_OPEN OF_CALLER " AND state = ?2 ORDER BY serial";
+    const char *sql = SQL_FOR(store, INBOX);
     *out = (struct ow_serials){0};
     return ow_rows_serials(
         ow_sql_query(store, sql, OW_VALUES(OW_TEXT(caller), OW_NUMBER(OW_STATE_UNKNOWN))), out,

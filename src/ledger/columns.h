@@ -15,13 +15,9 @@
 #define OW_IS_UNHEARD "marks & 256 <> 0"
 #define OW_HAS_LIKENESS "likeness <> 0"
 #define OW_HAS_SUBJECT "subject <> ''"
-
-/* The serial, in a form that PostgreSQL cannot get from the primary key. A query that names another
- * index uses this, or the planner may read the whole history to save itself a sort. */
-#define OW_RANK "/*pg(*/serial/*pg + 0)*/"
-
-/* Likewise the subject, in a form that only the index of unsettled ones has. */
-#define OW_UNSETTLED_SUBJECT "/*pg(*/subject/*pg || '')*/"
+#define OW_IS_RUNNING "marks & 2 <> 0"
+#define OW_IS_AWAITED "marks & 1024 <> 0"
+#define OW_AWAITING_WORKER "(((marks >> 10) & 1) * driver)" /* Or 0. */
 
 /* A short hash of the destination, intent, subject and version. Two fingerprints may share one. */
 int64_t ow_likeness(const struct ow_identity *identity);

@@ -32,6 +32,8 @@ void ow_store_close(struct ow_store *store)
         store->statements = rows->next;
         free(rows);
     }
+    for (size_t i = 0; i < OW_SPARES; i++)
+        ow_operation_free(store->spares[i]);
     free(store->name);
     free(store);
 }
@@ -46,7 +48,7 @@ enum ow_code ow_store_end(struct ow_store *store, struct ow_error *err)
 {
     store->backend->end(store);
     store->last_serial = 0;
-    ow_foresight_clear(store);
+    ow_prefetch_clear(store);
     if (!ow_store_is_spoiled(store))
         return OW_OK;
     /* What would be a wrong setting at the start is, by now, an outage. */
@@ -110,10 +112,11 @@ static struct ow_rows *rows_for(struct ow_store *store, const char *sql)
     return rows;
 }
 
-static struct ow_rows *start(struct ow_store *store, enum ow_statement_kind kind, const char *sql,
-                             const struct ow_value *values, size_t count)
+static struct ow_rows *start(struct ow_store *store, enum ow_statement_kind kind, const char *table,
+                             const char *sql, const struct ow_value *values, size_t count)
 {
     struct ow_rows *rows = rows_for(store, sql);
+    rows->table = table;
     store->writes += kind != OW_SQL_QUERY;
     if (!ow_store_is_spoiled(store))
         store->backend->start(rows, kind, values, count);
@@ -123,19 +126,33 @@ static struct ow_rows *start(struct ow_store *store, enum ow_statement_kind kind
 struct ow_rows *ow_sql_query(struct ow_store *store, const char *sql, const struct ow_value *values,
                              size_t count)
 {
-    return start(store, OW_SQL_QUERY, sql, values, count);
+    return start(store, OW_SQL_QUERY, NULL, sql, values, count);
 }
 
 enum ow_code ow_sql_run(struct ow_store *store, const char *sql, const struct ow_value *values,
                         size_t count, struct ow_error *err)
 {
-    return ow_rows_end(start(store, OW_SQL_WRITE, sql, values, count), err);
+    return ow_rows_end(start(store, OW_SQL_WRITE, NULL, sql, values, count), err);
 }
 
-enum ow_code ow_sql_change_one(struct ow_store *store, const char *sql,
+enum ow_code ow_sql_insert(struct ow_store *store, const char *table, const struct ow_value *values,
+                           size_t count, struct ow_error *err)
+{
+    return ow_rows_end(start(store, OW_SQL_INSERT, table, table, values, count), err);
+}
+
+char *ow_sql_placeholders(size_t count)
+{
+    struct ow_text list = {0};
+    for (size_t i = 1; i <= count; i++)
+        ow_text_printf(&list, "%s?%zu", i > 1 ? ", " : "", i);
+    return ow_text_take(&list);
+}
+
+enum ow_code ow_sql_change_one(struct ow_store *store, const char *table, const char *sql,
                                const struct ow_value *values, size_t count, struct ow_error *err)
 {
-    return ow_rows_end(start(store, OW_SQL_WRITE_ONE, sql, values, count), err);
+    return ow_rows_end(start(store, OW_SQL_WRITE_ONE, table, sql, values, count), err);
 }
 
 void ow_store_check_changed(struct ow_store *store, enum ow_statement_kind kind, int64_t changed)

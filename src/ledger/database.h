@@ -1,9 +1,9 @@
 /* What the rest of this layer needs of a database: a connection, transactions and statements. It is
  * private to the layer, and one thread uses it. The two databases are in sqlite/ and postgres/.
  *
- * SQL is written once, in SQLite's spelling, and must mean the same to PostgreSQL after the few
- * changes in postgres/dialect.c. There a condition must be a truth value, not a number, and each
- * query costs a round trip, while writes cost none. */
+ * Most statements mean the same to both. The schemas are written twice, and so is a query that
+ * names its index (matching.h). In PostgreSQL a condition must be a truth value, not a number, and
+ * each query costs a round trip, while writes cost none. */
 #pragma once
 
 #include "ledger/ledger.h"
@@ -59,8 +59,14 @@ enum ow_code ow_rows_end(struct ow_rows *rows, struct ow_error *err);
 enum ow_code ow_sql_run(struct ow_store *store, const char *sql, const struct ow_value *values,
                         size_t count, struct ow_error *err);
 
-/* The same, but the transaction is spoiled unless it changes exactly one row. */
-enum ow_code ow_sql_change_one(struct ow_store *store, const char *sql,
+/* Adds a row, with a value for each column in the table's order. `table` must be static. Rows may
+ * be gathered, until a statement that could see them. */
+enum ow_code ow_sql_insert(struct ow_store *store, const char *table, const struct ow_value *values,
+                           size_t count, struct ow_error *err);
+
+/* As ow_sql_run(), for a statement that touches no table but `table`, so that rows for the others
+ * can still be gathered. The transaction is spoiled unless it changes exactly one row. */
+enum ow_code ow_sql_change_one(struct ow_store *store, const char *table, const char *sql,
                                const struct ow_value *values, size_t count, struct ow_error *err);
 
 /* The newest operation's, and so the number of them. */

@@ -6,8 +6,5 @@
 /* The version of this release's format: the number of migrations that a ledger has had. */
 enum { OW_FORMAT_VERSION = 2 };
 
-/* The statements, each ended by a semicolon, that take a ledger from `version` to the next. */
-const char *ow_format_migration(int64_t version);
-
 /* Spoils the transaction if this release must not touch a ledger of that version. */
 void ow_format_check(struct ow_store *store, int64_t version);

@@ -3,14 +3,15 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
-#include <sys/eventfd.h>
 #include <sys/queue.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "base/platform.h"
 #include "base/thread.h"
-#include "ledger/foresight.h"
+#include "ledger/backend.h"
 
 /* A group is bounded, so that its first job is answered and other processes get their turn. */
 enum { GROUP_JOBS_MAX = 512, GROUP_US_MAX = 50000, GROUP_JOBS_USUAL = 32 };
@@ -33,11 +34,11 @@ STAILQ_HEAD(jobs, job);
 
 struct ow_ledger {
     pthread_t thread;
-    struct ow_store *store; /* The thread's alone. */
+    struct ow_store *store; /* The thread's alone, but for its `spares`. */
     const char *location;   /* Borrowed while it opens. */
     struct job opening;
 
-    int bell; /* An eventfd, rung when `finished` gets a job. */
+    int bell[2]; /* A pipe, written when `finished` gets a job. */
     struct event *listener;
     bool is_delivering; /* A `done` may close the ledger; the delivery then frees it. */
 
@@ -110,7 +111,7 @@ static void refuse_queued(struct ow_ledger *ledger, enum ow_access access,
 }
 
 /* Covers the job in hand and those that wait behind it, and returns how many that is. */
-static size_t foresee(struct ow_ledger *ledger, const struct job *in_hand)
+static size_t prefetch(struct ow_ledger *ledger, const struct job *in_hand)
 {
     struct ow_hint hints[GROUP_JOBS_MAX] = {in_hand->hint};
     size_t count = 1;
@@ -119,7 +120,7 @@ static size_t foresee(struct ow_ledger *ledger, const struct job *in_hand)
          job = STAILQ_NEXT(job, link))
         hints[count++] = job->hint;
     pthread_mutex_unlock(&ledger->mutex);
-    ow_store_foresee(ledger->store, hints, count);
+    ow_store_prefetch(ledger->store, hints, count);
     return count;
 }
 
@@ -149,7 +150,7 @@ static void finish(struct ow_ledger *ledger, struct jobs *group, const struct ow
     pthread_cond_broadcast(&ledger->has_finished);
     pthread_mutex_unlock(&ledger->mutex);
     if (rings)
-        eventfd_write(ledger->bell, 1);
+        ow_pipe_ring(ledger->bell[1]);
 }
 
 static void count_commit(struct ow_ledger *ledger, uint64_t took_us)
@@ -191,11 +192,11 @@ static void run_group(struct ow_ledger *ledger, enum ow_access access)
     uint64_t full_at_us = steady_us() + GROUP_US_MAX;
     size_t size = group_size(ledger);
     struct job *job = NULL;
-    size_t foreseen = ow_store_wants_hints(store) ? 0 : SIZE_MAX;
+    size_t prefetched = ow_store_wants_hints(store) ? 0 : SIZE_MAX;
     for (size_t count = 0; count < size && (job = take(ledger, access)); count++) {
         STAILQ_INSERT_TAIL(&group, job, link);
-        if (count == foreseen)
-            foreseen += foresee(ledger, job);
+        if (count == prefetched)
+            prefetched += prefetch(ledger, job);
         perform(store, job);
         if (ow_store_is_spoiled(store) || steady_us() >= full_at_us)
             break;
@@ -230,8 +231,9 @@ static void free_ledger(struct ow_ledger *ledger)
         free(job);
     if (ledger->listener)
         event_free(ledger->listener);
-    if (ledger->bell >= 0)
-        close(ledger->bell);
+    for (size_t i = 0; i < OW_COUNT(ledger->bell); i++)
+        if (ledger->bell[i] >= 0)
+            close(ledger->bell[i]);
     pthread_cond_destroy(&ledger->has_finished);
     pthread_cond_destroy(&ledger->has_work);
     pthread_mutex_destroy(&ledger->mutex);
@@ -242,8 +244,8 @@ static void deliver(evutil_socket_t bell, short events, void *context)
 {
     (void)events;
     struct ow_ledger *ledger = context;
-    eventfd_t rings = 0;
-    eventfd_read(bell, &rings);
+    if (read(bell, &(char){0}, 1) != 1)
+        return;
 
     struct jobs ready = STAILQ_HEAD_INITIALIZER(ready);
     pthread_mutex_lock(&ledger->mutex);
@@ -291,8 +293,9 @@ enum ow_code ow_ledger_open(struct event_base *loop, const char *location, struc
     STAILQ_INIT(&ledger->queued);
     STAILQ_INIT(&ledger->finished);
 
-    ledger->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    int failure = ledger->bell < 0 ? errno : ow_thread_start(&ledger->thread, run_thread, ledger);
+    ledger->bell[0] = ledger->bell[1] = -1;
+    int failure =
+        !ow_pipe_make(ledger->bell) ? errno : ow_thread_start(&ledger->thread, run_thread, ledger);
     if (failure) {
         free_ledger(ledger);
         return ow_fail(err, OW_UNAVAILABLE, "cannot start the ledger's thread: %s",
@@ -303,7 +306,7 @@ enum ow_code ow_ledger_open(struct event_base *loop, const char *location, struc
         return err->code;
     }
     ledger->listener =
-        ow_must(event_new(loop, ledger->bell, EV_READ | EV_PERSIST, deliver, ledger));
+        ow_must(event_new(loop, ledger->bell[0], EV_READ | EV_PERSIST, deliver, ledger));
     event_add(ledger->listener, NULL);
     *out = ledger;
     return OW_OK;
@@ -337,6 +340,16 @@ enum ow_code ow_ledger_run_now(struct ow_ledger *ledger, enum ow_access access,
     struct job job = {.access = access, .work = work, .context = context};
     enqueue(ledger, &job);
     return await_job(ledger, &job, err);
+}
+
+void ow_ledger_recycle(struct ow_ledger *ledger, struct ow_operation **operation)
+{
+    struct ow_operation *spare = *operation;
+    if (ledger && spare && spare->stored_length >= OW_SPARE_ENTRIES_MIN &&
+        spare->stored_length == spare->facts.length)
+        spare = atomic_exchange(&ledger->store->spares[spare->serial % OW_SPARES], spare);
+    ow_operation_free(spare);
+    *operation = NULL;
 }
 
 struct ow_ledger_counts ow_ledger_counts(const struct ow_ledger *ledger)

@@ -1,7 +1,9 @@
 /* Reading and writing one operation. */
+#include <stdatomic.h>
+
 #include "base/json_write.h"
+#include "ledger/backend.h"
 #include "ledger/columns.h"
-#include "ledger/foresight.h"
 
 #define SELECT_OPERATION \
     "SELECT caller, id, destination, intent, subject, version, serial, entries, driver, " \
@@ -11,7 +13,9 @@
 #define CHANGING_COLUMNS(operation, standing) \
     OW_NUMBER((standing).state), OW_NUMBER((standing).marks), \
         OW_NUMBER((operation)->facts.length), OW_NUMBER((standing).closed_at), \
-        OW_NUMBER((operation)->driver), OW_NUMBER((operation)->lease_end_at)
+        OW_NUMBER((standing).marks &OW_MARK_AWAITED ? (operation)->facts.listener \
+                                                    : (operation)->driver), \
+        OW_NUMBER((operation)->lease_end_at)
 
 static struct ow_operation *operation_from(struct ow_rows *row)
 {
@@ -30,13 +34,44 @@ static struct ow_operation *operation_from(struct ow_rows *row)
     return operation;
 }
 
+static struct ow_rows *evidence_from(struct ow_store *store, int64_t serial, size_t index)
+{
+    int64_t first = serial * OW_ENTRIES_MAX;
+    return ow_sql_query(
+        store, "SELECT entry FROM evidence WHERE place >= ?1 AND place < ?2 ORDER BY place",
+        OW_VALUES(OW_NUMBER(first + (int64_t)index), OW_NUMBER(first + OW_ENTRIES_MAX)));
+}
+
+/* Gives an operation with no evidence that of its spare. Evidence only grows, unless it is pruned
+ * or restored, and then the spare's last entry is no longer in its place. */
+static void reuse_evidence(struct ow_store *store, struct ow_operation *operation)
+{
+    if (operation->stored_length < OW_SPARE_ENTRIES_MIN)
+        return;
+    struct ow_operation *spare =
+        atomic_exchange(&store->spares[operation->serial % OW_SPARES], NULL);
+    if (spare && spare->serial == operation->serial) {
+        struct ow_text last = {0};
+        size_t length = spare->facts.length;
+        ow_text_add_entry_json(&last, &spare->evidence[length - 1], length);
+        struct ow_rows *rows = evidence_from(store, spare->serial, length - 1);
+        if (ow_rows_next(rows) && ow_same(ow_rows_text(rows, 0), last.bytes)) {
+            operation->evidence = spare->evidence;
+            operation->facts = spare->facts;
+            spare->evidence = NULL;
+            spare->facts = (struct ow_facts){0};
+        }
+        ow_rows_end(rows, &(struct ow_error){0}); /* A failure shows at the next query. */
+        ow_text_free(&last);
+    }
+    ow_operation_free(spare);
+}
+
 static enum ow_code read_evidence(struct ow_store *store, struct ow_operation *operation,
                                   struct ow_error *err)
 {
-    int64_t first = operation->serial * OW_ENTRIES_MAX;
-    struct ow_rows *rows = ow_sql_query(
-        store, "SELECT entry FROM evidence WHERE place >= ?1 AND place < ?2 ORDER BY place",
-        OW_VALUES(OW_NUMBER(first), OW_NUMBER(first + OW_ENTRIES_MAX)));
+    reuse_evidence(store, operation);
+    struct ow_rows *rows = evidence_from(store, operation->serial, operation->facts.length);
     enum ow_code code = OW_OK;
     while (code == OW_OK && ow_rows_next(rows)) {
         json_t *entry = NULL;
@@ -70,7 +105,7 @@ enum ow_code ow_store_find(struct ow_store *store, const char *caller, const cha
                            struct ow_operation **out, struct ow_error *err)
 {
     *out = NULL;
-    if (ow_foreseen_new(store, id))
+    if (ow_prefetched_new(store, id))
         return OW_OK;
     struct ow_rows *rows = ow_sql_query(store, SELECT_OPERATION "WHERE id = ?1 AND caller = ?2",
                                         OW_VALUES(OW_TEXT(id), OW_TEXT(caller)));
@@ -102,8 +137,9 @@ static enum ow_code check_current(struct ow_store *store, struct ow_operation *o
 enum ow_code ow_store_refresh(struct ow_store *store, int64_t serial,
                               struct ow_operation **operation, struct ow_error *err)
 {
-    bool is_current = *operation && ow_foreseen_current(store, *operation);
-    if (*operation && !is_current && check_current(store, *operation, &is_current, err) != OW_OK)
+    bool is_stored = *operation && (*operation)->facts.length == (*operation)->stored_length;
+    bool is_current = is_stored && ow_prefetched_current(store, *operation);
+    if (is_stored && !is_current && check_current(store, *operation, &is_current, err) != OW_OK)
         return err->code;
     if (is_current)
         return OW_OK;
@@ -120,7 +156,7 @@ enum ow_code ow_store_namesakes(struct ow_store *store, const struct ow_identity
         "AND destination = ?4 AND intent = ?5 AND subject = ?6 "
         "WHERE id = ?1 AND (caller = ?2 OR version = coalesce(?3, version))";
     *out = (struct ow_namesakes){0};
-    if (ow_foreseen_new(store, identity->id))
+    if (ow_prefetched_new(store, identity->id))
         return OW_OK;
     struct ow_rows *rows =
         ow_sql_query(store, sql,
@@ -151,8 +187,8 @@ static enum ow_code write_content(struct ow_store *store, int64_t serial, const 
                                   struct ow_error *err)
 {
     char *text = ow_json_write(content);
-    enum ow_code code = ow_sql_run(store, "INSERT INTO content (serial, body) VALUES (?1, ?2)",
-                                   OW_VALUES(OW_NUMBER(serial), OW_TEXT(text)), err);
+    enum ow_code code =
+        ow_sql_insert(store, "content", OW_VALUES(OW_NUMBER(serial), OW_TEXT(text)), err);
     free(text);
     return code;
 }
@@ -160,15 +196,15 @@ static enum ow_code write_content(struct ow_store *store, int64_t serial, const 
 static enum ow_code write_new_evidence(struct ow_store *store, struct ow_operation *operation,
                                        struct ow_error *err)
 {
-    ow_foresight_forget(store, operation);
+    ow_prefetch_forget(store, operation);
     struct ow_text text = {0};
     enum ow_code code = OW_OK;
     for (size_t i = operation->stored_length; code == OW_OK && i < operation->facts.length; i++) {
         int64_t place = operation->serial * OW_ENTRIES_MAX + (int64_t)i;
         text.length = 0;
         ow_text_add_entry_json(&text, &operation->evidence[i], i + 1);
-        code = ow_sql_run(store, "INSERT INTO evidence (place, entry) VALUES (?1, ?2)",
-                          OW_VALUES(OW_NUMBER(place), OW_TEXT(text.bytes)), err);
+        code =
+            ow_sql_insert(store, "evidence", OW_VALUES(OW_NUMBER(place), OW_TEXT(text.bytes)), err);
     }
     ow_text_free(&text);
     if (code == OW_OK)
@@ -179,15 +215,12 @@ static enum ow_code write_new_evidence(struct ow_store *store, struct ow_operati
 enum ow_code ow_store_insert(struct ow_store *store, struct ow_operation *operation,
                              const json_t *content, struct ow_error *err)
 {
-    static const char sql[] =
-        "INSERT INTO operation (state, marks, entries, closed_at, driver, lease_end_at, likeness, "
-        "caller, id, destination, intent, subject, version, serial) "
-        "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)";
     const struct ow_identity *identity = &operation->identity;
     struct ow_standing standing = ow_operation_standing(operation);
     operation->serial = ow_store_next_serial(store);
     operation->stored_length = 0;
     const struct ow_value values[] = {
+        OW_NUMBER(operation->serial),
         CHANGING_COLUMNS(operation, standing),
         OW_NUMBER(operation->is_sought_by_id_alone ? 0 : ow_likeness(identity)),
         OW_TEXT(identity->caller),
@@ -196,9 +229,8 @@ enum ow_code ow_store_insert(struct ow_store *store, struct ow_operation *operat
         OW_TEXT(identity->intent),
         OW_TEXT(identity->subject),
         OW_TEXT(identity->version),
-        OW_NUMBER(operation->serial),
     };
-    if (ow_sql_run(store, sql, values, OW_COUNT(values), err) != OW_OK ||
+    if (ow_sql_insert(store, "operation", values, OW_COUNT(values), err) != OW_OK ||
         write_content(store, operation->serial, content, err) != OW_OK)
         return err->code;
     return write_new_evidence(store, operation, err);
@@ -216,7 +248,7 @@ enum ow_code ow_store_append(struct ow_store *store, struct ow_operation *operat
         OW_NUMBER(operation->serial),
         OW_NUMBER(operation->stored_length),
     };
-    if (ow_sql_change_one(store, sql, values, OW_COUNT(values), err) != OW_OK)
+    if (ow_sql_change_one(store, "operation", sql, values, OW_COUNT(values), err) != OW_OK)
         return err->code;
     return write_new_evidence(store, operation, err);
 }

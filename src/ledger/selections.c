@@ -1,38 +1,53 @@
 /* Finding operations without reading their evidence, for the rules. */
 #include "ledger/matching.h"
 
-#define OPEN_ALIKE FROM_OPEN " AND likeness = ?11"
-#define CLOSED_ALIKE \
-    FROM_INDEX("closed_operation", \
-               OW_IS_CLOSED " AND " OW_HAS_LIKENESS " AND likeness = ?11 AND closed_at >= ?8")
-#define OF_INTENT "destination = ?2 AND intent = ?3"
-#define OF_SUBJECT OW_HAS_SUBJECT " AND subject = ?4"
-#define OF_UNSETTLED_SUBJECT \
-    OW_IS_UNSETTLED " AND " OW_HAS_SUBJECT " AND " OW_UNSETTLED_SUBJECT " = ?4"
+#define RANKED(D, index, condition) MATCHING(D##_RANK, D##_FROM(index) condition)
+#define ALIKE(D) \
+    NEWEST(RANKED(D, "open_operation", OW_IS_OPEN " AND likeness = ?11") " UNION ALL " RANKED( \
+        D, "closed_operation", \
+        OW_IS_CLOSED " AND " OW_HAS_LIKENESS " AND likeness = ?11 AND closed_at >= ?8"))
+#define AWAITED_ALIKE(D) NEWEST(RANKED(D, "awaited_call", OW_IS_AWAITED " AND likeness = ?11"))
+#define NEEDY(D) NEWEST(MATCHING(D##_RANK, FROM_NEEDY(D)))
+#define UNHEARD_WHERE(D, comparison) \
+    RANKED(D, "unheard_call", \
+           OW_IS_UNHEARD \
+           " AND destination = ?2 AND intent = ?3 AND " OW_AWAITING_WORKER comparison)
+#define UNHEARD(D) NEWEST(UNHEARD_WHERE(D, " < ?11") " UNION ALL " UNHEARD_WHERE(D, " > ?11"))
+#define UNSETTLED(D) \
+    NEWEST(RANKED(D, "unsettled_subject", \
+                  OW_IS_UNSETTLED " AND " OW_HAS_SUBJECT " AND " D##_UNSETTLED_SUBJECT " = ?4"))
+#define OF_SUBJECT(D) NEWEST(RANKED(D, "operation_subject", OW_HAS_SUBJECT " AND subject = ?4"))
+#define OF_VERSION(D) NEWEST(RANKED(D, "subject_version", OW_HAS_SUBJECT " AND version = ?5"))
+#define ALL(D) NEWEST(MATCHING("serial", D##_FROM_TABLE))
+#define RUNNING(D) \
+    "SELECT serial, driver, lease_end_at " D##_FROM("running_operation") OW_IS_RUNNING \
+        " ORDER BY " D##_RANK
+#define OPEN_STATES(D) "SELECT state " FROM_OPEN(D)
+#define NEEDS(D) \
+    "SELECT count(*), count(*) FILTER (WHERE marks & ?1 <> 0)," \
+    " (SELECT count(*) FROM denial WHERE scope = '') " FROM_NEEDY(D)
 
 static bool names_fingerprint(const struct ow_selection *selection)
 {
     return selection->destination && selection->intent && selection->subject && selection->version;
 }
 
-static const char *query_for(const struct ow_selection *selection)
+static const char *query_for(const struct ow_store *store, const struct ow_selection *selection)
 {
     bool names_subject = selection->subject && *selection->subject;
+    unsigned marks = selection->marks;
     if (names_fingerprint(selection))
-        return NEWEST(MATCHING(OPEN_ALIKE) " UNION ALL " MATCHING(CLOSED_ALIKE));
-    if (selection->marks & OW_MARK_NEEDS_OPERATOR)
-        return NEWEST(MATCHING(FROM_NEEDY));
-    if (selection->marks & OW_MARK_UNHEARD)
-        return NEWEST(MATCHING(FROM_INDEX("unheard_call", OW_IS_UNHEARD " AND " OF_INTENT)));
-    if (names_subject && (selection->marks & OW_MARK_UNSETTLED))
-        return NEWEST(MATCHING(FROM_INDEX("unsettled_subject", OF_UNSETTLED_SUBJECT)));
+        return marks & OW_MARK_AWAITED ? SQL_FOR(store, AWAITED_ALIKE) : SQL_FOR(store, ALIKE);
+    if (marks & OW_MARK_NEEDS_OPERATOR)
+        return SQL_FOR(store, NEEDY);
+    if (marks & OW_MARK_UNHEARD)
+        return SQL_FOR(store, UNHEARD);
     if (names_subject)
-        return NEWEST(MATCHING(FROM_INDEX("operation_subject", OF_SUBJECT)));
+        return marks & OW_MARK_UNSETTLED ? SQL_FOR(store, UNSETTLED) : SQL_FOR(store, OF_SUBJECT);
     if (selection->version && !selection->subject)
-        return NEWEST(MATCHING(FROM_INDEX("subject_version", OW_HAS_SUBJECT " AND version = ?5")));
-    if (selection->marks & (OW_MARK_OPEN | OW_MARK_RUNNING))
-        return NEWEST(MATCHING(FROM_OPEN));
-    return NEWEST(MATCHING_BY("serial", "FROM operation NOT INDEXED WHERE true"));
+        return SQL_FOR(store, OF_VERSION);
+    return marks & (OW_MARK_OPEN | OW_MARK_RUNNING) ? SQL_FOR(store, OPEN_ONES)
+                                                    : SQL_FOR(store, ALL);
 }
 
 void ow_serials_add(struct ow_serials *serials, int64_t serial)
@@ -86,9 +101,11 @@ enum ow_code ow_store_select(struct ow_store *store, const struct ow_selection *
                                             .intent = selection->intent,
                                             .subject = selection->subject,
                                             .version = selection->version};
+    int64_t key = names_fingerprint(selection)   ? ow_likeness(&fingerprint)
+                  : selection->unless_awaited_in ? selection->unless_awaited_in
+                                                 : -1;
     *out = (struct ow_serials){0};
-    return ow_store_match(store, query_for(selection), selection,
-                          names_fingerprint(selection) ? ow_likeness(&fingerprint) : 0, out, err);
+    return ow_store_match(store, query_for(store, selection), selection, key, out, err);
 }
 
 enum ow_code ow_store_newest(struct ow_store *store, struct ow_selection selection,
@@ -108,10 +125,7 @@ enum ow_code ow_store_orphans(struct ow_store *store, int64_t now, struct ow_ser
                               struct ow_error *err)
 {
     *out = (struct ow_serials){0};
-    struct ow_rows *rows = ow_sql_query(store,
-                                        "SELECT serial, driver, lease_end_at " FROM_OPEN
-                                        " AND marks & ?1 <> 0 ORDER BY " OW_RANK,
-                                        OW_VALUES(OW_NUMBER(OW_MARK_RUNNING)));
+    struct ow_rows *rows = ow_sql_query(store, SQL_FOR(store, RUNNING), NULL, 0);
     int64_t living = 0; /* Neighbours mostly share a driver, and asking costs a system call. */
     while (ow_rows_next(rows)) {
         int64_t driver = ow_rows_number(rows, 1);
@@ -127,7 +141,7 @@ enum ow_code ow_store_orphans(struct ow_store *store, int64_t now, struct ow_ser
 enum ow_code ow_store_census(struct ow_store *store, struct ow_census *out, struct ow_error *err)
 {
     *out = (struct ow_census){0};
-    struct ow_rows *rows = ow_sql_query(store, "SELECT state " FROM_OPEN, NULL, 0);
+    struct ow_rows *rows = ow_sql_query(store, SQL_FOR(store, OPEN_STATES), NULL, 0);
     while (ow_rows_next(rows)) {
         int64_t state = ow_rows_number(rows, 0);
         if (state >= 0 && state < OW_STATE_COUNT)
@@ -136,10 +150,7 @@ enum ow_code ow_store_census(struct ow_store *store, struct ow_census *out, stru
     if (ow_rows_end(rows, err) != OW_OK)
         return err->code;
 
-    rows = ow_sql_query(store,
-                        "SELECT count(*), count(*) FILTER (WHERE marks & ?1 <> 0),"
-                        " (SELECT count(*) FROM denial WHERE scope = '') " FROM_NEEDY,
-                        OW_VALUES(OW_NUMBER(OW_MARK_DUPLICATED)));
+    rows = ow_sql_query(store, SQL_FOR(store, NEEDS), OW_VALUES(OW_NUMBER(OW_MARK_DUPLICATED)));
     if (ow_rows_next(rows)) {
         out->need_operator = (size_t)ow_rows_number(rows, 0);
         out->duplicated = (size_t)ow_rows_number(rows, 1);

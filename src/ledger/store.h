@@ -27,7 +27,7 @@ enum ow_code ow_store_content(struct ow_store *store, int64_t serial, json_t **o
                               struct ow_error *err);
 
 /* As ow_store_load(), but it keeps `*operation`, which may be NULL, if that is still what is
- * stored. It must have no entry that is not stored. */
+ * stored. */
 enum ow_code ow_store_refresh(struct ow_store *store, int64_t serial,
                               struct ow_operation **operation, struct ow_error *err);
 
@@ -49,21 +49,6 @@ enum ow_code ow_store_insert(struct ow_store *store, struct ow_operation *operat
  * stores the standing, driver and lease. This is the compare-and-swap that safety rests on. */
 enum ow_code ow_store_append(struct ow_store *store, struct ow_operation *operation,
                              struct ow_error *err);
-
-/* A field left NULL or 0 selects everything. */
-struct ow_selection {
-    const char *caller;
-    const char *destination;
-    const char *intent;
-    const char *subject;
-    const char *version;   /* With a NULL `subject`, it is sought among those that have one. */
-    unsigned states;       /* Any of these; bit N is the state N. */
-    unsigned marks;        /* All of these; of enum ow_mark. */
-    int64_t open_since_at; /* Still open, or closed at or after this time. */
-    int64_t after_serial;
-    int64_t before_serial;
-    size_t limit;
-};
 
 struct ow_serials {
     int64_t *values; /* The caller frees it. */

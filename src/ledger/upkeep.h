@@ -18,7 +18,7 @@ enum ow_code ow_ledger_back_up(const char *location, const char *path, struct ow
 
 /* Where a restore finds the intent of an operation, or NULL. */
 struct ow_intents {
-    const struct ow_intent *(*of)(const void *context, const struct ow_identity *identity);
+    const struct ow_intent *(*of)(const void *context, const struct ow_operation *operation);
     const void *context;
 };
 

@@ -20,7 +20,7 @@ static const struct ow_transport_table *const transports[] = {
 };
 
 struct exchange {
-    struct ow_carriage carriage; /* First, so that a carriage is its exchange. */
+    struct ow_trip trip; /* First, so that a trip is its exchange. */
     struct ow_routes *routes;
     LIST_ENTRY(exchange) link;
     void *state;
@@ -42,48 +42,48 @@ struct ow_routes {
     bool is_closing;
 };
 
-void ow_carriage_finish(struct ow_carriage *carriage)
+void ow_trip_finish(struct ow_trip *trip)
 {
-    struct exchange *exchange = (struct exchange *)carriage;
+    struct exchange *exchange = (struct exchange *)trip;
     exchange->is_finished = true;
     event_active(exchange->end, EV_TIMEOUT, 0);
 }
 
-void ow_carriage_give_up(struct ow_carriage *carriage, const char *format, ...)
+void ow_trip_give_up(struct ow_trip *trip, const char *format, ...)
 {
-    if (((struct exchange *)carriage)->is_finished)
+    if (((struct exchange *)trip)->is_finished)
         return;
     va_list arguments;
     va_start(arguments, format);
-    ow_text_vprintf(&carriage->answer.trouble, format, arguments);
+    ow_text_vprintf(&trip->answer.trouble, format, arguments);
     va_end(arguments);
-    ow_carriage_finish(carriage);
+    ow_trip_finish(trip);
 }
 
-bool ow_carriage_receive(struct ow_carriage *carriage, const char *bytes, size_t length)
+bool ow_trip_receive(struct ow_trip *trip, const char *bytes, size_t length)
 {
-    if (length > carriage->answer_bytes_max - carriage->answer.body.length) {
-        ow_carriage_give_up(carriage, "the answer is larger than the limit of %zu bytes",
-                            carriage->answer_bytes_max);
+    if (length > trip->answer_bytes_max - trip->answer.body.length) {
+        ow_trip_give_up(trip, "the answer is larger than the limit of %zu bytes",
+                        trip->answer_bytes_max);
         return false;
     }
-    ow_text_add_bytes(&carriage->answer.body, bytes, length);
+    ow_text_add_bytes(&trip->answer.body, bytes, length);
     return true;
 }
 
 static void time_out(struct exchange *exchange)
 {
-    bool has_left = exchange->carriage.answer.ending != OW_NOTHING_LEFT;
-    ow_carriage_give_up(&exchange->carriage, "timed out after %s%s",
-                        ow_duration_format(exchange->timeout_ms).text,
-                        has_left ? "" : ", before anything was sent");
+    bool has_left = exchange->trip.answer.ending != OW_NOTHING_LEFT;
+    ow_trip_give_up(&exchange->trip, "timed out after %s%s",
+                    ow_duration_format(exchange->timeout_ms).text,
+                    has_left ? "" : ", before anything was sent");
 }
 
-bool ow_carriage_is_in_time(struct ow_carriage *carriage)
+bool ow_trip_is_in_time(struct ow_trip *trip)
 {
-    if (ow_now() < carriage->deadline_at)
+    if (ow_now() < trip->deadline_at)
         return true;
-    time_out((struct exchange *)carriage);
+    time_out((struct exchange *)trip);
     return false;
 }
 
@@ -97,21 +97,21 @@ static void stop_carrying(struct exchange *exchange)
 {
     LIST_REMOVE(exchange, link);
     if (exchange->state)
-        exchange->carriage.answer.transport->stop(exchange->state);
+        exchange->trip.answer.transport->stop(exchange->state);
     event_free(exchange->end);
 }
 
 static void read_answer(void *context)
 {
     struct exchange *exchange = context;
-    ow_answer_judge(&exchange->carriage.answer);
-    exchange->reader->read(exchange->context, &exchange->carriage.answer);
+    ow_answer_judge(&exchange->trip.answer);
+    exchange->reader->read(exchange->context, &exchange->trip.answer);
 }
 
 static void conclude(void *context)
 {
     struct exchange *exchange = context;
-    ow_answer_free(&exchange->carriage.answer);
+    ow_answer_free(&exchange->trip.answer);
     if (exchange->routes->is_closing)
         exchange->reader->drop(exchange->context);
     else
@@ -132,7 +132,7 @@ static void on_end(evutil_socket_t descriptor, short what, void *context)
     if (!exchange->is_finished)
         time_out(exchange);
     stop_carrying(exchange);
-    if (exchange->carriage.answer.body.length > READ_ON_LOOP_BYTES_MAX) {
+    if (exchange->trip.answer.body.length > READ_ON_LOOP_BYTES_MAX) {
         ow_workers_run(exchange->routes->workers, read_answer, conclude, exchange);
         return;
     }
@@ -145,7 +145,7 @@ void ow_exchange_start(struct ow_routes *routes, const struct ow_request *reques
 {
     const struct ow_transport_table *transport = transports[request->call->transport];
     struct exchange *exchange = ow_alloc(1, sizeof *exchange);
-    exchange->carriage = (struct ow_carriage){
+    exchange->trip = (struct ow_trip){
         .loop = routes->loop,
         .routes = routes,
         .workers = routes->workers,
@@ -168,8 +168,8 @@ void ow_exchange_start(struct ow_routes *routes, const struct ow_request *reques
     struct timeval time_left = ow_timeval(request->deadline_at - ow_now());
     event_base_update_cache_time(routes->loop);
     evtimer_add(exchange->end, &time_left);
-    if (ow_carriage_is_in_time(&exchange->carriage))
-        exchange->state = transport->start(&exchange->carriage, request);
+    if (ow_trip_is_in_time(&exchange->trip))
+        exchange->state = transport->start(&exchange->trip, request);
 }
 
 struct ow_routes *ow_routes_new(struct event_base *loop, const struct ow_limits *limits,
@@ -183,9 +183,9 @@ struct ow_routes *ow_routes_new(struct event_base *loop, const struct ow_limits 
     return routes;
 }
 
-void ow_routes_borrow(struct ow_routes *routes, const struct ow_mcp_lender *lender)
+void ow_routes_use_connection(struct ow_routes *routes, const struct ow_mcp_connection *connection)
 {
-    routes->shared[OW_TRANSPORT_MCP] = (void *)lender;
+    routes->shared[OW_TRANSPORT_MCP] = (void *)connection;
 }
 
 void ow_routes_free(struct ow_routes *routes)
@@ -205,4 +205,14 @@ void ow_routes_free(struct ow_routes *routes)
             transports[i]->free_shared(routes->shared[i]);
     }
     free(routes);
+}
+
+enum ow_verdict ow_route_judge(const struct ow_route *route, enum ow_ending ending, int status)
+{
+    struct ow_answer answer = {.ending = ending,
+                               .status = status,
+                               .reading = route->call.reading,
+                               .transport = transports[route->call.transport]};
+    ow_answer_judge(&answer);
+    return answer.verdict;
 }

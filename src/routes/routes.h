@@ -20,9 +20,7 @@
 
 #include <event2/event.h>
 
-#include "base/limits.h"
-#include "base/secrets.h"
-#include "core/intent.h"
+#include "routes/answer.h"
 
 enum { OW_DETAIL_BYTES_MAX = 400 };
 
@@ -32,9 +30,9 @@ struct ow_routes;
 struct ow_routes *ow_routes_new(struct event_base *loop, const struct ow_limits *limits,
                                 const struct ow_secrets *secrets);
 
-/* Where an `mcp` call that names no server goes. `lender` must outlive the routes. */
-struct ow_mcp_lender;
-void ow_routes_borrow(struct ow_routes *routes, const struct ow_mcp_lender *lender);
+/* Where an `mcp` call that names no server goes. `connection` must outlive the routes. */
+struct ow_mcp_connection;
+void ow_routes_use_connection(struct ow_routes *routes, const struct ow_mcp_connection *connection);
 
 /* Drops whatever is still running, children too, without its callback. Accepts NULL. */
 void ow_routes_free(struct ow_routes *routes);
@@ -60,6 +58,9 @@ struct ow_outcome {
 typedef void ow_sent(void *context, const struct ow_outcome *outcome);
 void ow_routes_send(struct ow_routes *routes, const struct ow_sending *sending, ow_sent *done,
                     void *context);
+
+/* The verdict on a send that a door has carried itself, by the same rules as on any other. */
+enum ow_verdict ow_route_judge(const struct ow_route *route, enum ow_ending ending, int status);
 
 /* Takes the place of ow_routes_send() for a step's own writes, so that a drill can intervene. */
 struct ow_detour {
@@ -104,13 +105,13 @@ void ow_routes_probe(struct ow_routes *routes, const struct ow_call *call, const
 /* Runs a child of the engine's own, under the same care as `exec`. If it exited with 0 and wrote
  * JSON, that is `output`; else `output` is NULL and `detail` says how it ended. Secrets are not
  * hidden in `output`, which may be content on its way out: hide them in what is to be recorded. */
-struct ow_errand {
+struct ow_subprocess {
     const char *const *argv; /* Ends with NULL. */
     const json_t *input;
     int64_t timeout_ms;
     size_t output_bytes_max;
 };
 
-typedef void ow_errand_done(void *context, json_t *output, const char *detail);
-void ow_routes_run_errand(struct ow_routes *routes, const struct ow_errand *errand,
-                          ow_errand_done *done, void *context);
+typedef void ow_subprocess_done(void *context, json_t *output, const char *detail);
+void ow_routes_run_subprocess(struct ow_routes *routes, const struct ow_subprocess *subprocess,
+                              ow_subprocess_done *done, void *context);

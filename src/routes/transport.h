@@ -6,7 +6,7 @@
 #include "routes/workers.h"
 
 /* A transport's view of its exchange. */
-struct ow_carriage {
+struct ow_trip {
     struct event_base *loop;
     struct ow_routes *routes; /* For a transport that is made of other exchanges. */
     struct ow_workers *workers;
@@ -21,9 +21,9 @@ struct ow_transport_table {
     const char *status_name; /* As in "HTTP 404"; NULL if a status would mean nothing to people. */
 
     /* Returns the state for `stop`; or NULL, having given up or finished already. */
-    void *(*start)(struct ow_carriage *carriage, const struct ow_request *request);
+    void *(*start)(struct ow_trip *trip, const struct ow_request *request);
 
-    /* Called once, finished or not. After it nothing may touch the carriage. */
+    /* Called once, finished or not. After it nothing may touch the trip. */
     void (*stop)(void *state);
 
     /* What a status means where the route has no rule for it. */
@@ -41,16 +41,16 @@ extern const struct ow_transport_table ow_smtp_transport;
 extern const struct ow_transport_table ow_imap_transport;
 
 /* The answer is as complete as it will get. `stop` follows later, from the loop. */
-void ow_carriage_finish(struct ow_carriage *carriage);
+void ow_trip_finish(struct ow_trip *trip);
 
 /* Finishes with this trouble, unless it has finished already. */
-void ow_carriage_give_up(struct ow_carriage *carriage, const char *format, ...) OW_PRINTF(2, 3);
+void ow_trip_give_up(struct ow_trip *trip, const char *format, ...) OW_PRINTF(2, 3);
 
 /* Adds to the body. Past the limit it gives up, and returns false. */
-bool ow_carriage_receive(struct ow_carriage *carriage, const char *bytes, size_t length);
+bool ow_trip_receive(struct ow_trip *trip, const char *bytes, size_t length);
 
 /* The last check before the first byte leaves. If it is too late, it gives up. */
-bool ow_carriage_is_in_time(struct ow_carriage *carriage);
+bool ow_trip_is_in_time(struct ow_trip *trip);
 
 /* NULL unless `value` is a string with no NUL, which a C interface would cut short in silence. */
 const char *ow_c_string(const json_t *value);

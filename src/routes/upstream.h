@@ -4,9 +4,7 @@
 
 #include <event2/event.h>
 
-#include "base/error.h"
-#include "base/limits.h"
-#include "core/terms.h"
+#include "routes/answer.h"
 #include "routes/message.h"
 
 struct ow_upstream;
@@ -26,10 +24,11 @@ const char *ow_upstream_place(const struct ow_upstream *upstream);
 /* The path of its URL, which comes before each request's own; "" if it has none. Borrowed. */
 const char *ow_upstream_prefix(const struct ow_upstream *upstream);
 
-/* What an answer with this status proves. `means_not_applied` is the operator's word on it. */
-enum ow_verdict ow_upstream_verdict(int status, bool means_not_applied);
-
-enum ow_forward_ending { OW_FORWARD_NOT_SENT, OW_FORWARD_LOST, OW_FORWARD_ANSWERED };
+/* The route that a client's requests take. The statuses in `not_applied`, a list of numbers, are
+ * the operator's word that nothing was applied. It is asked once, and lasts as long as the
+ * upstream. */
+const struct ow_route *ow_upstream_route(struct ow_upstream *upstream, int64_t timeout_ms,
+                                         const json_t *not_applied);
 
 struct ow_forward_listener {
     /* The final answer's head, borrowed. */
@@ -37,7 +36,7 @@ struct ow_forward_listener {
     void (*body)(void *context, const char *bytes, size_t length);
     /* Called once, last, and never before ow_forward_start() returns. The forward is then gone.
      * `trouble` is NULL if the whole answer came. */
-    void (*ended)(void *context, enum ow_forward_ending ending, const char *trouble);
+    void (*ended)(void *context, enum ow_ending ending, const char *trouble);
     void *context;
 };
 

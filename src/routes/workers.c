@@ -2,13 +2,13 @@
 
 #include <assert.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/platform.h"
 #include "base/thread.h"
 
 struct ow_workers {
@@ -65,7 +65,7 @@ static void on_finished(evutil_socket_t descriptor, short what, void *workers)
 struct ow_workers *ow_workers_new(struct event_base *loop)
 {
     struct ow_workers *workers = ow_alloc(1, sizeof *workers);
-    require(pipe2(workers->finished, O_CLOEXEC) == 0 ? 0 : errno);
+    require(ow_pipe_make(workers->finished) ? 0 : errno);
     workers->listen =
         ow_must(event_new(loop, workers->finished[0], EV_READ | EV_PERSIST, on_finished, workers));
     return workers;

@@ -216,7 +216,7 @@ def test_what_does_not_exist_is_404(api: Api) -> None:
 def test_a_wrong_method_is_told_the_right_ones(api: Api) -> None:
     for method, path, allowed in [("DELETE", "/v1/operations/a", "PUT, GET, HEAD"),
                                   ("GET", "/v1/operations/a/cancel", "POST"),
-                                  ("OPTIONS", "/v1/operations", "GET, HEAD"),
+                                  ("OPTIONS", "/v1/operations", "POST, GET, HEAD"),
                                   ("POST", "/healthz", "GET, HEAD")]:
         response = api.ask(method, path)
         problem(response, 405, "method_not_allowed")

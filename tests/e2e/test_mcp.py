@@ -1,5 +1,6 @@
 """Configured intents as tools, over stdio and at /mcp."""
 import json
+import re
 import socket
 
 from support import Json, config
@@ -203,4 +204,5 @@ def test_a_person_is_told_where_the_ledger_is(assistant: Assistant, onceward: On
     path = onceward.write("elsewhere/o.yaml", json.dumps(config.tracker(config.route(service))))
     service.script(commit_then_cut())
     client = assistant.start("mcp", "--config", "elsewhere/o.yaml")
-    assert f"add: --config {path} " in text(client.call("tracker_create", content={"title": "a"}))
+    said = text(client.call("tracker_create", content={"title": "a"}))
+    assert re.search(f"onceward resolve .* --config {path}", said), said

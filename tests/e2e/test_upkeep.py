@@ -300,7 +300,8 @@ def test_a_ledger_of_format_1_is_migrated(onceward: Onceward, service: Service,
     ledger = use(onceward, plain(service), ledgers.new("old"))
     onceward.run("restore", shutil.copy(ROOT / "tests/fixtures/ledger-1/ledger.db",
                                         onceward.folder / "old.db")).expect(0)
-    for added in "TABLE part", "TABLE part_use", "INDEX subject_version":
+    for added in ("TABLE part", "TABLE part_use", "INDEX subject_version",
+                  "INDEX running_operation", "INDEX awaited_call"):
         ledgers.sql(ledger, f"DROP {added}")
     ledgers.set_format(ledger, 1)
     assert onceward.send("confirmed").expect(0).json["replayed"] and not service.writes

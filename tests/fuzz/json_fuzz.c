@@ -4,7 +4,7 @@
 #include "base/json_write.h"
 #include "config/yaml.h"
 #include "fuzz.h"
-#include "rpc/scan.h"
+#include "routes/mcp/protocol/scan.h"
 
 static char *canonical(const json_t *value)
 {

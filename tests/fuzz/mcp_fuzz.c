@@ -4,7 +4,7 @@
 
 #include "base/json_write.h"
 #include "fuzz.h"
-#include "rpc/message.h"
+#include "routes/mcp/protocol/message.h"
 
 enum { LOW_LIMIT = 100, HIGH_LIMIT = 1 << 20 };
 

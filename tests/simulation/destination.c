@@ -164,7 +164,7 @@ void destination_hang_up(struct world *world, const struct task *task)
     /* Nobody hears the rejection, so there is none. */
     request->is_disowned = false;
     /* A child works on without its parent. */
-    if (request->route->call.transport != OW_TRANSPORT_EXEC)
+    if (request->route->call.transport == OW_TRANSPORT_HTTP)
         request->commit_at = ow_earlier(request->commit_at, world->now + world->slack_ms);
 }
 

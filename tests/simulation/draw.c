@@ -1,5 +1,7 @@
 #include "draw.h"
 
+#include "core/relay.h"
+
 #define BIT(index) (1U << (index))
 
 /* Some corners take five coincidences to reach. A theme makes those of one corner likely. */
@@ -110,21 +112,49 @@ static void draw_plans(struct world *world, const struct theme *theme)
         for (size_t step = 0; step < plan->intent.step_count; step++)
             draw_step(world, theme, plan, step);
         plan->steps[0].creates = creates;
+        plan->destination = (struct ow_destination){
+            .name = intent.destination, .intents = &plan->intent, .intent_count = 1};
+        plan->config = (struct ow_config){.limits = OW_DEFAULT_LIMITS,
+                                          .destinations = &plan->destination,
+                                          .destination_count = 1,
+                                          .callers = world->callers,
+                                          .caller_count = CALLERS};
     }
+    world->rules.hold_window_ms = intent.hold_window_ms;
 }
 
-/* One send, with nothing to make a repeat safe. */
+/* One send, with nothing to make a repeat safe. A wrapped server is a child, and may have a lookup.
+ */
 static void draw_relay(struct world *world)
 {
     struct plan *plan = &world->plans[0];
-    plan->routes[0][0] = (struct ow_route){.name = route_names[0], .call.timeout_ms = OW_SECOND_MS};
-    plan->steps[0] = (struct ow_step){.name = step_names[0],
-                                      .reaches = OW_REACHED_SAVED,
-                                      .routes = plan->routes[0],
-                                      .route_count = 1};
-    plan->intent = (struct ow_intent){
-        .destination = "upstream", .name = "relay", .steps = plan->steps, .step_count = 1};
+    plan->routes[0][0] =
+        (struct ow_route){.name = route_names[0],
+                          .call = {world->calls ? OW_TRANSPORT_MCP : OW_TRANSPORT_HTTP,
+                                   .timeout_ms = 10 * OW_SECOND_MS}};
+    plan->lookups[0] = (struct ow_lookup){.proves_absence = chance(world, 70),
+                                          .absence_after_ms = 2 * world->slack_ms};
+    plan->tool_step = ow_relayed_intent.steps[0];
+    plan->tool_step.lookup = world->calls && chance(world, 50) ? plan->lookups : NULL;
+    plan->tool.intent = ow_relayed_intent;
+    plan->tool.intent.destination = "upstream";
+    plan->tool.intent.name = "relay";
+    plan->tool.intent.steps = &plan->tool_step;
+    plan->tool.intent.retry =
+        (struct ow_retry){0, OW_SECOND_MS, 4 * OW_SECOND_MS, 10 * OW_SECOND_MS};
+    plan->config.wrapped_tools = &plan->tool;
+    plan->config.limits.calls = 1;
+
+    plan->steps[0] = plan->tool_step;
+    plan->steps[0].routes = plan->routes[0];
+    plan->steps[0].route_count = 1;
+    plan->intent = plan->tool.intent;
+    plan->intent.steps = plan->steps;
     world->fault_percent[FAULT_NEW_PLAN] = world->fault_percent[FAULT_PERMISSION] = 0;
+    world->rules = (struct ow_hearing_rules){
+        .hold_window_ms = 10 * OW_SECOND_MS + pick_ms(world, OW_MINUTE_MS),
+        .repeat_window_ms = chance(world, 20) ? 5 * OW_SECOND_MS : 0,
+        .is_strict = chance(world, 20)};
 }
 
 static void describe_step(const struct world *world, const struct ow_step *step)
@@ -154,8 +184,13 @@ static void describe(const struct world *world)
 {
     static const char *const checks[] = {"no check", "a read-back", "a reader's checks"};
     const struct ow_intent *intent = &world->plans[0].intent;
+    if (world->calls)
+        note(world, "operations are tool calls, held for %s%s",
+             ow_duration_format(world->rules.hold_window_ms).text,
+             world->rules.is_strict ? ", strictly" : "");
     if (world->relays) {
         note(world, "operations are relayed");
+        describe_step(world, world->plans[0].steps);
         return;
     }
     note(world, "per_subject %s, hold window %s, approval %s, %zu sends a round, %s",
@@ -197,7 +232,8 @@ void draw_configuration(struct world *world)
     draw_weather(world, theme);
     world->slack_ms = 500 + pick_ms(world, 4 * OW_SECOND_MS);
     world->sees_deaths = chance(world, 60);
-    world->relays = chance(world, 5);
+    world->relays = chance(world, 15);
+    world->calls = chance(world, world->relays ? 70 : 15);
     world->current_plan = &world->plans[0];
     if (world->relays)
         draw_relay(world);

@@ -5,12 +5,12 @@
 #include <string.h>
 
 #include "base/words.h"
-#include "core/advice.h"
 #include "destination.h"
 #include "draw.h"
 #include "ledger.h"
 #include "people.h"
 #include "referee.h"
+#include "report/report.h"
 #include "upkeep.h"
 #include "workers.h"
 
@@ -50,12 +50,13 @@ static void upset(struct world *world)
 
 static void read_record(struct world *world, const struct worker *worker, const struct deed *deed)
 {
-    struct ow_advice advice =
-        ow_advise(deed->operation, world->relays ? NULL : &worker->plan->intent);
-    require(world,
-            advice.summary.length && advice.next.length && !strstr(advice.summary.bytes, "(null)"),
-            deed, "5. the record says what is known and what to do");
-    ow_advice_free(&advice);
+    const struct ow_intent *intent = ow_intent_of(&worker->plan->config, deed->operation);
+    char *summary = ow_summary_of(deed->operation, intent);
+    char *next = ow_advice_words(deed->operation, intent, "");
+    require(world, *summary && *next && !strstr(summary, "(null)"), deed,
+            "5. the record says what is known and what to do");
+    free(summary);
+    free(next);
 }
 
 static enum event draw_event(struct world *world)
@@ -124,7 +125,7 @@ static void interfere(struct world *world)
         break;
     case EVENT_HURRY: operator_hurries(world, worker, deed); break;
     case EVENT_ABANDON: operator_abandons(world, worker, deed); break;
-    case EVENT_RESET: operator_resets(world, deed->wish.subject); break;
+    case EVENT_RESET: operator_resets(world, worker, deed->wish.subject); break;
     case EVENT_PRUNE: operator_prunes(world, deed); break;
     case EVENT_BACKUP: operator_backs_up_or_restores(world); break;
     case EVENT_COUNT: abort();
@@ -218,8 +219,7 @@ static void help(struct world *world, struct deed *deed)
     /* What another operation holds, or has overtaken, is not to be sent. */
     if (is_stuck && deed->plan->place == worker->plan->place)
         person_acts(world, worker, deed, OW_ACTION_CANCEL);
-    if (!world->relays)
-        person_acts(world, worker, deed, OW_ACTION_RESUME);
+    person_acts(world, worker, deed, OW_ACTION_RESUME);
     if (facts->pause == OW_PAUSE_SUBJECT_BUSY ||
         (is_stuck && facts->pause == OW_PAUSE_PLAN_CHANGED))
         person_acts(world, worker, deed, OW_ACTION_CANCEL);

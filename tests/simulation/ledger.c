@@ -3,21 +3,15 @@
 #include "base/json.h"
 #include "base/json_write.h"
 #include "base/words.h"
-#include "engine/subject.h"
-#include "engine/subject_memory.h"
 
 static struct world *current;
+static int64_t current_worker;
+static size_t writes; /* Of this transaction. */
 
 /* NOLINTBEGIN(readability-identifier-naming): the linker's --wrap chooses these names. */
-int64_t __wrap_ow_now(void);
 void __wrap_ow_operation_free(struct ow_operation *operation);
 void __real_ow_operation_free(struct ow_operation *operation);
 /* NOLINTEND(readability-identifier-naming) */
-
-int64_t __wrap_ow_now(void)
-{
-    return current->now;
-}
 
 /* Loading lends the ledger's own operation: a copy would cost more than all else in a history. */
 void __wrap_ow_operation_free(struct ow_operation *operation)
@@ -68,20 +62,60 @@ enum ow_code ow_store_append(struct ow_store *store, struct ow_operation *operat
          i++)
         trace_entry(operation, i);
     operation->stored_length = operation->facts.length;
-    struct ow_standing *standing = &store->deeds[operation->serial - 1].standing;
+    writes++;
+    struct ow_standing *standing = &store->deeds[operation->serial - 1].stored;
     *standing = ow_operation_standing(operation);
     current->tally->states[standing->state]++;
     return OW_OK;
 }
 
-struct deed *ledger_insert(struct world *world, struct ow_operation *operation)
+enum ow_code ow_store_insert(struct ow_store *store, struct ow_operation *operation,
+                             const json_t *content, struct ow_error *err)
 {
-    struct deed *deed = &world->store.deeds[world->store.deed_count++];
-    deed->operation = operation;
-    operation->serial = (int64_t)world->store.deed_count;
-    world->tally->operations++;
-    ledger_commit(world, deed);
-    return deed;
+    (void)content;
+    store->deeds[store->deed_count++].operation = operation;
+    operation->serial = (int64_t)store->deed_count;
+    current->tally->operations++;
+    return ow_store_append(store, operation, err);
+}
+
+struct ow_transaction ledger_begin(struct world *world, const struct worker *worker)
+{
+    static const char *const everything[] = {"*", NULL};
+    static struct ow_slots slots[2];
+    slots[0].free = slots[1].free = 1;
+    for (size_t i = 0; i < CALLERS; i++)
+        world->callers[i] =
+            (struct ow_caller){.name = caller_names[i], .may = everything + world->is_forbidden[i]};
+    current_worker = worker->id;
+    writes = 0;
+    return (struct ow_transaction){&world->store, world->now, &worker->plan->config, "", slots,
+                                   NULL,          NULL};
+}
+
+bool ledger_end(struct world *world, struct ow_transaction *tx, enum ow_code code,
+                const struct ow_error *err)
+{
+    if (code != OW_OK)
+        note(world, "  %s", err->message);
+    require(world, code == OW_OK || writes == 0, NULL,
+            "a request that is refused has written nothing");
+    for (size_t i = 0; i < world->store.deed_count; i++)
+        ledger_roll_back(&world->store.deeds[i]);
+    json_decref(tx->document);
+    json_decref(tx->concerns);
+    return code == OW_OK;
+}
+
+void ledger_show(struct world *world)
+{
+    for (size_t i = 0; i < world->store.deed_count; i++)
+        world->store.deeds[i].standing = world->store.deeds[i].stored;
+}
+
+struct deed *deed_of(struct world *world, const struct ow_operation *operation)
+{
+    return operation && operation->serial ? &world->store.deeds[operation->serial - 1] : NULL;
 }
 
 void ledger_replace(struct world *world, struct deed *deed, struct ow_operation *operation)
@@ -93,11 +127,8 @@ void ledger_replace(struct world *world, struct deed *deed, struct ow_operation 
 
 void ledger_commit(struct world *world, struct deed *deed)
 {
-    struct ow_error err;
-    if (deed->operation->facts.length == deed->operation->stored_length)
-        return;
-    ow_subject_remember(&world->store, deed->operation, NULL, &err);
-    ow_store_append(&world->store, deed->operation, &err);
+    ow_store_append(&world->store, deed->operation, &(struct ow_error){0});
+    ledger_show(world);
 }
 
 void ledger_roll_back(struct deed *deed)
@@ -109,7 +140,10 @@ void ledger_roll_back(struct deed *deed)
 static bool is_selected(const struct deed *deed, const struct ow_selection *selection)
 {
     const struct ow_operation *operation = deed->operation;
-    const struct ow_standing *standing = &deed->standing;
+    const struct ow_standing *standing = &deed->stored;
+    if ((standing->marks & OW_MARK_AWAITED) &&
+        operation->facts.listener == selection->unless_awaited_in)
+        return false;
     return (standing->marks & selection->marks) == selection->marks &&
            (!selection->states || (selection->states >> standing->state & 1U)) &&
            operation->serial > selection->after_serial &&
@@ -140,6 +174,7 @@ enum ow_code ow_store_load(struct ow_store *store, int64_t serial, struct ow_ope
 {
     (void)err;
     *out = store->deeds[serial - 1].operation;
+    (*out)->lease_end_at = 0; /* Safety must not rest on a lease, so none is honoured. */
     return OW_OK;
 }
 
@@ -151,6 +186,81 @@ enum ow_code ow_store_content(struct ow_store *store, int64_t serial, json_t **o
     (void)err;
     *out = json_object();
     return OW_OK;
+}
+
+enum ow_code ow_store_refresh(struct ow_store *store, int64_t serial,
+                              struct ow_operation **operation, struct ow_error *err)
+{
+    return ow_store_load(store, serial, operation, err);
+}
+
+enum ow_code ow_store_newest(struct ow_store *store, struct ow_selection selection,
+                             struct ow_operation **out, struct ow_error *err)
+{
+    size_t serial = store->deed_count;
+    while (serial > 0 && !is_selected(&store->deeds[serial - 1], &selection))
+        serial--;
+    *out = NULL;
+    return serial > 0 ? ow_store_load(store, (int64_t)serial, out, err) : OW_OK;
+}
+
+enum ow_code ow_store_find(struct ow_store *store, const char *caller, const char *id,
+                           struct ow_operation **out, struct ow_error *err)
+{
+    *out = NULL;
+    for (size_t i = 0; i < store->deed_count; i++)
+        if (ow_same(name_of(&store->deeds[i]), id) &&
+            ow_same(store->deeds[i].operation->identity.caller, caller))
+            return ow_store_load(store, (int64_t)i + 1, out, err);
+    return OW_OK;
+}
+
+enum ow_code ow_store_namesakes(struct ow_store *store, const struct ow_identity *identity,
+                                struct ow_namesakes *out, struct ow_error *err)
+{
+    struct ow_operation *own = NULL;
+    enum ow_code code = ow_store_find(store, identity->caller, identity->id, &own, err);
+    *out = (struct ow_namesakes){.own = own ? own->serial : 0};
+    return code;
+}
+
+enum ow_code ow_store_answer(struct ow_store *store, int64_t serial, size_t *attempt,
+                             struct ow_text *answer, struct ow_error *err)
+{
+    (void)err;
+    *attempt = store->deeds[serial - 1].answered;
+    if (*attempt)
+        ow_text_add(answer, "an answer");
+    return OW_OK;
+}
+
+enum ow_code ow_store_set_answer(struct ow_store *store, const struct ow_operation *operation,
+                                 const struct ow_text *answer, struct ow_error *err)
+{
+    (void)answer, (void)err;
+    store->deeds[operation->serial - 1].answered = operation->facts.attempt_count;
+    return OW_OK;
+}
+
+int64_t ow_store_worker(const struct ow_store *store)
+{
+    (void)store;
+    return current_worker;
+}
+
+bool ow_store_worker_lives(struct ow_store *store, int64_t worker)
+{
+    (void)store;
+    for (size_t i = 0; i < WORKERS; i++)
+        if (current->workers[i].id == worker)
+            return true;
+    return false;
+}
+
+bool ow_store_sees_deaths(const struct ow_store *store)
+{
+    (void)store;
+    return current->sees_deaths;
 }
 
 size_t scope_of(const struct wish *wish)

@@ -1,21 +1,28 @@
-/* The ledger in memory: as much of ledger/store.h as the engine's rules ask for. Transactions run
- * one after another, as they do in the real one. */
+/* The ledger in memory: as much of ledger/store.h as the transactions ask for. They run one after
+ * another, as they do in the real one. */
 #pragma once
 
-#include "ledger/store.h"
 #include "world.h"
 
-/* Makes this world's clock the one that ow_now() reads. */
 void ledger_open(struct world *world);
 void ledger_close(struct world *world);
 
-/* Stores a new operation. */
-struct deed *ledger_insert(struct world *world, struct ow_operation *operation);
+/* One that `worker` runs, with its own plan. */
+struct ow_transaction ledger_begin(struct world *world, const struct worker *worker);
 
-/* Takes `operation`, which has the same serial. */
+/* Drops the evidence that was not stored, and returns whether `code` is OW_OK. */
+bool ledger_end(struct world *world, struct ow_transaction *tx, enum ow_code code,
+                const struct ow_error *err);
+
+/* Lets the referee's `standing` of each deed catch up with what is stored. */
+void ledger_show(struct world *world);
+
+/* NULL for an operation that is not stored. */
+struct deed *deed_of(struct world *world, const struct ow_operation *operation);
+
+/* These are for upkeep, which is no transaction of the engine's. `operation` has the same serial.
+ */
 void ledger_replace(struct world *world, struct deed *deed, struct ow_operation *operation);
-
-/* Stores the new evidence, and what it says of the subject. */
 void ledger_commit(struct world *world, struct deed *deed);
 void ledger_roll_back(struct deed *deed);
 

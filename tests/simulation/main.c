@@ -61,6 +61,7 @@ int main(int count, char **arguments)
         return EXIT_USAGE;
     }
     ow_json_init();
+    contents_make();
     setvbuf(stdout, NULL, _IOLBF, 0);
     const struct sigaction on_crash = {.sa_handler = say_seed, .sa_flags = (int)SA_RESETHAND};
     sigaction(SIGABRT, &on_crash, NULL);

@@ -1,7 +1,7 @@
-"""usage: mutants.py BUILD
+"""usage: mutants.py BUILD [PATTERN]
 
-Builds the simulator once for each paragraph of mutants.txt, with that rule taken away, and fails
-unless it finds a broken promise every time.
+Builds the simulator once for each paragraph of mutants.txt, or each whose heading matches PATTERN,
+with that rule taken away. Fails unless it finds a broken promise every time.
 """
 
 import json
@@ -20,6 +20,7 @@ SOURCES = HERE.parents[1] / "src"
 SIMULATOR = "tests/simulation/simulator"
 HISTORIES_MAX = 300_000
 BROKEN = 1
+FIRST_WINS = "-z", "muldefs"
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,8 @@ class Builder:
         source, unit, program = folder / "mutant.c", folder / "mutant.o", folder / "simulator"
         source.write_text(code)
         subprocess.run([*self.compile, "-c", source, "-o", unit], cwd=self.build, check=True)
-        link = self.link.replace(f"-o {SIMULATOR}", shlex.join([str(unit), "-o", str(program)]))
+        words = shlex.join([*FIRST_WINS, str(unit), "-o", str(program)])
+        link = self.link.replace(f"-o {SIMULATOR}", words)
         subprocess.run(link, shell=True, cwd=self.build, check=True)
         return program
 
@@ -78,7 +80,7 @@ def is_caught(builder: Builder, mutant: Mutant, code: str) -> bool:
     with tempfile.TemporaryDirectory(dir=builder.build) as folder:
         program = builder.make(code, Path(folder))
         run = subprocess.run([program, str(HISTORIES_MAX)], capture_output=True, text=True)
-    last_line = (run.stdout + run.stderr).splitlines()[-1]
+    last_line = [f"exit status {run.returncode}", *(run.stdout + run.stderr).splitlines()][-1]
     # A history that breaks a promise with the rule in place says nothing of the rule.
     caught = run.returncode == BROKEN and builder.holds(seed=last_line.split()[1])
     print(f"{'caught' if caught else 'MISSED'}  {mutant.rule}\n        {last_line}", flush=True)
@@ -86,10 +88,11 @@ def is_caught(builder: Builder, mutant: Mutant, code: str) -> bool:
 
 
 def main() -> None:
-    if len(sys.argv) != 2:
+    if len(sys.argv) not in (2, 3):
         sys.exit(__doc__)
     builder = Builder(Path(sys.argv[1]).resolve())
-    mutants = read_mutants()
+    pattern = "".join(sys.argv[2:])
+    mutants = [each for each in read_mutants() if re.search(pattern, f"{each.rule}: {each.source}")]
     codes = [mutant.code() for mutant in mutants]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         caught = sum(pool.map(is_caught, [builder] * len(mutants), mutants, codes))

@@ -2,95 +2,122 @@
 
 #include "base/words.h"
 #include "core/hold.h"
-#include "core/relay.h"
 #include "destination.h"
-#include "engine/subject.h"
 #include "ledger.h"
 #include "referee.h"
 #include "upkeep.h"
 #include "workers.h"
 
-static struct ow_identity identity_for(const struct worker *worker, const char *id,
-                                       const struct wish *wish)
-{
-    const struct ow_intent *intent = &worker->plan->intent;
-    return (struct ow_identity){caller_names[wish->caller],   id,
-                                intent->destination,          intent->name,
-                                subject_names[wish->subject], version_names[wish->version]};
-}
+static const struct ow_actor editor = {"editor", OW_ROLE_APPROVER | OW_ROLE_OPERATOR};
 
-static bool is_admitted(struct world *world, const struct ow_operation *operation,
-                        const struct ow_intent *intent)
-{
-    json_t *members = NULL;
-    struct ow_error err;
-    bool admitted = ow_subject_admit(&world->store, operation, intent, &members, &err) == OW_OK;
-    if (!admitted)
-        note(world, "  %s", err.message);
-    json_decref(members);
-    return admitted;
-}
-
-static void supersede(struct world *world, const struct deed *deed)
-{
-    const struct ow_intent *intent = &deed->plan->intent;
-    ow_subject_supersede(&world->store, deed->operation, intent, &(struct ow_error){0});
-    if (!is_approved(world, deed))
-        return;
-    for (const struct deed *older = world->store.deeds; older < deed; older++)
-        if (intent->per_subject == OW_PER_SUBJECT_LATEST &&
-            older->wish.subject == deed->wish.subject)
-            require(world, older->completed_at || ow_state_is_ended(older->standing.state), older,
-                    "1. a newer version supersedes the open ones");
-}
-
-static void append_accepted(struct world *world, struct ow_operation *operation,
-                            const struct ow_intent *intent, const struct wish *wish)
+static json_t *distinct_from(struct world *world, const struct wish *wish)
 {
     json_t *names = wish->distinct_from ? json_array() : NULL;
     for (size_t i = 0; i < world->store.deed_count; i++) {
         if (wish->distinct_from >> i & 1U) {
-            char *name = ow_name_for(operation->identity.caller, world->store.deeds[i].operation);
+            char *name = ow_name_for(caller_names[wish->caller], world->store.deeds[i].operation);
             json_array_append_new(names, json_string(name));
             free(name);
         }
     }
-    ow_operation_append(operation, &(struct ow_entry){.kind = OW_ENTRY_ACCEPTED,
-                                                      .at = world->now,
-                                                      .plan = intent->plan.text,
-                                                      .steps = intent->step_count,
-                                                      .values = names});
-    json_decref(names);
+    return names;
+}
+
+static bool has_added(const struct ow_turn *turn, enum ow_entry_kind kind)
+{
+    for (size_t i = turn->length_before; i < turn->operation->facts.length; i++)
+        if (turn->operation->evidence[i].kind == kind)
+            return true;
+    return false;
+}
+
+static void judge_admission(struct world *world, const struct deed *deed)
+{
+    referee_admission(world, deed);
+    for (const struct deed *older = world->store.deeds; older < deed && is_approved(world, deed);
+         older++)
+        if (deed->plan->intent.per_subject == OW_PER_SUBJECT_LATEST &&
+            older->wish.subject == deed->wish.subject)
+            require(world, !(older->stored.marks & OW_MARK_OPEN), older,
+                    "1. a newer version supersedes the open ones");
+}
+
+static enum ow_code submit(struct ow_transaction *tx, const struct ow_identity *identity,
+                           json_t *names, const struct wish *wish, struct ow_turn *turn,
+                           struct ow_error *err)
+{
+    json_t *request =
+        json_pack("{ss ss sO sO*}", "destination", identity->destination, "subject",
+                  identity->subject, "content", contents[wish->version], "distinct_from", names);
+    struct ow_submission submission = {
+        .caller = identity->caller, .id = ow_copy(identity->id), .request = request};
+    enum ow_code code = ow_submission_read(tx->config, &submission, turn, err);
+    if (code == OW_OK)
+        code = ow_submission_run(tx, &submission, turn, err);
+    ow_submission_free(&submission);
+    json_decref(request);
+    return code;
+}
+
+/* Whether it was refused, or held. A call that is to look first does not wait for that here. */
+static bool is_turned_away(struct world *world, const struct worker *worker, const char *id,
+                           const struct wish *wish, struct ow_turn *turn, enum ow_code *code)
+{
+    const struct ow_intent *intent = &worker->plan->intent;
+    struct ow_transaction tx = ledger_begin(world, worker);
+    struct ow_error err;
+    struct ow_wrapped_call call = {.identity = {caller_names[wish->caller], id, intent->destination,
+                                                intent->name, subject_names[wish->subject],
+                                                version_names[wish->version]},
+                                   .distinct_from = distinct_from(world, wish),
+                                   .rules = world->rules,
+                                   .looked_through = chance(world, 50) ? DEEDS_MAX : 0};
+    note(world, "%s asks for v%zu of \"%s\" as %s, distinct from %#x", call.identity.caller,
+         wish->version + 1, call.identity.subject, id ? id : "whatever", wish->distinct_from);
+    turn->client_route = world->relays ? worker->plan->routes[0] : NULL;
+    *code = !world->relays ? submit(&tx, &call.identity, call.distinct_from, wish, turn, &err)
+            : world->calls ? ow_relay_by_likeness(&tx, &call, turn, &err)
+                           : ow_relay_by_id(&tx, &call.identity, false, turn, &err);
+    json_decref(call.distinct_from);
+    if (call.ruling != OW_RULING_NEW)
+        referee_call_is_held(world, wish);
+    return !ledger_end(world, &tx, *code, &err);
+}
+
+/* Returns the operation that it made or repeated, or NULL. */
+static struct deed *ask(struct world *world, struct worker *worker, const char *id,
+                        const struct wish *wish, enum ow_code *code)
+{
+    _Atomic int64_t call_serial = 0;
+    struct ow_turn turn = {.may_start = true, .call_serial = world->calls ? &call_serial : NULL};
+    struct deed *deed = is_turned_away(world, worker, id, wish, &turn, code)
+                            ? NULL
+                            : deed_of(world, turn.operation);
+    if (deed && (turn.is_new || has_added(&turn, OW_ENTRY_RETRIED)))
+        backup_discard(world);
+    if (deed && turn.is_new) {
+        deed->wish = *wish;
+        deed->plan = worker->plan;
+        judge_admission(world, deed);
+    } else if (deed && world->relays) {
+        referee_repeat(world, deed, &turn);
+    } else if (deed && has_added(&turn, OW_ENTRY_RESUMED)) {
+        referee_action(world, deed, OW_ACTION_RESUME, worker->plan);
+    }
+    worker_keep_client(world, worker, call_serial);
+    if (deed)
+        worker_move(world, worker, &turn);
+    else
+        ow_turn_free(&turn);
+    return deed;
 }
 
 struct deed *caller_submits(struct world *world, struct worker *worker, struct wish wish)
 {
-    const struct ow_intent *intent = &worker->plan->intent;
+    enum ow_code code = OW_OK;
     if (world->store.deed_count == DEEDS_MAX)
         return NULL;
-    struct ow_identity identity = identity_for(worker, deed_names[world->store.deed_count], &wish);
-    struct ow_operation *operation = ow_operation_new(&identity);
-    note(world, "%s asks for %s of \"%s\" as %s", identity.caller, identity.version,
-         identity.subject, identity.id);
-    if (!world->relays)
-        append_accepted(world, operation, intent, &wish);
-    if (!world->relays && !is_admitted(world, operation, intent)) {
-        ow_operation_free(operation);
-        return NULL;
-    }
-    backup_discard(world);
-    struct deed *deed = ledger_insert(world, operation);
-    deed->wish = wish;
-    deed->plan = worker->plan;
-    deed->was_refused = world->is_forbidden[wish.caller];
-    referee_admission(world, deed);
-    if (world->relays) {
-        worker_relay(world, worker, deed);
-        return deed;
-    }
-    supersede(world, deed);
-    worker_take_turn(world, worker, deed);
-    return deed;
+    return ask(world, worker, deed_names[world->store.deed_count], &wish, &code);
 }
 
 void caller_improvises(struct world *world, struct worker *worker)
@@ -111,74 +138,68 @@ void caller_improvises(struct world *world, struct worker *worker)
         caller_submits(world, worker, wish);
 }
 
-static void repeat_relayed(struct world *world, struct worker *worker, struct deed *deed)
-{
-    worker_take_turn(world, worker, deed);
-    enum ow_repeat repeat = ow_relay_repeat(&deed->operation->facts, deed->answered);
-    require(world, repeat != OW_REPEAT_APPLIED || effect_of(world, deed, 0), deed,
-            "5. a repeat is told `applied` only if it was");
-    require(world, repeat != OW_REPEAT_SEND || deed->steps[0].block != OW_VERDICT_REJECTED, deed,
-            "2. a repeat gets the rejection that was recorded");
-    if (repeat == OW_REPEAT_SEND)
-        worker_relay(world, worker, deed);
-}
-
 void caller_repeats(struct world *world, struct worker *worker, struct deed *deed)
 {
     struct wish wish = deed->wish;
+    enum ow_code code = OW_OK;
+    wish.distinct_from = 0;
+    if (world->calls && (world->relays || chance(world, 50))) { /* It has no id to repeat. */
+        if (world->store.deed_count + 1 < DEEDS_MAX)
+            ask(world, worker, world->relays ? deed_names[world->store.deed_count] : NULL, &wish,
+                &code);
+        return;
+    }
     if (chance(world, 10))
         wish.subject = pick(world, SUBJECTS);
     if (chance(world, 10))
         wish.version = pick(world, VERSIONS);
-    struct ow_identity identity = identity_for(worker, name_of(deed), &wish);
-    json_t *differences = ow_identity_differences(&identity, &deed->operation->identity);
-    bool is_repeat = json_array_size(differences) == 0;
-    json_decref(differences);
-    note(world, "%s asks for %s of \"%s\" as %s again", identity.caller, identity.version,
-         identity.subject, identity.id);
-    require(world,
-            is_repeat == (wish.subject == deed->wish.subject && wish.version == deed->wish.version),
-            deed, "2. an id is refused for other content, and only then");
-    if (is_repeat && world->relays)
-        repeat_relayed(world, worker, deed);
-    else if (is_repeat)
-        person_acts(world, worker, deed, OW_ACTION_RESUME);
+    bool is_repeat = wish.subject == deed->wish.subject && wish.version == deed->wish.version;
+    bool was_taken = ask(world, worker, name_of(deed), &wish, &code) != NULL;
+    require(world, was_taken == is_repeat || code == OW_FORBIDDEN, deed,
+            "2. an id is refused for other content, and only then");
 }
 
+/* Takes `body`. */
 static bool act(struct world *world, struct worker *worker, struct deed *deed,
-                struct ow_action action)
+                enum ow_action_kind kind, json_t *body)
 {
-    struct ow_operation *operation = deed->operation;
-    const struct ow_intent *intent = world->relays ? NULL : &worker->plan->intent;
+    static const enum ow_entry_kind traces[] = {
+        [OW_ACTION_RESUME] = OW_ENTRY_RESUMED,   [OW_ACTION_CANCEL] = OW_ENTRY_ENDED,
+        [OW_ACTION_APPROVE] = OW_ENTRY_APPROVED, [OW_ACTION_REJECT] = OW_ENTRY_ENDED,
+        [OW_ACTION_RESOLVE] = OW_ENTRY_RESOLVED, [OW_ACTION_RETRY] = OW_ENTRY_RETRIED};
+    const struct ow_identity *identity = &deed->operation->identity;
+    struct ow_action_request request = {
+        editor, {identity->caller, identity->id}, body, false, kind};
+    struct ow_transaction tx = ledger_begin(world, worker);
+    struct ow_turn turn = {.may_start = true};
     struct ow_error err;
-    action.by = "editor";
-    note(world, "somebody says %s %s", ow_action_names[action.kind], name_of(deed));
-    worker_notice_lost_attempt(world, worker, deed);
-    ledger_commit(world, deed);
-    if (ow_act(operation, intent, &action, world->now, &err) != OW_OK) {
-        note(world, "  %s", err.message);
+    note(world, "somebody says %s %s", ow_action_names[kind], name_of(deed));
+    enum ow_code code = ow_action_read(ow_action_names[kind], &request, &err);
+    if (code == OW_OK)
+        code = ow_action_run(&tx, &request, &turn, &err);
+    json_decref(body);
+    if (!ledger_end(world, &tx, code, &err)) {
+        ow_turn_free(&turn);
         return false;
     }
-    bool has_effect = operation->facts.length > operation->stored_length;
-    bool lets_it_send =
-        has_effect && (action.kind == OW_ACTION_APPROVE || action.kind == OW_ACTION_RETRY);
-    if (lets_it_send &&
-        ((action.kind == OW_ACTION_RETRY &&
-          ow_subject_allows_retry(&world->store, operation, intent, &err) != OW_OK) ||
-         !is_admitted(world, operation, intent))) {
-        ledger_roll_back(deed);
-        return false;
-    }
-    if (action.kind == OW_ACTION_RETRY)
+    if (kind == OW_ACTION_RETRY)
         backup_discard(world);
+    bool has_effect = has_added(&turn, traces[kind]);
     if (has_effect)
-        referee_action(world, deed, action.kind, worker->plan);
-    if (lets_it_send) {
-        referee_admission(world, deed);
-        supersede(world, deed);
-    }
-    worker_take_turn(world, worker, deed);
+        referee_action(world, deed, kind, worker->plan);
+    if (has_effect && (kind == OW_ACTION_APPROVE || kind == OW_ACTION_RETRY))
+        judge_admission(world, deed);
+    worker_move(world, worker, &turn);
     return true;
+}
+
+/* Takes `result`, which may be NULL. */
+static void resolve(struct world *world, struct worker *worker, struct deed *deed,
+                    enum ow_resolution resolution, size_t attempts, json_t *result)
+{
+    act(world, worker, deed, OW_ACTION_RESOLVE,
+        json_pack("{ss sI ss so*}", "outcome", ow_resolution_names[resolution], "attempt",
+                  (json_int_t)attempts, "note", "seen", "result", result));
 }
 
 bool person_acts(struct world *world, struct worker *worker, struct deed *deed,
@@ -186,8 +207,9 @@ bool person_acts(struct world *world, struct worker *worker, struct deed *deed,
 {
     size_t reviewed =
         world->is_calm || chance(world, 90) ? deed->wish.version : pick(world, VERSIONS);
-    bool allowed = act(world, worker, deed,
-                       (struct ow_action){.kind = kind, .version = version_names[reviewed]});
+    bool allowed = act(
+        world, worker, deed, kind,
+        json_pack("{ss*}", "version", kind == OW_ACTION_APPROVE ? version_names[reviewed] : NULL));
     require(world, !allowed || kind != OW_ACTION_APPROVE || reviewed == deed->wish.version, deed,
             "3. only the version that was reviewed is approved");
     return allowed;
@@ -217,35 +239,22 @@ void operator_resolves(struct world *world, struct worker *worker)
     const struct sighting seen = world->sighting;
     if (!seen.deed)
         return;
-    json_t *result = seen.effect ? result_for(seen.effect) : NULL;
     world->sighting.deed = NULL;
-    act(world, worker, seen.deed,
-        (struct ow_action){.kind = OW_ACTION_RESOLVE,
-                           .resolution = seen.effect ? OW_RESOLVE_APPLIED : OW_RESOLVE_NOT_APPLIED,
-                           .attempts_seen = seen.attempts,
-                           .result = result});
-    json_decref(result);
-}
-
-static void resolve_now(struct world *world, struct worker *worker, struct deed *deed,
-                        enum ow_resolution resolution)
-{
-    act(world, worker, deed,
-        (struct ow_action){.kind = OW_ACTION_RESOLVE,
-                           .resolution = resolution,
-                           .attempts_seen = deed->operation->facts.attempt_count});
+    resolve(world, worker, seen.deed, seen.effect ? OW_RESOLVE_APPLIED : OW_RESOLVE_NOT_APPLIED,
+            seen.attempts, seen.effect ? result_for(seen.effect) : NULL);
 }
 
 void operator_hurries(struct world *world, struct worker *worker, struct deed *deed)
 {
     worker_take_turn(world, worker, deed);
     if (ow_facts_attempt_out(&deed->operation->facts))
-        resolve_now(world, worker, deed, OW_RESOLVE_NOT_APPLIED);
+        resolve(world, worker, deed, OW_RESOLVE_NOT_APPLIED, deed->operation->facts.attempt_count,
+                NULL);
 }
 
 void operator_abandons(struct world *world, struct worker *worker, struct deed *deed)
 {
-    resolve_now(world, worker, deed, OW_RESOLVE_ABANDON);
+    resolve(world, worker, deed, OW_RESOLVE_ABANDON, deed->operation->facts.attempt_count, NULL);
 }
 
 static bool is_at_rest(const struct world *world, size_t subject)
@@ -259,31 +268,44 @@ static bool is_at_rest(const struct world *world, size_t subject)
     return true;
 }
 
-void operator_resets(struct world *world, size_t subject)
+/* The one that made the subject and is still there, or 0. */
+static int creating_effect(const struct world *world, size_t subject)
 {
-    const struct ow_intent *intent = &world->current_plan->intent;
+    int effect = 0;
+    for (const struct request *each = world->requests;
+         each < world->requests + world->request_count; each++)
+        if (each->deed->wish.subject == subject && each->step == 0 && !each->is_gone)
+            effect = each->effect;
+    return effect;
+}
+
+void operator_resets(struct world *world, struct worker *worker, size_t subject)
+{
+    const struct ow_intent *intent = &worker->plan->intent;
     if (world->relays || subject == 0 || !is_at_rest(world, subject))
         return;
     backup_discard(world);
-    bool adopts = intent->steps[0].creates && chance(world, 50);
-    json_t *created = json_object();
-    json_t *memory = json_pack("{so}", "created", created);
-    note(world, "an operator %s \"%s\"", adopts ? "adopts" : "releases", subject_names[subject]);
+    int adopted =
+        intent->steps[0].creates && chance(world, 50) ? creating_effect(world, subject) : 0;
+    note(world, "an operator %s \"%s\"", adopted ? "adopts" : "releases", subject_names[subject]);
     for (size_t i = 0; i < world->request_count; i++) {
         struct request *request = &world->requests[i];
         if (request->deed->wish.subject != subject || request->is_gone)
             continue;
         request->is_released = true;
-        request->is_gone = !adopts;
-        if (adopts && request->step == 0)
-            json_object_set_new(created, step_names[0], result_for(request->effect));
+        request->is_gone = !adopted;
     }
     for (size_t i = 0; i < world->store.deed_count; i++)
         world->store.deeds[i].released |= world->store.deeds[i].wish.subject == subject;
-    ow_subject_reset(
-        &world->store,
-        &(struct ow_subject){intent->destination, intent->name, subject_names[subject]}, memory,
-        &(struct ow_entry){.kind = OW_ENTRY_RELEASED, .at = world->now, .by = "editor"},
-        &(struct ow_error){0});
-    json_decref(memory);
+    json_t *request =
+        json_pack("{ss ss so*}", "destination", intent->destination, "subject",
+                  subject_names[subject], "result", adopted ? result_for(adopted) : NULL);
+    struct ow_reset reset = {
+        .actor = editor, .request = request, .adopts = adopted, .intent = intent};
+    struct ow_transaction tx = ledger_begin(world, worker);
+    struct ow_error err;
+    require(world, ledger_end(world, &tx, ow_reset_run(&tx, &reset, &err), &err), NULL,
+            "a subject that is at rest can be adopted or released");
+    ledger_show(world);
+    json_decref(request);
 }

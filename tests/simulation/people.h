@@ -28,4 +28,4 @@ void operator_hurries(struct world *world, struct worker *worker, struct deed *d
 void operator_abandons(struct world *world, struct worker *worker, struct deed *deed);
 
 /* Adopts what is at the destination, or removes it and releases the subject. */
-void operator_resets(struct world *world, size_t subject);
+void operator_resets(struct world *world, struct worker *worker, size_t subject);

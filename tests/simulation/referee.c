@@ -62,8 +62,27 @@ static void judge_hold(struct world *world, const struct deed *deed, const struc
             deed, "1. the same content under a new id is held");
 }
 
+void referee_repeat(struct world *world, struct deed *deed, const struct ow_turn *turn)
+{
+    enum ow_verdict *block = &deed->steps[0].block;
+    require(world, !ow_facts_all_applied(&deed->operation->facts) || effect_of(world, deed, 0),
+            deed, "5. a repeat is told `applied` only if it was");
+    const struct ow_facts *after = &turn->operation->facts;
+    require(world,
+            deed->standing.state != OW_STATE_ABANDONED || after->ended ||
+                !ow_facts_first_doubt(after),
+            deed, "2. a repeat does not reopen what was abandoned in doubt");
+    if (turn->decision.move != OW_MOVE_SEND)
+        return;
+    require(world, *block != OW_VERDICT_REJECTED, deed,
+            "2. a repeat gets the rejection that was recorded");
+    *block = OW_VERDICT_UNKNOWN;
+}
+
 void referee_admission(struct world *world, const struct deed *deed)
 {
+    if (world->calls && !deed->standing.created_at /* It is new. */)
+        referee_call(world, deed);
     for (size_t i = 0; i < world->store.deed_count && !world->relays; i++) {
         const struct deed *other = &world->store.deeds[i];
         if (other != deed && other->wish.subject == deed->wish.subject)
@@ -144,6 +163,7 @@ void referee_send(struct world *world, const struct task *task)
     const struct ow_route *route = &task->worker->plan->routes[task->step][task->route];
     notes->only_natural =
         (notes->only_natural || notes->sends == 0) && route->contract.kind == OW_CONTRACT_NATURAL;
+    deed->sent_at = world->now;
     notes->throttled_by = 0;
     notes->looked = false;
     if (notes->sends++ == 0)

@@ -10,6 +10,13 @@ void referee_review(struct world *world);
 /* An operation was accepted, approved or reopened, and so was not held. */
 void referee_admission(struct world *world, const struct deed *deed);
 
+/* The same for the holds on tool calls, and for a call that they did not let through. */
+void referee_call(struct world *world, const struct deed *deed);
+void referee_call_is_held(struct world *world, const struct wish *wish);
+
+/* A relayed request was taken for a repeat of `deed`. */
+void referee_repeat(struct world *world, struct deed *deed, const struct ow_turn *turn);
+
 /* An attempt was committed. */
 void referee_send(struct world *world, const struct task *task);
 

@@ -42,6 +42,7 @@ static void keep_the_truth(struct deed *then, const struct deed *now)
 {
     then->has_sent = now->has_sent;
     then->misled = now->misled;
+    then->told = now->told;
     then->was_refused = now->was_refused;
     for (size_t step = 0; step < STEPS; step++) {
         then->steps[step].sends = now->steps[step].sends;
@@ -73,7 +74,8 @@ static void restore(struct world *world)
         deed->operation->stored_length = backup->lengths[i];
         ledger_roll_back(deed);
         if (ow_facts_open(&deed->operation->facts))
-            ow_distrust(deed->operation, &world->current_plan->intent, world->now);
+            ow_distrust(deed->operation,
+                        ow_intent_of(&world->current_plan->config, deed->operation), world->now);
         ledger_commit(world, deed);
     }
     worker_sweep(world, &world->workers[0]);
@@ -82,7 +84,7 @@ static void restore(struct world *world)
 void operator_backs_up_or_restores(struct world *world)
 {
     /* A restore can name only the steps of the plan that it is given. */
-    if (world->relays || world->fault_percent[FAULT_NEW_PLAN] > 0)
+    if (world->fault_percent[FAULT_NEW_PLAN] > 0)
         return;
     if (world->backup.exists)
         restore(world);

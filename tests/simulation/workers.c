@@ -2,14 +2,12 @@
 
 #include <inttypes.h>
 
-#include "core/relay.h"
+#include "base/words.h"
 #include "destination.h"
-#include "engine/denials.h"
-#include "engine/subject.h"
+#include "engine/transactions/news.h"
+#include "engine/transactions/tool_calls.h"
 #include "ledger.h"
 #include "referee.h"
-
-enum { RECORDS_IN_A_TURN_MAX = 2 * STEPS };
 
 void worker_start(struct world *world, struct worker *worker)
 {
@@ -50,18 +48,18 @@ struct worker *worker_pick(struct world *world)
     return worker->paused_until_at <= world->now ? worker : NULL;
 }
 
-static bool is_send(enum task_kind kind)
+static bool comes_in_numbers(enum task_kind kind)
 {
-    return kind == TASK_WRITE || kind == TASK_VERDICT;
+    return kind == TASK_WRITE || kind == TASK_VERDICT || kind == TASK_CLIENT || kind == TASK_NOTE;
 }
 
 /* For one operation, a worker has one timer and asks one question at a time. */
 static void task_add(struct world *world, struct task task)
 {
-    for (size_t i = 0; i < world->task_count && !is_send(task.kind); i++) {
+    for (size_t i = 0; i < world->task_count && !comes_in_numbers(task.kind); i++) {
         struct task *other = &world->tasks[i];
-        if (other->worker != task.worker || other->deed != task.deed || is_send(other->kind) ||
-            (other->kind == TASK_WAKE) != (task.kind == TASK_WAKE))
+        if (other->worker != task.worker || other->deed != task.deed ||
+            comes_in_numbers(other->kind) || (other->kind == TASK_WAKE) != (task.kind == TASK_WAKE))
             continue;
         if (task.kind == TASK_WAKE)
             other->due_at = task.due_at;
@@ -82,49 +80,25 @@ void worker_sweep(struct world *world, struct worker *worker)
                                           .deed = &world->store.deeds[i]});
 }
 
-void worker_notice_lost_attempt(struct world *world, const struct worker *worker, struct deed *deed)
+void worker_keep_client(struct world *world, struct worker *worker, int64_t serial)
 {
-    const struct ow_attempt *out = ow_facts_attempt_out(&deed->operation->facts);
-    enum ow_sender sender = world->sees_deaths ? OW_SENDER_DIED : OW_SENDER_VANISHED;
-    for (size_t i = 0; out && i < WORKERS; i++)
-        if (world->workers[i].id == out->worker)
-            sender = OW_SENDER_LIVES;
-    struct ow_entry verdict;
-    if (ow_attempt_is_lost(&deed->operation->facts, world->relays ? NULL : &worker->plan->intent,
-                           sender, world->now, &verdict))
-        ow_operation_append(deed->operation, &verdict);
-}
-
-static struct ow_decision decide(struct world *world, const struct worker *worker,
-                                 const struct deed *deed)
-{
-    struct ow_operation *operation = deed->operation;
-    const struct ow_intent *intent = &worker->plan->intent;
-    const struct ow_step *step = ow_next_step(&operation->facts, intent);
-    struct ow_surroundings around = {.now = world->now,
-                                     .worker = worker->id,
-                                     .permitted = !world->is_forbidden[deed->wish.caller]};
-    struct ow_error err;
-    if (step) {
-        ow_subject_survey(&world->store, operation, intent, step, &around, &err);
-        ow_denials_read(&world->store, &operation->identity, step, &around.denials, &err);
-    }
-    struct ow_decision decision = ow_decide(&operation->facts, intent, &around);
-    if (decision.move == OW_MOVE_RECORD || decision.move == OW_MOVE_SEND)
-        ow_operation_append(operation, &decision.entry);
-    json_decref(around.created);
-    return decision;
+    if (serial)
+        task_add(world, (struct task){.kind = TASK_CLIENT,
+                                      .due_at = world->now + pick_ms(world, 3 * OW_SECOND_MS),
+                                      .worker = worker,
+                                      .deed = &world->store.deeds[serial - 1]});
 }
 
 static void start_move(struct world *world, struct worker *worker, struct deed *deed,
                        const struct ow_decision *decision)
 {
     const struct ow_facts *facts = &deed->operation->facts;
-    struct task task = {.worker = worker,
-                        .deed = deed,
-                        .due_at = world->now + pick_ms(world, 500),
-                        .step = decision->step ? (size_t)(decision->step - worker->plan->steps) : 0,
-                        .attempt = facts->attempt_count};
+    struct task task = {
+        .worker = worker,
+        .deed = deed,
+        .due_at = world->now + pick_ms(world, 500),
+        .step = decision->step ? (size_t)ow_word_index(step_names, decision->step->name) : 0,
+        .attempt = facts->attempt_count};
     switch (decision->move) {
     case OW_MOVE_STOP:
     case OW_MOVE_RECORD: return;
@@ -150,71 +124,74 @@ static void start_move(struct world *world, struct worker *worker, struct deed *
     task_add(world, task);
 }
 
-void worker_take_turn(struct world *world, struct worker *worker, struct deed *deed)
+void worker_move(struct world *world, struct worker *worker, struct ow_turn *turn)
 {
-    struct ow_decision decision = {.move = world->relays ? OW_MOVE_STOP : OW_MOVE_RECORD};
-    worker_notice_lost_attempt(world, worker, deed);
-    if (world->relays)
-        ow_relay_settle(deed->operation, world->now);
-    for (size_t i = 0; i < RECORDS_IN_A_TURN_MAX && decision.move == OW_MOVE_RECORD; i++)
-        decision = decide(world, worker, deed);
-    require(world, decision.move != OW_MOVE_RECORD, deed, "a turn comes to an end");
-    ledger_commit(world, deed);
-    start_move(world, worker, deed, &decision);
+    ledger_show(world);
+    start_move(world, worker, deed_of(world, turn->operation), &turn->decision);
+    ow_turn_free(turn);
 }
 
-void worker_relay(struct world *world, struct worker *worker, struct deed *deed)
+static void record(struct world *world, struct worker *worker, struct deed *deed,
+                   const struct ow_news *news)
 {
-    const struct ow_step *step = &worker->plan->steps[0];
-    ow_relay_append_attempt(
-        deed->operation, &(struct ow_relay_attempt){.route = step->routes->name,
-                                                    .worker = worker->id,
-                                                    .at = world->now,
-                                                    .timeout_ms = step->routes->call.timeout_ms});
-    ledger_commit(world, deed);
-    start_move(world, worker, deed,
-               &(struct ow_decision){.move = OW_MOVE_SEND, .step = step, .route = step->routes});
+    struct ow_transaction tx = ledger_begin(world, worker);
+    struct ow_turn turn = {.may_start = true};
+    struct ow_error err;
+    enum ow_code code = ow_news_record(&tx, &turn, deed->operation->serial, news, &err);
+    require(world, ledger_end(world, &tx, code, &err), deed, "5. what has happened is recorded");
+    worker_move(world, worker, &turn);
+}
+
+void worker_take_turn(struct world *world, struct worker *worker, struct deed *deed)
+{
+    record(world, worker, deed, NULL);
 }
 
 static void record_verdict(struct world *world, const struct task *task)
 {
-    struct ow_operation *operation = task->deed->operation;
-    struct ow_entry entry = {
-        .kind = OW_ENTRY_VERDICT,
-        .at = world->now,
-        .until_at = task->retry_after_ms ? world->now + task->retry_after_ms : 0,
-        .attempt = task->attempt,
-        .step = step_names[task->step],
-        .route = route_names[task->route],
-        .verdict = task->verdict,
-        .result = task->verdict == OW_VERDICT_APPLIED ? result_for(task->request->effect) : NULL};
+    struct ow_news news = {
+        .entry = {.kind = OW_ENTRY_VERDICT,
+                  .at = world->now,
+                  .until_at = task->retry_after_ms ? world->now + task->retry_after_ms : 0,
+                  .attempt = task->attempt,
+                  .step = step_names[task->step],
+                  .route = route_names[task->route],
+                  .verdict = task->verdict,
+                  .result = task->verdict == OW_VERDICT_APPLIED ? result_for(task->request->effect)
+                                                                : NULL}};
+    /* An outcome may be unknown although an answer came: a 500, or a tool's error. */
+    if (world->relays && (task->verdict != OW_VERDICT_UNKNOWN || chance(world, 40)))
+        news.answer = (struct ow_text){.bytes = "an answer", .length = 1};
     referee_verdict(world, task);
-    if (world->relays) {
-        ow_relay_append_verdict(operation, task->attempt, entry);
-        if (task->verdict != OW_VERDICT_UNKNOWN && ow_relay_keeps_answer(task->verdict))
-            task->deed->answered = task->attempt;
-    } else {
-        ow_operation_append(operation, &entry);
-        ow_denials_note(&world->store, &operation->identity, &entry, &(struct ow_error){0});
-    }
-    json_decref(entry.result);
+    record(world, task->worker, task->deed, &news);
+    json_decref(news.entry.result);
 }
 
 static void record_finding(struct world *world, const struct task *task)
 {
-    struct ow_operation *operation = task->deed->operation;
-    size_t absent_through =
-        ow_absent_through(&operation->facts, &task->worker->plan->intent, &task->look);
     referee_finding(task);
-    ow_operation_append(operation, &(struct ow_entry){.kind = OW_ENTRY_LOOKUP,
-                                                      .at = world->now,
-                                                      .attempt = ow_attempts_looked_at(
-                                                          &operation->facts, &task->look),
-                                                      .step = step_names[task->step],
-                                                      .finding = task->look.finding,
-                                                      .values = task->matches,
-                                                      .absent_through = absent_through});
+    record(world, task->worker, task->deed,
+           &(struct ow_news){.entry = {.kind = OW_ENTRY_LOOKUP,
+                                       .at = world->now,
+                                       .attempt = task->look.attempts_before,
+                                       .step = step_names[task->step],
+                                       .finding = task->look.finding,
+                                       .values = task->matches},
+                             .began_at = task->look.began_at});
     json_decref(task->matches);
+}
+
+static void record_note(struct world *world, const struct task *task)
+{
+    struct ow_transaction tx = ledger_begin(world, task->worker);
+    struct ow_error err;
+    note(world, "a client of %s %s", name_of(task->deed),
+         task->kind == TASK_NOTE ? "was told" : "gave up");
+    ledger_end(world, &tx,
+               ow_tool_call_note(&tx, task->deed->operation->serial,
+                                 task->kind == TASK_NOTE ? &task->told : NULL, &err),
+               &err);
+    ledger_show(world);
 }
 
 static void record_checks(struct world *world, const struct task *task)
@@ -228,11 +205,11 @@ static void record_checks(struct world *world, const struct task *task)
         kind == OW_CHECK_ARTICLE && !skips ? OW_REACHED_PUBLICLY_VERIFIED : OW_REACHED_CONFIRMED;
     if (passes && seen > task->deed->checked)
         task->deed->checked = seen;
-    ow_operation_append(task->deed->operation,
-                        &(struct ow_entry){.kind = OW_ENTRY_CHECKS,
-                                           .at = world->now,
-                                           .values = checks,
-                                           .reaches = ow_checks_prove(kind, checks)});
+    record(world, task->worker, task->deed,
+           &(struct ow_news){.entry = {.kind = OW_ENTRY_CHECKS,
+                                       .at = world->now,
+                                       .values = checks,
+                                       .reaches = ow_checks_prove(kind, checks)}});
     json_decref(checks);
 }
 
@@ -269,6 +246,13 @@ void task_run(struct world *world, struct task *task)
         destination_look(world, task);
         return;
     }
+    if (task->kind == TASK_CLIENT && chance(world, 60)) {
+        task->kind = TASK_NOTE;
+        task->due_at = world->now + pick_ms(world, OW_SECOND_MS);
+        task->told = ow_told_of(&task->deed->operation->facts);
+        task->deed->told |= 1U << task->told.state;
+        return;
+    }
     const struct task done = *task;
     task_remove(world, task);
     note(world, "worker %" PRId64 " turns to %s", done.worker->id, name_of(done.deed));
@@ -278,5 +262,8 @@ void task_run(struct world *world, struct task *task)
         record_finding(world, &done);
     else if (done.kind == TASK_CHECK)
         record_checks(world, &done);
-    worker_take_turn(world, done.worker, done.deed);
+    else if (done.kind == TASK_CLIENT || done.kind == TASK_NOTE)
+        record_note(world, &done);
+    else
+        worker_take_turn(world, done.worker, done.deed);
 }

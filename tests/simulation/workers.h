@@ -15,15 +15,14 @@ void workers_stop(struct world *world);
 /* One that is not paused, or NULL. */
 struct worker *worker_pick(struct world *world);
 
-/* Appends a verdict if the attempt that is out has lost its sender. */
-void worker_notice_lost_attempt(struct world *world, const struct worker *worker,
-                                struct deed *deed);
-
 /* Asks the rules what is next, commits, and starts on that. */
 void worker_take_turn(struct world *world, struct worker *worker, struct deed *deed);
 
-/* Commits an attempt of a relayed operation, and starts on it. */
-void worker_relay(struct world *world, struct worker *worker, struct deed *deed);
+/* Starts on the move of a committed turn, and frees that. */
+void worker_move(struct world *world, struct worker *worker, struct ow_turn *turn);
+
+/* A tool call's client waits for the call with this serial, which may be 0 for none. */
+void worker_keep_client(struct world *world, struct worker *worker, int64_t serial);
 
 /* The task that is due first, or NULL. */
 struct task *task_next(struct world *world, int64_t *due_at);

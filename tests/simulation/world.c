@@ -8,7 +8,8 @@ const char *const step_names[] = {"send", "update", "deliver", NULL};
 const char *const route_names[] = {"api", "hook", "relay", NULL};
 const char *const caller_names[] = {"assistant", "script", NULL};
 const char *const subject_names[] = {"", "timeouts", "retries", NULL};
-const char *const version_names[] = {"v1", "v2", NULL};
+const char *version_names[VERSIONS + 1];
+json_t *contents[VERSIONS];
 const char *const deed_names[] = {"A", "B", "C", "D", "E", "F", NULL};
 
 const char *const fault_names[] = {
@@ -32,6 +33,16 @@ const char *const fault_names[] = {
     [FAULT_PERMISSION] = "a permission changes",
     [FAULT_OPERATOR_ERRS] = "an operator errs",
 };
+
+void contents_make(void)
+{
+    static struct ow_version versions[VERSIONS];
+    for (size_t i = 0; i < VERSIONS; i++) {
+        contents[i] = json_pack("{si}", "version", (int)i + 1);
+        versions[i] = ow_version_of(contents[i]);
+        version_names[i] = versions[i].text;
+    }
+}
 
 size_t pick(struct world *world, size_t bound)
 {

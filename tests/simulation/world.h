@@ -1,12 +1,12 @@
-/* One simulated history. The rules are the real ones: all of core, and the engine's files that
- * apply them across operations. The clock, the ledger, the workers, the destination and the people
- * are models, and everything that they do follows from the seed. */
+/* One simulated history. The rules are the real ones: all of core, and all of the engine's
+ * transactions. The clock, the ledger, the workers, the destination and the people are models, and
+ * everything that they do follows from the seed. */
 #pragma once
 
 #include "base/text.h"
-#include "core/action.h"
-#include "core/decide.h"
+#include "config/wrapped.h"
 #include "core/doubt.h"
+#include "engine/transactions/requests.h"
 
 enum {
     STEPS = 3,
@@ -24,6 +24,10 @@ enum {
 /* The configuration. A worker reads one of the plans when it starts. */
 
 struct plan {
+    struct ow_config config;
+    struct ow_destination destination;
+    struct ow_wrapped_tool tool; /* With `relays`: the same step, less its route. */
+    struct ow_step tool_step;
     struct ow_intent intent;
     struct ow_step steps[STEPS];
     struct ow_route routes[STEPS][ROUTES];
@@ -99,7 +103,8 @@ struct step_notes {
 /* An operation in the ledger, with the referee's notes, which owe nothing to its facts. */
 struct deed {
     struct ow_operation *operation;
-    struct ow_standing standing; /* As stored. */
+    struct ow_standing stored;
+    struct ow_standing standing; /* As of the last transaction that the referee has seen through. */
     size_t answered;             /* If relayed: the attempt whose answer is kept. */
 
     struct wish wish;
@@ -115,6 +120,9 @@ struct deed {
     bool is_restored; /* It was open in a backup that has been restored. */
     bool heard_duplicate;
     bool was_refused; /* By a route, an approver or the configuration. */
+    int64_t sent_at;  /* Its latest attempt. */
+    unsigned told;    /* Bit N: a client of this tool call has been told the state N. */
+    bool was_named;   /* By a later tool call that was let through. */
     struct step_notes steps[STEPS];
 };
 
@@ -142,7 +150,16 @@ struct worker {
     int64_t paused_until_at;
 };
 
-enum task_kind { TASK_WAKE, TASK_WRITE, TASK_VERDICT, TASK_LOOK, TASK_FINDING, TASK_CHECK };
+enum task_kind {
+    TASK_WAKE,
+    TASK_WRITE,
+    TASK_VERDICT,
+    TASK_LOOK,
+    TASK_FINDING,
+    TASK_CHECK,
+    TASK_CLIENT, /* A tool call's client waits. */
+    TASK_NOTE,   /* It has been `told`, which is still to be recorded. */
+};
 
 /* What a worker will do next for one operation. It is lost in a crash. */
 struct task {
@@ -159,6 +176,7 @@ struct task {
     struct request *request;
     struct ow_look look;
     json_t *matches;
+    struct ow_told told;
 };
 
 /* What an operator saw, and may act on much later. */
@@ -209,10 +227,13 @@ struct world {
     const struct plan *current_plan;
     bool sees_deaths; /* Or, as with PostgreSQL, a worker that is gone may still be sending. */
     bool relays;      /* Its operations are those of `proxy` and `wrap`. */
+    bool calls;       /* They are an assistant's tool calls, of `wrap` or of `mcp`. */
+    struct ow_hearing_rules rules;
     unsigned fault_percent[FAULT_COUNT];
     size_t event_weights[EVENT_COUNT];
     int64_t slack_ms; /* How late a commit can come, and how far a lookup can lag. */
     bool is_forbidden[CALLERS];
+    struct ow_caller callers[CALLERS];
 
     struct ow_store store;
     struct worker workers[WORKERS];
@@ -232,9 +253,12 @@ extern const char *const step_names[];
 extern const char *const route_names[];
 extern const char *const caller_names[];
 extern const char *const subject_names[];
-extern const char *const version_names[];
+extern const char *version_names[]; /* The digests of `contents`. */
+extern json_t *contents[];
 extern const char *const deed_names[];
 extern const char *const fault_names[];
+
+void contents_make(void);
 
 size_t pick(struct world *world, size_t bound);
 bool chance(struct world *world, unsigned percent);

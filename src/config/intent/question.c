@@ -44,7 +44,7 @@ static void read_since(struct ow_loader *loader, const struct ow_setting *settin
         ow_read_duration(loader, ow_setting_get(setting, "margin"), OW_HOUR_MS);
 }
 
-const struct ow_lookup *ow_read_lookup(struct ow_scope *scope, const struct ow_setting *setting)
+struct ow_lookup *ow_read_lookup(struct ow_scope *scope, const struct ow_setting *setting)
 {
     if (!setting)
         return NULL;
@@ -118,7 +118,8 @@ static struct ow_check read_article(struct ow_scope *scope, const struct ow_sett
     ow_schema_add_text(scope->schema, "title");
     ow_schema_add_text(scope->schema, "markdown");
 
-    struct ow_check check = {.kind = OW_CHECK_ARTICLE, .call.request = article};
+    struct ow_check check = {
+        .kind = OW_CHECK_ARTICLE, .reads_previous = true, .call.request = article};
     check.call.timeout_ms =
         ow_read_duration(loader, ow_setting_get(setting, "timeout"), OW_DEFAULT_TIMEOUT_MS);
     check.call.ca_file =

@@ -5,5 +5,5 @@
 #include "core/intent.h"
 
 /* These return NULL, or no check, for a NULL setting. */
-const struct ow_lookup *ow_read_lookup(struct ow_scope *scope, const struct ow_setting *setting);
+struct ow_lookup *ow_read_lookup(struct ow_scope *scope, const struct ow_setting *setting);
 struct ow_check ow_read_check(struct ow_scope *scope, const struct ow_setting *setting);

@@ -3,7 +3,6 @@
 #include "base/asset.h"
 #include "base/json.h"
 #include "base/log.h"
-#include "base/words.h"
 #include "doors/api/metrics.h"
 #include "doors/problem.h"
 
@@ -14,32 +13,36 @@ enum { STATUS_OK = 200, STATUS_OPEN = 202, STATUS_ENDED = 424 };
 /* Answers the exchange if the reply is a refusal. */
 static bool refused(struct ow_exchange *exchange, const struct ow_reply *reply)
 {
-    if (reply->code == OW_OK)
-        return false;
-    if (reply->code == OW_UNAVAILABLE)
-        OW_REPORT_ERROR("refused a request: %s", ow_json_text(reply->body, "detail"));
-    ow_exchange_answer_problem(exchange, ow_problem_from_reply(reply));
-    return true;
+    if (reply->err->code == OW_UNAVAILABLE)
+        OW_REPORT_ERROR("refused a request: %s", reply->err->message);
+    if (reply->err->code != OW_OK)
+        ow_exchange_answer_problem(exchange, ow_problem_from_reply(reply));
+    return reply->err->code != OW_OK;
 }
 
-static int status_of(const json_t *record)
+static void answer(struct ow_exchange *exchange, int status, const struct ow_reply *reply)
 {
-    if (json_is_true(json_object_get(record, "complete")))
-        return STATUS_OK;
-    int state = ow_word_index(ow_state_names, ow_json_text(record, "state"));
-    return ow_state_is_ended((enum ow_state)state) ? STATUS_ENDED : STATUS_OPEN;
+    json_t *document = ow_reply_to_json(reply);
+    ow_exchange_answer_json(exchange, status, document);
+    json_decref(document);
 }
 
 static void on_outcome(void *exchange, const struct ow_reply *reply)
 {
-    if (!refused(exchange, reply))
-        ow_exchange_answer_json(exchange, status_of(reply->body), reply->body);
+    if (refused(exchange, reply))
+        return;
+    const struct ow_facts *facts = &reply->operation->facts;
+    answer(exchange,
+           facts->complete && !facts->has_lapsed      ? STATUS_OK
+           : ow_state_is_ended(ow_facts_state(facts)) ? STATUS_ENDED
+                                                      : STATUS_OPEN,
+           reply);
 }
 
 static void on_document(void *exchange, const struct ow_reply *reply)
 {
     if (!refused(exchange, reply))
-        ow_exchange_answer_json(exchange, STATUS_OK, reply->body);
+        answer(exchange, STATUS_OK, reply);
 }
 
 static void on_measures(void *exchange, const struct ow_reply *reply)
@@ -47,7 +50,7 @@ static void on_measures(void *exchange, const struct ow_reply *reply)
     if (refused(exchange, reply))
         return;
     struct ow_text text = {0};
-    ow_text_add_metrics(&text, reply->body);
+    ow_text_add_metrics(&text, reply->document);
     ow_exchange_answer(exchange, STATUS_OK, OW_METRICS_TYPE, text.bytes, text.length);
     ow_text_free(&text);
 }
@@ -92,67 +95,20 @@ void ow_api_act(const struct ow_api_request *request)
                   request->input.body, &listener);
 }
 
-void ow_api_record(const struct ow_api_request *request)
+void ow_api_read(const struct ow_api_request *request)
 {
-    struct ow_listener listener = listener_for(request, on_document);
+    struct ow_listener listener =
+        listener_for(request, request->view == ow_view_census ? on_measures : on_document);
     struct ow_reference reference = reference_in(&request->input);
-    ow_engine_record(request->engine, &request->actor, &reference, &listener);
+    ow_engine_read(request->engine, &request->actor, request->view, &reference,
+                   request->input.query, &listener);
 }
 
-void ow_api_evidence(const struct ow_api_request *request)
+void ow_api_reset(const struct ow_api_request *request)
 {
     struct ow_listener listener = listener_for(request, on_document);
-    struct ow_reference reference = reference_in(&request->input);
-    ow_engine_evidence(request->engine, &request->actor, &reference, &listener);
-}
-
-void ow_api_list(const struct ow_api_request *request)
-{
-    struct ow_listener listener = listener_for(request, on_document);
-    ow_engine_list(request->engine, &request->actor, request->input.query, &listener);
-}
-
-void ow_api_review(const struct ow_api_request *request)
-{
-    struct ow_listener listener = listener_for(request, on_document);
-    struct ow_reference reference = reference_in(&request->input);
-    ow_engine_review(request->engine, &request->actor, &reference, &listener);
-}
-
-void ow_api_inbox(const struct ow_api_request *request)
-{
-    struct ow_listener listener = listener_for(request, on_document);
-    ow_engine_inbox(request->engine, &request->actor, request->input.query, &listener);
-}
-
-void ow_api_destinations(const struct ow_api_request *request)
-{
-    struct ow_listener listener = listener_for(request, on_document);
-    ow_engine_destinations(request->engine, &request->actor, &listener);
-}
-
-void ow_api_adopt(const struct ow_api_request *request)
-{
-    struct ow_listener listener = listener_for(request, on_document);
-    ow_engine_adopt(request->engine, &request->actor, request->input.body, &listener);
-}
-
-void ow_api_release(const struct ow_api_request *request)
-{
-    struct ow_listener listener = listener_for(request, on_document);
-    ow_engine_release(request->engine, &request->actor, request->input.body, &listener);
-}
-
-void ow_api_health(const struct ow_api_request *request)
-{
-    struct ow_listener listener = listener_for(request, on_document);
-    ow_engine_health(request->engine, &listener);
-}
-
-void ow_api_metrics(const struct ow_api_request *request)
-{
-    struct ow_listener listener = listener_for(request, on_measures);
-    ow_engine_measure(request->engine, &listener);
+    ow_engine_reset(request->engine, &request->actor, ow_same(request->last_segment, "adopt"),
+                    request->input.body, &listener);
 }
 
 void ow_api_openapi(const struct ow_api_request *request)

@@ -11,6 +11,7 @@ struct ow_api_request {
     struct ow_exchange *exchange;
     struct ow_actor actor;
     const char *last_segment; /* Of the path. */
+    ow_view *view;            /* To be read. */
     struct ow_input input;
 };
 
@@ -18,15 +19,7 @@ void ow_api_submit(const struct ow_api_request *request);
 void ow_api_choose_id(const struct ow_api_request *request);
 void ow_api_put_file(const struct ow_api_request *request);
 void ow_api_act(const struct ow_api_request *request);
-void ow_api_record(const struct ow_api_request *request);
-void ow_api_evidence(const struct ow_api_request *request);
-void ow_api_list(const struct ow_api_request *request);
-void ow_api_review(const struct ow_api_request *request);
-void ow_api_inbox(const struct ow_api_request *request);
-void ow_api_destinations(const struct ow_api_request *request);
-void ow_api_adopt(const struct ow_api_request *request);
-void ow_api_release(const struct ow_api_request *request);
-void ow_api_health(const struct ow_api_request *request);
-void ow_api_metrics(const struct ow_api_request *request);
+void ow_api_read(const struct ow_api_request *request);
+void ow_api_reset(const struct ow_api_request *request);
 void ow_api_openapi(const struct ow_api_request *request);
 void ow_api_session(const struct ow_api_request *request);

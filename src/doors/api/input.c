@@ -8,7 +8,7 @@
 #include "base/clock.h"
 #include "base/json.h"
 #include "base/words.h"
-#include "rpc/scan.h"
+#include "routes/mcp/protocol/scan.h"
 
 #define DEFAULT_WAIT_MS (25 * OW_SECOND_MS)
 

@@ -23,6 +23,7 @@ struct route {
     /* The engine has the last word on roles. They are here too so that `forbidden` comes before
      * what is wrong with a body that cannot even be handed to it. */
     unsigned roles;
+    ow_view *view;
     bool ignores_token;
     bool takes_bytes; /* Its body is no JSON. */
     bool is_mcp;      /* Another protocol, which reads and refuses bodies in its own way. */
@@ -38,15 +39,17 @@ static const char *const to_list[] = {"state",  "destination", "intent", "subjec
 
 static const struct route routes[] = {
     {PUT, "/v1/operations/?*", ow_api_submit, .parameters = to_submit},
+    {POST, "/v1/operations", ow_api_submit, .parameters = to_submit},
     {POST, "/v1/ids", .handle = ow_api_choose_id},
     {PUT, "/v1/files/?*", ow_api_put_file, .takes_bytes = true},
-    {GET, "/v1/operations/?*", ow_api_record, .parameters = to_read},
-    {GET, "/v1/operations/?*/evidence", ow_api_evidence, .parameters = to_read},
-    {GET, "/v1/operations/?*/review", ow_api_review, .parameters = to_read},
-    {GET, "/v1/inbox", ow_api_inbox, .parameters = to_page},
-    {GET, "/v1/destinations", .handle = ow_api_destinations},
+    {GET, "/v1/operations/?*", ow_api_read, .view = ow_view_record, .parameters = to_read},
+    {GET, "/v1/operations/?*/evidence", ow_api_read, .view = ow_view_evidence,
+     .parameters = to_read},
+    {GET, "/v1/operations/?*/review", ow_api_read, .view = ow_view_review, .parameters = to_read},
+    {GET, "/v1/inbox", ow_api_read, .view = ow_view_inbox, .parameters = to_page},
+    {GET, "/v1/destinations", ow_api_read, .view = ow_view_destinations},
     {GET, "/v1/session", .handle = ow_api_session},
-    {GET, "/v1/operations", ow_api_list, .parameters = to_list},
+    {GET, "/v1/operations", ow_api_read, .view = ow_view_list, .parameters = to_list},
     {POST, "/v1/operations/?*/resume", ow_api_act, .parameters = to_act},
     {POST, "/v1/operations/?*/recheck", ow_api_act, .parameters = to_act},
     {POST, "/v1/operations/?*/cancel", ow_api_act, .parameters = to_act},
@@ -55,11 +58,11 @@ static const struct route routes[] = {
     {POST, "/v1/operations/?*/resolve", ow_api_act, to_act, .roles = OW_ROLE_OPERATOR},
     {POST, "/v1/operations/?*/retry", ow_api_act, to_act, .roles = OW_ROLE_OPERATOR},
     {POST, "/v1/operations/?*/acknowledge", ow_api_act, to_act, .roles = OW_ROLE_OPERATOR},
-    {POST, "/v1/subjects/adopt", ow_api_adopt, .roles = OW_ROLE_OPERATOR},
-    {POST, "/v1/subjects/release", ow_api_release, .roles = OW_ROLE_OPERATOR},
+    {POST, "/v1/subjects/adopt", ow_api_reset, .roles = OW_ROLE_OPERATOR},
+    {POST, "/v1/subjects/release", ow_api_reset, .roles = OW_ROLE_OPERATOR},
     {POST, "/mcp", .is_mcp = true},
-    {GET, "/healthz", ow_api_health, .ignores_token = true},
-    {GET, "/metrics", .handle = ow_api_metrics},
+    {GET, "/healthz", ow_api_read, .view = ow_view_health, .ignores_token = true},
+    {GET, "/metrics", ow_api_read, .view = ow_view_census},
     {GET, "/v1/openapi.json", .handle = ow_api_openapi},
     {GET, "/", ow_api_console_page, .ignores_token = true},
     {GET, "/console/?*", ow_api_console_file, .ignores_token = true},
@@ -171,6 +174,7 @@ void ow_api_route(void *context, struct ow_exchange *exchange, struct evhttp_req
         ow_mcp_take_post(api->mcp, &request.actor, exchange, http);
     } else {
         request.last_segment = strrchr(route->path, '/') + 1;
+        request.view = route->view;
         if (read_input(api, route, http, path, &request.input, &err) == OW_OK)
             route->handle(&request);
         else

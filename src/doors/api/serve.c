@@ -56,8 +56,11 @@ static enum ow_code start(struct serving *serving, const char *program, const ch
                           const struct ow_authority *address, struct ow_error *err)
 {
     const struct ow_config *config = serving->config;
-    const struct ow_engine_options engine = {
-        .config = config, .program = program, .listen = listen, .drives_all = true};
+    const struct ow_engine_options engine = {.config = config,
+                                             .program = program,
+                                             .listen = listen,
+                                             .drives_all = true,
+                                             .reads_apart = true};
     const struct ow_http_options http = {.header_bytes_max = config->limits.header_bytes,
                                          .body_bytes_max = ow_input_bytes_max(&config->limits),
                                          .handle = ow_api_route,

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/platform.h"
 #include "doors/cli/command.h"
 #include "doors/cli/help.h"
 #include "doors/cli/parse.h"
@@ -39,10 +40,9 @@ static enum ow_exit run(struct ow_cli *cli, int count)
         ow_help_command(&cli->out, cli->command);
         return OW_EXIT_OK;
     }
-    cli->program = realpath("/proc/self/exe", NULL);
+    cli->program = ow_own_path();
     if (!cli->program) {
-        ow_fail(&err, OW_UNAVAILABLE, "cannot find this program through /proc/self/exe: %s",
-                strerror(errno));
+        ow_fail(&err, OW_UNAVAILABLE, "cannot find this program's own file: %s", strerror(errno));
         return ow_show_error(cli, &err);
     }
     return cli->command->run(cli);

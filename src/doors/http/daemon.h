@@ -3,7 +3,7 @@
 
 #include "doors/http/server.h"
 #include "engine/engine.h"
-#include "engine/signals.h"
+#include "engine/loop/signals.h"
 
 struct ow_daemon {
     struct event_base *loop;

@@ -1,7 +1,7 @@
 #include "doors/mcp/arguments.h"
 
 #include "base/json.h"
-#include "engine/input.h"
+#include "engine/transactions/input.h"
 
 enum { DEFAULT_LIMIT = 20 };
 
@@ -55,13 +55,15 @@ static void ask(struct ow_engine *engine, const struct ow_actor *actor, const st
         ow_json_set_text(arguments, "intent", tool->intent->name);
         ow_engine_submit(engine, actor, id, arguments, listener);
         break;
-    case OW_TOOL_STATUS: ow_engine_record(engine, actor, &reference, listener); break;
+    case OW_TOOL_STATUS:
+        ow_engine_read(engine, actor, ow_view_record, &reference, NULL, listener);
+        break;
     case OW_TOOL_RESUME: ow_engine_act(engine, actor, &reference, "resume", NULL, listener); break;
     case OW_TOOL_LIST:
         json_object_set_new(arguments, "limit",
                             json_sprintf("%" JSON_INTEGER_FORMAT,
                                          limit ? json_integer_value(limit) : DEFAULT_LIMIT));
-        ow_engine_list(engine, actor, arguments, listener);
+        ow_engine_read(engine, actor, ow_view_list, NULL, arguments, listener);
         break;
     }
     free(id);

@@ -3,7 +3,7 @@
 
 #include "doors/mcp/toolbox.h"
 #include "engine/engine.h"
-#include "rpc/span.h"
+#include "routes/mcp/protocol/span.h"
 
 /* `given` may be absent. After an error the engine was not asked, and `listener` hears nothing. */
 enum ow_code ow_tool_ask(struct ow_engine *engine, const struct ow_actor *actor,

@@ -3,7 +3,6 @@
 #include "doors/mcp/arguments.h"
 #include "doors/mcp/internal.h"
 #include "doors/mcp/results.h"
-#include "engine/asker.h"
 
 enum { STATUS_OK = 200, HEARTBEAT_MS = 2000, ANSWERED_MAX = 256 };
 
@@ -17,7 +16,7 @@ struct ow_mcp_call {
     char *session;
     char *key;
     bool is_modern;
-    struct ow_asker *asker;
+    struct ow_tool_client *client;
 
     json_t *progress_token; /* May be NULL. */
     json_int_t progress;
@@ -34,7 +33,7 @@ static void release(struct ow_mcp_call *call)
 {
     if (--call->holders > 0)
         return;
-    ow_asker_free(call->asker);
+    ow_tool_client_free(call->client);
     event_free(call->heartbeat);
     json_decref(call->progress_token);
     free(call->session);
@@ -45,7 +44,7 @@ static void release(struct ow_mcp_call *call)
 static void give_up(struct ow_mcp_call *call)
 {
     if (!call->is_given_up)
-        ow_asker_gave_up(call->asker);
+        ow_tool_client_note(call->client, NULL);
     call->is_given_up = true;
 }
 
@@ -87,7 +86,7 @@ static void on_sent(void *context, bool has_left)
     if (!has_left || !call->tells)
         give_up(call);
     else if (!call->is_given_up)
-        ow_asker_was_told(call->asker, call->told);
+        ow_tool_client_note(call->client, &call->told);
     release(call);
 }
 
@@ -120,7 +119,9 @@ static void respond(struct ow_mcp_call *call, json_t *result)
 static void on_reply(void *context, const struct ow_reply *reply)
 {
     struct ow_mcp_call *call = context;
-    call->tells = ow_reply_tells(reply, &call->told);
+    call->tells = reply->operation != NULL;
+    if (call->tells)
+        call->told = ow_told_of(&reply->operation->facts);
     const struct ow_mcp_options *options = &call->server->options;
     respond(call, ow_result_of_reply(call->tool->kind, reply,
                                      options->is_local ? options->config : NULL));
@@ -139,7 +140,7 @@ static struct ow_mcp_call *call_new(struct ow_mcp_server *server,
         .session = ow_copy(sender->session),
         .key = ow_copy(request->key),
         .is_modern = ow_mcp_version(request).bytes != NULL,
-        .asker = ow_asker_new(server->options.engine),
+        .client = ow_tool_client_new(server->options.engine, 0),
         .progress_token = token ? ow_span_parse(ow_span_of(token)) : NULL,
         .heartbeat = ow_must(event_new(server->options.loop, -1, EV_PERSIST, on_heartbeat, call)),
     };
@@ -189,7 +190,7 @@ void ow_mcp_call_tool(struct ow_mcp_server *server, const struct ow_mcp_sender *
                                          .progress = on_evidence,
                                          .context = call,
                                          .wait_ms = server->options.answer_within_ms,
-                                         .asker = call->asker};
+                                         .client = call->client};
     struct ow_error err;
     if (check_room(server, &err) != OW_OK ||
         ow_tool_ask(server->options.engine, &sender->actor, tool,

@@ -2,27 +2,10 @@
 
 #include "base/json.h"
 #include "base/json_write.h"
-#include "base/words.h"
+#include "doors/ledger_options.h"
 #include "doors/problem.h"
-#include "doors/whereabouts.h"
-#include "rpc/mcp.h"
-
-static struct ow_told told_by(const json_t *record)
-{
-    return (struct ow_told){
-        (enum ow_state)ow_word_index(ow_state_names, ow_json_text(record, "state")),
-        json_is_true(json_object_get(record, "complete"))};
-}
-
-bool ow_reply_tells(const struct ow_reply *reply, struct ow_told *told)
-{
-    const json_t *record =
-        reply->code == OW_OK ? reply->body : json_object_get(reply->body, "earlier");
-    if (!ow_json_text(record, "state"))
-        return false;
-    *told = told_by(record);
-    return true;
-}
+#include "report/report.h"
+#include "routes/mcp/protocol/mcp.h"
 
 static void add_outcome(struct ow_text *text, const json_t *record)
 {
@@ -35,38 +18,43 @@ static void add_outcome(struct ow_text *text, const json_t *record)
     }
 }
 
-static void add_next_step(struct ow_text *text, const json_t *record, const struct ow_config *local)
+static void add_next_step(struct ow_text *text, const struct ow_reply *reply,
+                          const struct ow_config *local)
 {
-    struct ow_told told = told_by(record);
-    ow_text_printf(text, "\n%s", ow_json_text(record, "next"));
-    if (told.complete || ow_state_is_ended(told.state))
-        return;
-    if (local) {
-        ow_text_add(text, "\nOn a command line, add:");
-        ow_text_add_whereabouts(text, local);
-    }
-    ow_text_printf(text,
-                   "\nThis is not a failure, so do not call again in other words. %s call "
-                   "onceward_resume with {\"id\": \"%s\"}.",
-                   json_is_true(json_object_get(record, "needs_operator"))
-                       ? "It needs a person: tell the user the above. Afterwards,"
-                       : "To wait for its outcome,",
-                   ow_json_text(record, "id"));
+    const struct ow_operation *operation = reply->operation;
+    struct ow_told told = ow_told_of(&operation->facts);
+    struct ow_text options = {0};
+    if (local)
+        ow_text_add_ledger_options(&options, local);
+    char *next = ow_advice_words(operation, reply->intent, ow_text_string(&options));
+    ow_text_printf(text, "\n%s", next);
+    free(next);
+    ow_text_free(&options);
+    if (!told.complete && !ow_state_is_ended(told.state))
+        ow_text_printf(text,
+                       "\nThis is not a failure, so do not call again in other words. %s call "
+                       "onceward_resume with {\"id\": \"%s\"}.",
+                       ow_operation_standing(operation).marks & OW_MARK_NEEDS_OPERATOR
+                           ? "It needs a person: tell the user the above. Afterwards,"
+                           : "To wait for its outcome,",
+                       operation->identity.id);
 }
 
-static json_t *of_record(enum ow_tool_kind kind, json_t *record, const struct ow_config *local)
+static json_t *of_operation(enum ow_tool_kind kind, const struct ow_reply *reply,
+                            const struct ow_config *local)
 {
+    enum ow_state state = ow_facts_state(&reply->operation->facts);
+    json_t *record = ow_reply_to_json(reply);
     struct ow_text text = {0};
     add_outcome(&text, record);
-    if (kind == OW_TOOL_OF_INTENT && json_is_true(json_object_get(record, "replayed")))
+    if (kind == OW_TOOL_OF_INTENT && reply->replayed)
         ow_text_add(&text, "\nThis call repeated an earlier one, and is no second action.");
-    add_next_step(&text, record, local);
-    json_t *result = ow_mcp_tool_result(text.bytes, ow_state_is_ended(told_by(record).state));
+    add_next_step(&text, reply, local);
+    json_t *result = ow_mcp_tool_result(text.bytes, ow_state_is_ended(state));
     json_object_update_new(result,
-                           json_pack("{sO s{s{sO sO sO}}}", "structuredContent", record, "_meta",
-                                     OW_MCP_OPERATION, "id", json_object_get(record, "id"), "state",
-                                     json_object_get(record, "state"), "replayed",
-                                     json_object_get(record, "replayed")));
+                           json_pack("{so s{s{ss ss sb}}}", "structuredContent", record, "_meta",
+                                     OW_MCP_OPERATION, "id", reply->operation->identity.id, "state",
+                                     ow_state_names[state], "replayed", reply->replayed));
     ow_text_free(&text);
     return result;
 }
@@ -115,9 +103,9 @@ static json_t *of_problem(json_t *problem)
 json_t *ow_result_of_reply(enum ow_tool_kind kind, const struct ow_reply *reply,
                            const struct ow_config *local)
 {
-    if (reply->code != OW_OK)
+    if (reply->err->code != OW_OK)
         return of_problem(ow_problem_from_reply(reply));
-    return kind == OW_TOOL_LIST ? of_page(reply->body) : of_record(kind, reply->body, local);
+    return kind == OW_TOOL_LIST ? of_page(reply->document) : of_operation(kind, reply, local);
 }
 
 json_t *ow_result_of_error(const struct ow_error *err)

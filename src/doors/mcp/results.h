@@ -10,8 +10,5 @@ json_t *ow_result_of_reply(enum ow_tool_kind kind, const struct ow_reply *reply,
                            const struct ow_config *local);
 json_t *ow_result_of_error(const struct ow_error *err);
 
-/* False if the reply shows no operation. */
-bool ow_reply_tells(const struct ow_reply *reply, struct ow_told *told);
-
 /* A few words for a piece of evidence, which the caller frees; NULL if it is no news. */
 char *ow_progress_words(const struct ow_entry *entry);

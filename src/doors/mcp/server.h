@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/engine.h"
-#include "rpc/mcp.h"
+#include "routes/mcp/protocol/mcp.h"
 
 /* Under the minute after which clients commonly give up. */
 #define OW_ANSWER_WITHIN_MS INT64_C(50000)

@@ -3,8 +3,8 @@
 #include "article/site/server.h"
 #include "base/descriptors.h"
 #include "doors/mcp/server.h"
-#include "engine/signals.h"
-#include "rpc/pipe.h"
+#include "engine/loop/signals.h"
+#include "routes/mcp/protocol/pipe.h"
 
 struct session {
     struct event_base *loop;

@@ -34,18 +34,18 @@ static void answer_problem(struct ow_exchange *exchange, const struct ow_problem
     ow_exchange_answer_problem(exchange, ow_problem_new(kind, detail));
 }
 
-void ow_answer_trouble(struct ow_exchange *exchange, enum ow_forward_ending ending,
-                       const char *trouble, bool has_key)
+void ow_answer_trouble(struct ow_exchange *exchange, enum ow_ending ending, const char *trouble,
+                       bool has_key)
 {
     const char *advice = "Nothing was applied, so it is safe to repeat the request.";
-    if (ending == OW_FORWARD_LOST)
+    if (ending == OW_NO_ANSWER)
         advice = has_key ? "It may have been applied. Do not send it under a new key: a repeat "
                            "with this one gets the outcome once an operator has resolved it."
                          : "It may have been applied. It had no Idempotency-Key, or is a read, so "
                            "a repeat is sent again.";
     char *detail =
         ow_format("The service behind the proxy gave no answer: %s. %s", trouble, advice);
-    answer_problem(exchange, ending == OW_FORWARD_LOST ? &lost : &not_sent, detail);
+    answer_problem(exchange, ending == OW_NO_ANSWER ? &lost : &not_sent, detail);
     free(detail);
 }
 
@@ -61,36 +61,35 @@ static void answer_applied(struct ow_exchange *exchange, const struct ow_operati
     json_decref(answer);
 }
 
-void ow_answer_unsent(struct ow_exchange *exchange, const struct ow_relay_reply *reply)
+void ow_answer_unsent(struct ow_exchange *exchange, const struct ow_reply *reply)
 {
+    const struct ow_facts *facts = reply->operation ? &reply->operation->facts : NULL;
     if (reply->err->code != OW_OK) {
-        json_t *problem = ow_problem_from_error(reply->err);
-        json_object_update_missing(problem, reply->members);
-        ow_exchange_answer_problem(exchange, problem);
-    } else if (reply->repeat == OW_REPEAT_RUNNING) {
+        ow_exchange_answer_problem(exchange, ow_problem_from_reply(reply));
+    } else if (!facts || reply->answer->bytes) {
+        ow_exchange_add_header(exchange, "Idempotent-Replayed", "true");
+        ow_answer_with(exchange, reply->answer);
+    } else if (ow_facts_attempt_out(facts)) {
         ow_exchange_add_header(exchange, "Retry-After", "1");
         answer_problem(exchange, &in_flight,
                        "The first request with this key has no answer yet. Repeat it, unchanged, "
                        "to get that answer.");
-    } else if (reply->repeat == OW_REPEAT_UNKNOWN && reply->operation->facts.ended) {
+    } else if (ow_facts_all_applied(facts)) {
+        ow_exchange_add_header(exchange, "Idempotent-Replayed", "true");
+        answer_applied(exchange, reply->operation);
+    } else if (ow_facts_first_doubt(facts) && facts->ended) {
         answer_problem(
             exchange, &unknown,
             "The first request with this key may have been applied, and an operator has given up "
             "finding out. This key will never be sent again, and a new one may make a duplicate.");
-    } else if (reply->repeat == OW_REPEAT_UNKNOWN) {
+    } else if (ow_facts_first_doubt(facts)) {
         answer_problem(exchange, &unknown,
                        "The first request with this key may have been applied, so this one was not "
                        "sent. Do not use a new key; an operator can settle it with `onceward "
                        "resolve`.");
-    } else if (reply->repeat == OW_REPEAT_REJECTED) {
+    } else {
         answer_problem(exchange, &pruned,
                        "The service refused the first request with this key, and nothing was "
                        "applied. Use a new key to try again.");
-    } else {
-        ow_exchange_add_header(exchange, "Idempotent-Replayed", "true");
-        if (reply->repeat == OW_REPEAT_REPLAY)
-            ow_answer_with(exchange, reply->answer);
-        else
-            answer_applied(exchange, reply->operation);
     }
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "doors/http/exchange.h"
-#include "engine/relay.h"
+#include "engine/engine.h"
 #include "routes/upstream.h"
 
 /* Gives the exchange the message's headers, and returns its status. */
@@ -12,8 +12,8 @@ int ow_answer_add_head(struct ow_exchange *exchange, const struct ow_message *an
 void ow_answer_with(struct ow_exchange *exchange, const struct ow_text *bytes);
 
 /* No whole answer came from the upstream. */
-void ow_answer_trouble(struct ow_exchange *exchange, enum ow_forward_ending ending,
-                       const char *trouble, bool has_key);
+void ow_answer_trouble(struct ow_exchange *exchange, enum ow_ending ending, const char *trouble,
+                       bool has_key);
 
-/* The engine gave no ticket, so nothing is sent. */
-void ow_answer_unsent(struct ow_exchange *exchange, const struct ow_relay_reply *reply);
+/* The engine gave no attempt, so nothing is sent. */
+void ow_answer_unsent(struct ow_exchange *exchange, const struct ow_reply *reply);

@@ -1,5 +1,5 @@
-/* A write with a key. It is sent only with the engine's ticket, and its client is answered once the
- * outcome is in the ledger, so that an immediate repeat is a replay. */
+/* A write with a key. It is sent only once its attempt is durable, and its client is answered once
+ * the outcome is in the ledger, so that an immediate repeat is a replay. */
 #include <stdio.h>
 
 #include "base/log.h"
@@ -11,13 +11,13 @@ struct guarded {
     struct ow_proxy *proxy;
     struct ow_exchange *exchange;
     struct ow_text request;
-    struct ow_ticket *ticket;
+    struct ow_relayed_attempt attempt;
     struct ow_forward *forward;
 
     int status;
     struct ow_text answer; /* As it is kept for repeats. */
     size_t head_length;
-    enum ow_forward_ending ending;
+    enum ow_ending ending;
     char *trouble;
 };
 
@@ -54,45 +54,39 @@ static void on_body(void *context, const char *bytes, size_t length)
 }
 
 /* If the ledger failed, the client still learns what happened, and a repeat finds it in flight. */
-static void on_recorded(void *context, const struct ow_error *err)
+static void on_recorded(void *context, const struct ow_reply *reply)
 {
     struct guarded *guarded = context;
-    if (err->code != OW_OK)
-        OW_REPORT_ERROR("an outcome is not recorded yet: %s", err->message);
-    if (guarded->ending == OW_FORWARD_ANSWERED)
+    if (reply->err->code != OW_OK)
+        OW_REPORT_ERROR("an outcome is not recorded yet: %s", reply->err->message);
+    if (guarded->ending == OW_WHOLE)
         ow_answer_with(guarded->exchange, &guarded->answer);
     else
         ow_answer_trouble(guarded->exchange, guarded->ending, guarded->trouble, true);
     free_guarded(guarded);
 }
 
-static void on_ended(void *context, enum ow_forward_ending ending, const char *trouble)
+static void on_ended(void *context, enum ow_ending ending, const char *trouble)
 {
     struct guarded *guarded = context;
     guarded->ending = ending;
     guarded->trouble = ow_copy(trouble);
     ow_text_free(&guarded->request);
 
-    struct ow_relay_outcome outcome = {
-        .verdict = ending == OW_FORWARD_NOT_SENT ? OW_VERDICT_NOT_SENT : OW_VERDICT_UNKNOWN,
-        .detail = trouble};
     char status_text[sizeof "HTTP -2147483648"];
-    if (ending == OW_FORWARD_ANSWERED) {
-        int status = guarded->status;
-        bool declared = status >= 0 && status < OW_STATUS_COUNT &&
-                        guarded->proxy->options->means_not_applied[status];
-        snprintf(status_text, sizeof status_text, "HTTP %d", status);
-        outcome = (struct ow_relay_outcome){.verdict = ow_upstream_verdict(status, declared),
-                                            .detail = status_text,
-                                            .answer = &guarded->answer};
-    }
-    ow_ticket_end(guarded->ticket, &outcome, on_recorded, guarded);
+    snprintf(status_text, sizeof status_text, "HTTP %d", guarded->status);
+    const struct ow_relayed_outcome outcome = {.ending = ending,
+                                               .status = guarded->status,
+                                               .detail = trouble ? trouble : status_text,
+                                               .answer = trouble ? NULL : &guarded->answer};
+    ow_engine_report(guarded->proxy->daemon.engine, &guarded->attempt, &outcome,
+                     &(struct ow_listener){.reply = on_recorded, .context = guarded});
 }
 
-static void on_reply(void *context, const struct ow_relay_reply *reply)
+static void on_reply(void *context, const struct ow_reply *reply)
 {
     struct guarded *guarded = context;
-    if (!reply->ticket) {
+    if (!reply->attempt.number) {
         ow_answer_unsent(guarded->exchange, reply);
         free_guarded(guarded);
         return;
@@ -100,9 +94,9 @@ static void on_reply(void *context, const struct ow_relay_reply *reply)
     struct ow_message request;
     ow_message_read(&guarded->request, &request);
     const struct ow_forward_listener listener = {on_head, on_body, on_ended, guarded};
-    guarded->ticket = reply->ticket;
-    guarded->forward = ow_forward_start(guarded->proxy->upstream, &request,
-                                        ow_ticket_deadline(reply->ticket), &listener);
+    guarded->attempt = reply->attempt;
+    guarded->forward =
+        ow_forward_start(guarded->proxy->upstream, &request, reply->attempt.deadline_at, &listener);
 }
 
 void ow_proxy_guard(struct ow_proxy *proxy, struct ow_exchange *exchange, struct ow_text request)
@@ -121,18 +115,10 @@ void ow_proxy_guard(struct ow_proxy *proxy, struct ow_exchange *exchange, struct
 
     json_t *content = ow_key_content(&message);
     struct ow_version version = ow_version_of(content);
-    const struct ow_relay_request asked = {
-        .identity = {.caller = key.caller,
-                     .id = key.id,
-                     .destination = proxy->destination,
-                     .intent = "request",
-                     .subject = "",
-                     .version = version.text},
-        .content = content,
-        .route = "upstream",
-        .timeout_ms = proxy->options->timeout_ms,
-        .callers_are_certain = proxy->options->scope_header != NULL,
-    };
-    ow_engine_relay(proxy->daemon.engine, &asked, on_reply, guarded);
+    const struct ow_identity identity = {key.caller, key.id, proxy->destination,
+                                         "request",  "",     version.text};
+    ow_engine_relay(proxy->daemon.engine, &identity, content, proxy->route,
+                    proxy->options->scope_header != NULL,
+                    &(struct ow_listener){.reply = on_reply, .context = guarded});
     json_decref(content);
 }

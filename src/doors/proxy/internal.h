@@ -10,8 +10,9 @@ struct ow_proxy {
     const struct ow_proxy_options *options;
     const struct ow_limits *limits;
     struct ow_upstream *upstream;
+    const struct ow_route *route;
     char *destination;
-    size_t passing; /* Requests with no ticket that are out. Their clients may have left. */
+    size_t passing; /* Requests with no key that are out. Their clients may have left. */
 };
 
 /* Each takes over the bytes of `request`, a message that is ready for the upstream, and answers the

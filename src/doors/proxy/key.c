@@ -7,7 +7,7 @@
 
 #include "base/json.h"
 #include "base/json_write.h"
-#include "rpc/scan.h"
+#include "routes/mcp/protocol/scan.h"
 
 #define DIGESTED_CALLER "proxy:"
 

@@ -53,11 +53,11 @@ static void on_body(void *context, const char *bytes, size_t length)
     go_on(passed, ow_exchange_write(passed->exchange, bytes, length));
 }
 
-static void on_ended(void *context, enum ow_forward_ending ending, const char *trouble)
+static void on_ended(void *context, enum ow_ending ending, const char *trouble)
 {
     struct passed *passed = context;
     if (passed->is_streaming)
-        ow_exchange_end(passed->exchange, ending == OW_FORWARD_ANSWERED);
+        ow_exchange_end(passed->exchange, ending == OW_WHOLE);
     else
         ow_answer_trouble(passed->exchange, ending, trouble, false);
     passed->proxy->passing--;

@@ -61,6 +61,7 @@ static enum ow_code start(struct ow_proxy *proxy, const struct ow_engine_options
         ow_http_server_start(daemon->loop, &address, &http, &daemon->server, err) != OW_OK)
         return err->code;
 
+    proxy->route = ow_upstream_route(proxy->upstream, options->timeout_ms, options->not_applied);
     const char *place = ow_upstream_place(proxy->upstream);
     proxy->destination = options->name ? ow_copy(options->name) : name_for(place);
     OW_INFORM("listening on %s", ow_http_server_url(daemon->server));

@@ -3,8 +3,6 @@
 
 #include "config/config.h"
 
-enum { OW_STATUS_COUNT = 600 };
-
 struct ow_proxy_options {
     const char *upstream;
     const char *listen;
@@ -12,7 +10,7 @@ struct ow_proxy_options {
     const char *ca_file; /* May be NULL. */
     int64_t timeout_ms;
     bool requires_key;
-    bool means_not_applied[OW_STATUS_COUNT];
+    const json_t *not_applied;        /* A list of statuses. */
     const char *scope_header;         /* May be NULL. */
     const json_t *credential_headers; /* Lists of names; each may be NULL. */
     const json_t *credential_cookies;

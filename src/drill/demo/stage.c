@@ -50,7 +50,7 @@ void ow_stage_close(struct ow_stage *stage)
 static void keep_answer(void *context, const struct ow_reply *reply)
 {
     struct ow_stage *stage = context;
-    stage->answer = json_deep_copy(reply->body);
+    stage->answer = ow_reply_to_json(reply);
 }
 
 static void tell_evidence(void *context, const struct ow_entry *entry)

@@ -40,7 +40,7 @@ static void child_ended(void *context, json_t *output, const char *detail)
 json_t *ow_ground_run(struct ow_ground *ground, const char *command, const json_t *input)
 {
     const char *const argv[] = {ground->terms->program, command, NULL};
-    const struct ow_errand errand = {
+    const struct ow_subprocess subprocess = {
         .argv = argv,
         .input = input,
         .timeout_ms = OW_DAY_MS, /* Each child keeps its own, shorter time. */
@@ -48,7 +48,7 @@ json_t *ow_ground_run(struct ow_ground *ground, const char *command, const json_
                             ground->terms->config->limits.content_bytes * OUTPUT_PER_CONTENT_BYTE,
     };
     struct child child = {0};
-    ow_routes_run_errand(ground->routes, &errand, child_ended, &child);
+    ow_routes_run_subprocess(ground->routes, &subprocess, child_ended, &child);
     ow_ground_await(ground, &child.has_ended);
     return child.output;
 }

@@ -1,4 +1,4 @@
-/* Plain inserts are gathered, and each kind goes as one statement with an array for each column.
+/* Inserts are gathered, and each table's go as one statement with an array for each column.
  * That costs the server a fraction of what a statement for each row does. */
 #include <assert.h>
 #include <endian.h>
@@ -6,13 +6,9 @@
 
 #include "ledger/postgres/session.h"
 
-#define INSERT "INSERT INTO "
-#define VALUES "VALUES ("
-
 enum { BATCH_BYTES_MAX = 1 << 20, ROW_COUNT_AT = 12 };
 
 struct ow_pg_batch {
-    char *table;
     char *sql;
     size_t rows;
     size_t bytes;
@@ -20,23 +16,13 @@ struct ow_pg_batch {
     struct ow_text columns[OW_PG_VALUES_MAX];
 };
 
-struct ow_pg_batch *ow_pg_batch_new(const char *sql, size_t count)
+struct ow_pg_batch *ow_pg_batch_new(const char *table, size_t count)
 {
-    struct ow_text list = {0};
-    for (size_t i = 1; i <= count; i++)
-        ow_text_printf(&list, "%s?%zu", i > 1 ? ", " : "", i);
-    char *ending = ow_format(VALUES "%s)", ow_text_string(&list));
-    struct ow_pg_batch *batch = NULL;
-    if (ow_starts_with(sql, INSERT) && ow_ends_with(sql, ending)) {
-        const char *table = sql + strlen(INSERT);
-        batch = ow_alloc(1, sizeof *batch);
-        batch->table = ow_format("%.*s", (int)strcspn(table, " "), table);
-        batch->sql = ow_format("%.*sSELECT * FROM unnest(%s)", (int)(strlen(sql) - strlen(ending)),
-                               sql, list.bytes);
-        batch->arrays.count = count;
-    }
-    free(ending);
-    ow_text_free(&list);
+    char *list = ow_sql_placeholders(count);
+    struct ow_pg_batch *batch = ow_alloc(1, sizeof *batch);
+    batch->sql = ow_format("INSERT INTO %s SELECT * FROM unnest(%s)", table, list);
+    batch->arrays.count = count;
+    free(list);
     return batch;
 }
 
@@ -52,7 +38,6 @@ void ow_pg_batch_free(struct ow_pg_batch *batch)
     if (!batch)
         return;
     empty(batch);
-    free(batch->table);
     free(batch->sql);
     free(batch);
 }
@@ -104,12 +89,12 @@ void ow_pg_batch_add(struct ow_postgres *pg, struct ow_pg_statement *statement,
         send_batch(pg, statement);
 }
 
-void ow_pg_send_batches(struct ow_postgres *pg, const struct ow_rows *before)
+void ow_pg_send_batches(struct ow_postgres *pg, const char *table)
 {
     for (const struct ow_rows *rows = pg->store.statements; rows; rows = rows->next) {
         struct ow_pg_statement *statement = rows->statement;
-        if (rows != before && statement && statement->batch && statement->batch->rows > 0 &&
-            (!before || strstr(before->sql, statement->batch->table)))
+        if (statement && statement->batch && statement->batch->rows > 0 &&
+            (!table || ow_same(table, rows->table)))
             send_batch(pg, statement);
     }
 }

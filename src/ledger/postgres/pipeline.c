@@ -148,7 +148,7 @@ void ow_pg_command(struct ow_postgres *pg, const char *sql)
 
 void ow_pg_script(struct ow_postgres *pg, const char *sql)
 {
-    char *script = ow_pg_spell(sql);
+    char *script = ow_copy(sql);
     char *rest = NULL;
     for (char *each = strtok_r(script, ";", &rest); each && !ow_store_is_spoiled(&pg->store);
          each = strtok_r(NULL, ";", &rest))

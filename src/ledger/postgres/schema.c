@@ -1,16 +1,68 @@
 /* Making and migrating the schema. */
+#include <assert.h>
 #include <inttypes.h>
 
+#include "ledger/columns.h"
 #include "ledger/format.h"
 #include "ledger/postgres/session.h"
 
 #define OWN_TABLES "SELECT count(*) FROM pg_tables WHERE schemaname = 'onceward'"
 
 static const char own_tables[] =
-    "CREATE TABLE format (version INTEGER NOT NULL);"
+    "CREATE TABLE format (version bigint NOT NULL);"
     "INSERT INTO format VALUES (0);"
-    "CREATE TABLE receipt (worker INTEGER PRIMARY KEY, number INTEGER NOT NULL,"
+    "CREATE TABLE receipt (worker bigint PRIMARY KEY, number bigint NOT NULL,"
     " at timestamptz NOT NULL)";
+
+#define NAME "text COLLATE \"C\"" /* Ordered by its bytes, as in SQLite. */
+
+static const char first_format[] =
+    "CREATE TABLE operation (serial bigint PRIMARY KEY, state int NOT NULL,"
+    " marks bigint NOT NULL, entries bigint NOT NULL CHECK (entries <= 1 << 24),"
+    " closed_at bigint NOT NULL, driver bigint NOT NULL, lease_end_at bigint NOT NULL,"
+    " likeness bigint NOT NULL, caller " NAME " NOT NULL, id " NAME " NOT NULL, destination " NAME
+    " NOT NULL,"
+    " intent " NAME " NOT NULL, subject " NAME " NOT NULL, version " NAME " NOT NULL);"
+    "CREATE UNIQUE INDEX operation_id ON operation (id, caller);"
+    "CREATE INDEX open_operation ON operation (likeness) WHERE " OW_IS_OPEN ";"
+    "CREATE INDEX closed_operation ON operation (likeness, closed_at)"
+    " WHERE " OW_IS_CLOSED " AND " OW_HAS_LIKENESS ";"
+    "CREATE INDEX outcome ON operation (destination, intent, state, (serial + 0))"
+    " WHERE " OW_IS_CLOSED ";"
+    "CREATE INDEX caller_outcome ON operation (caller, destination, intent, state, (serial + 0))"
+    " WHERE " OW_IS_CLOSED " AND " OW_HAS_CALLER ";"
+    "CREATE INDEX unheard_call ON operation (destination, intent) WHERE " OW_IS_UNHEARD ";"
+    "CREATE INDEX needy_operation ON operation ((serial + 0)) WHERE " OW_NEEDS_OPERATOR ";"
+    "CREATE INDEX operation_subject ON operation (subject, (serial + 0))"
+    " WHERE " OW_HAS_SUBJECT ";"
+    "CREATE INDEX unsettled_subject ON operation ((subject || ''))"
+    " WHERE " OW_IS_UNSETTLED " AND " OW_HAS_SUBJECT ";"
+
+    "CREATE TABLE evidence (place bigint PRIMARY KEY, entry " NAME " NOT NULL);"
+    "CREATE TABLE content (serial bigint PRIMARY KEY, body " NAME " NOT NULL);"
+    "CREATE TABLE answer (serial bigint PRIMARY KEY, attempt bigint NOT NULL,"
+    " is_final bigint NOT NULL, body bytea NOT NULL);"
+    "CREATE TABLE denial (destination " NAME ", intent " NAME ", step " NAME ", route " NAME
+    ", scope " NAME ","
+    " PRIMARY KEY (destination, intent, step, route, scope));"
+    "CREATE TABLE subject (destination " NAME " NOT NULL, intent " NAME " NOT NULL, name " NAME
+    " NOT NULL,"
+    " memory " NAME " NOT NULL, UNIQUE (destination, intent, name));"
+    "CREATE TABLE destination (name " NAME " PRIMARY KEY, target " NAME " NOT NULL);";
+
+static const char second_format[] =
+    "CREATE TABLE part (digest " NAME
+    " PRIMARY KEY, stored_at bigint NOT NULL, bytes bytea NOT NULL);"
+    "CREATE TABLE part_use (serial bigint, digest " NAME ", PRIMARY KEY (serial, digest));"
+    "CREATE INDEX subject_version ON operation (version) WHERE " OW_HAS_SUBJECT ";"
+    "CREATE INDEX running_operation ON operation ((serial + 0)) WHERE " OW_IS_RUNNING ";"
+    "CREATE INDEX awaited_call ON operation (likeness) WHERE " OW_IS_AWAITED ";"
+    "DROP INDEX unheard_call;"
+    "CREATE INDEX unheard_call ON operation (destination, intent, " OW_AWAITING_WORKER ")"
+    " WHERE " OW_IS_UNHEARD ";";
+
+static const char *const migrations[] = {first_format, second_format};
+static_assert(OW_COUNT(migrations) == OW_FORMAT_VERSION, "each version has its migration");
 
 /* 0 if there is no ledger yet. */
 static int64_t read_version(struct ow_store *store)
@@ -38,8 +90,8 @@ static void migrate(struct ow_postgres *pg)
     if (version == 0)
         ow_pg_script(pg, own_tables);
     for (; version < OW_FORMAT_VERSION; version++) {
-        char *script = ow_format("%s UPDATE format SET version = %" PRId64,
-                                 ow_format_migration(version), version + 1);
+        char *script =
+            ow_format("%s UPDATE format SET version = %" PRId64, migrations[version], version + 1);
         ow_pg_script(pg, script);
         free(script);
     }

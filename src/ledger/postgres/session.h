@@ -42,7 +42,7 @@ struct ow_pg_parameters {
 };
 
 struct ow_pg_statement {
-    struct ow_pg_batch *batch; /* NULL unless it is a plain insert. */
+    struct ow_pg_batch *batch; /* NULL unless it is an insert. */
     char name[24];
     bool is_prepared; /* In this session, or on its way to being so. */
     PGresult *result; /* Of a query, until its rows end. */
@@ -86,16 +86,13 @@ static inline struct ow_postgres *ow_postgres_of(struct ow_store *store)
     return (struct ow_postgres *)store;
 }
 
-/* dialect.c: `sql` as PostgreSQL spells it. The caller frees it. */
-char *ow_pg_spell(const char *sql);
-
 /* pipeline.c. What is sent waits in a pipeline, and a round trip reads all the results at once. A
  * failure spoils the transaction, and one of the connection also ends the session. */
 
 /* Notes what libpq was just asked to send. `is_sent` is its answer. */
 void ow_pg_expect(struct ow_postgres *pg, int is_sent, struct ow_pg_pending pending);
 
-/* Sends one statement, in PostgreSQL's spelling, even if the transaction is spoiled. */
+/* Sends one statement, even if the transaction is spoiled. */
 void ow_pg_command(struct ow_postgres *pg, const char *sql);
 
 /* Sends statements that are separated by semicolons, and have none inside. */
@@ -110,14 +107,13 @@ void ow_pg_spoil(struct ow_postgres *pg, const char *trouble, const char *cause,
 
 /* batch.c */
 
-/* NULL unless `sql` does nothing but insert its `count` values as one row. */
-struct ow_pg_batch *ow_pg_batch_new(const char *sql, size_t count);
+struct ow_pg_batch *ow_pg_batch_new(const char *table, size_t count);
 void ow_pg_batch_free(struct ow_pg_batch *batch); /* Accepts NULL. */
 void ow_pg_batch_add(struct ow_postgres *pg, struct ow_pg_statement *statement,
                      const struct ow_pg_parameters *row);
 
-/* Sends the rows for the tables that the statement `before` names; with NULL, all of them. */
-void ow_pg_send_batches(struct ow_postgres *pg, const struct ow_rows *before);
+/* Sends the rows for `table`; with NULL, all of them. */
+void ow_pg_send_batches(struct ow_postgres *pg, const char *table);
 
 /* statements.c */
 

@@ -40,13 +40,14 @@ static void encode(struct encoding *encoding, const struct ow_value *value)
     }
 }
 
-static struct ow_pg_statement *statement_of(struct ow_rows *rows, size_t count)
+static struct ow_pg_statement *statement_of(struct ow_rows *rows, enum ow_statement_kind kind,
+                                            size_t count)
 {
     if (!rows->statement) {
         struct ow_pg_statement *statement = rows->statement = ow_alloc(1, sizeof *statement);
         snprintf(statement->name, sizeof statement->name, "s%zu",
                  ++ow_postgres_of(rows->store)->statement_count);
-        statement->batch = ow_pg_batch_new(rows->sql, count);
+        statement->batch = kind == OW_SQL_INSERT ? ow_pg_batch_new(rows->table, count) : NULL;
     }
     return rows->statement;
 }
@@ -54,7 +55,9 @@ static struct ow_pg_statement *statement_of(struct ow_rows *rows, size_t count)
 static void prepare(struct ow_postgres *pg, struct ow_pg_statement *statement, const char *sql,
                     const struct ow_pg_parameters *all)
 {
-    char *spelled = ow_pg_spell(sql);
+    char *spelled = ow_copy(sql);
+    for (char *at = spelled; (at = strchr(at, '?'));) /* Here a placeholder is $1. */
+        *at = '$';
     statement->is_prepared = true;
     ow_pg_expect(
         pg, PQsendPrepare(pg->connection, statement->name, spelled, (int)all->count, all->types),
@@ -85,16 +88,17 @@ void ow_pg_start(struct ow_rows *rows, enum ow_statement_kind kind, const struct
                  size_t count)
 {
     struct ow_postgres *pg = ow_postgres_of(rows->store);
-    struct ow_pg_statement *statement = statement_of(rows, count);
+    struct ow_pg_statement *statement = statement_of(rows, kind, count);
     struct encoding encoding = {0};
     assert(count <= OW_PG_VALUES_MAX);
     for (size_t i = 0; i < count; i++)
         encode(&encoding, &values[i]);
-    ow_pg_send_batches(pg, rows);
-    if (statement->batch)
+    if (statement->batch) {
         ow_pg_batch_add(pg, statement, &encoding.parameters);
-    else
+    } else {
+        ow_pg_send_batches(pg, rows->table);
         ow_pg_execute(pg, statement, rows->sql, kind, &encoding.parameters);
+    }
     for (size_t i = 0; i < count; i++)
         free(encoding.mended[i]);
     if (kind == OW_SQL_QUERY)

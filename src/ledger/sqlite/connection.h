@@ -47,7 +47,7 @@ bool ow_sqlite_take_log_on_trust(struct ow_sqlite *sqlite);
 /* With the lock, makes all of the log durable. Returns SQLite's code. */
 int ow_sqlite_mend_log(struct ow_sqlite *sqlite);
 
-/* header.c */
+/* schema.c */
 
 /* Inside a transaction, reads the format's version: 0 for an empty file. A file that this release
  * must not touch spoils the transaction. */

@@ -4,11 +4,11 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/random.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/platform.h"
 
 enum {
     TURN_BYTE = 0,
@@ -27,24 +27,13 @@ struct ow_lock {
     int64_t worker;
 };
 
-static struct flock byte_at(int64_t offset, short type)
-{
-    return (struct flock){.l_type = type, .l_whence = SEEK_SET, .l_start = offset, .l_len = 1};
-}
-
-static bool set_byte(const struct ow_lock *lock, int64_t offset, short type)
-{
-    struct flock range = byte_at(offset, type);
-    return fcntl(lock->descriptor, F_OFD_SETLK, &range) == 0;
-}
-
 static bool begin_life(struct ow_lock *lock)
 {
     uint64_t random = 0;
     if (getentropy(&random, sizeof random) != 0)
         return false;
     lock->worker = FIRST_WORKER + (int64_t)(random >> (64 - WORKER_BITS));
-    return set_byte(lock, lock->worker, F_WRLCK);
+    return ow_byte_lock(lock->descriptor, lock->worker, F_WRLCK);
 }
 
 enum ow_code ow_lock_open(const char *ledger_path, struct ow_lock **out, struct ow_error *err)
@@ -71,7 +60,7 @@ void ow_lock_close(struct ow_lock *lock)
         return;
     if (lock->descriptor >= 0) {
         /* A child that has not yet reached its exec would keep the life going. */
-        set_byte(lock, lock->worker, F_UNLCK);
+        ow_byte_lock(lock->descriptor, lock->worker, F_UNLCK);
         close(lock->descriptor);
     }
     free(lock->path);
@@ -84,7 +73,7 @@ enum ow_code ow_lock_take(struct ow_lock *lock, int64_t patience_ms, struct ow_e
     bool has_turn = false;
     int failure = EWOULDBLOCK;
     for (int64_t waited_us = 0; waited_us <= patience_ms * 1000;) {
-        has_turn = has_turn || set_byte(lock, TURN_BYTE, F_WRLCK);
+        has_turn = has_turn || ow_byte_lock(lock->descriptor, TURN_BYTE, F_WRLCK);
         if (has_turn || waited_us >= TURN_PATIENCE_US)
             failure = flock(lock->descriptor, LOCK_EX | LOCK_NB) == 0 ? 0 : errno;
         if (failure != EWOULDBLOCK)
@@ -94,7 +83,7 @@ enum ow_code ow_lock_take(struct ow_lock *lock, int64_t patience_ms, struct ow_e
         waited_us += nap_us;
     }
     if (has_turn)
-        set_byte(lock, TURN_BYTE, F_UNLCK);
+        ow_byte_lock(lock->descriptor, TURN_BYTE, F_UNLCK);
     if (failure == EWOULDBLOCK)
         return ow_fail(err, OW_UNAVAILABLE,
                        "the ledger is locked: another process has held %s for %s; if it is "
@@ -121,25 +110,20 @@ bool ow_lock_worker_lives(const struct ow_lock *lock, int64_t worker)
     if (worker < FIRST_WORKER)
         return false;
     /* With no answer, it counts as alive: its lease still runs out. */
-    struct flock range = byte_at(worker, F_WRLCK);
-    return worker == lock->worker || fcntl(lock->descriptor, F_OFD_GETLK, &range) != 0 ||
-           range.l_type != F_UNLCK;
+    return worker == lock->worker || ow_bytes_are_locked(lock->descriptor, worker, 1) != 0;
 }
 
 bool ow_lock_others_live(const struct ow_lock *lock)
 {
-    struct flock range = byte_at(FIRST_WORKER, F_WRLCK);
-    range.l_len = 0; /* To the end. */
-    return fcntl(lock->descriptor, F_OFD_GETLK, &range) != 0 || range.l_type != F_UNLCK;
+    return ow_bytes_are_locked(lock->descriptor, FIRST_WORKER, 0) != 0;
 }
 
 void ow_lock_vouch(struct ow_lock *lock, bool vouches)
 {
-    set_byte(lock, VOUCHING_BYTE, vouches ? F_RDLCK : F_UNLCK);
+    ow_byte_lock(lock->descriptor, VOUCHING_BYTE, vouches ? F_RDLCK : F_UNLCK);
 }
 
 bool ow_lock_others_vouch(const struct ow_lock *lock)
 {
-    struct flock range = byte_at(VOUCHING_BYTE, F_WRLCK);
-    return fcntl(lock->descriptor, F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK;
+    return ow_bytes_are_locked(lock->descriptor, VOUCHING_BYTE, 1) > 0;
 }

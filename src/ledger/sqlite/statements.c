@@ -71,15 +71,26 @@ static int bind_value(sqlite3_stmt *statement, int position, const struct ow_val
                           : sqlite3_bind_int64(statement, position, value->number);
 }
 
+static int prepare(struct ow_rows *rows, enum ow_statement_kind kind, size_t count)
+{
+    char *list = ow_sql_placeholders(count);
+    char *insert = ow_format("INSERT INTO %s VALUES (%s)", rows->sql, list);
+    sqlite3_stmt *statement = NULL;
+    int result = sqlite3_prepare_v3(ow_sqlite_of(rows->store)->database,
+                                    kind == OW_SQL_INSERT ? insert : rows->sql, -1,
+                                    SQLITE_PREPARE_PERSISTENT, &statement, NULL);
+    rows->statement = statement;
+    free(insert);
+    free(list);
+    return result;
+}
+
 void ow_sqlite_start(struct ow_rows *rows, enum ow_statement_kind kind,
                      const struct ow_value *values, size_t count)
 {
     struct ow_sqlite *sqlite = ow_sqlite_of(rows->store);
+    int result = rows->statement ? SQLITE_OK : prepare(rows, kind, count);
     sqlite3_stmt *statement = rows->statement;
-    int result = statement ? SQLITE_OK
-                           : sqlite3_prepare_v3(sqlite->database, rows->sql, -1,
-                                                SQLITE_PREPARE_PERSISTENT, &statement, NULL);
-    rows->statement = statement;
     for (size_t i = 0; result == SQLITE_OK && i < count; i++)
         result = bind_value(statement, (int)i + 1, &values[i]);
     if (result != SQLITE_OK) {

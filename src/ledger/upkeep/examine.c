@@ -19,14 +19,14 @@ static enum ow_code examine_columns(struct ow_store *store, const struct ow_oper
                                     struct ow_error *err)
 {
     static const char sql[] = "SELECT 1 FROM operation WHERE serial = ?1 AND state = ?2"
-                              " AND marks = ?3 AND closed_at = ?4 AND likeness IN (?5, ?6)";
+                              " AND marks | 1024 = ?3 AND closed_at = ?4 AND likeness IN (?5, ?6)";
     struct ow_standing standing = ow_operation_standing(operation);
     int64_t likeness = ow_likeness(&operation->identity);
     struct ow_rows *rows = ow_sql_query(
         store, sql,
         OW_VALUES(OW_NUMBER(operation->serial), OW_NUMBER(standing.state),
-                  OW_NUMBER(standing.marks), OW_NUMBER(standing.closed_at), OW_NUMBER(likeness),
-                  OW_NUMBER(ow_is_relayed(&operation->facts) ? 0 : likeness)));
+                  OW_NUMBER(standing.marks | OW_MARK_AWAITED), OW_NUMBER(standing.closed_at),
+                  OW_NUMBER(likeness), OW_NUMBER(ow_is_relayed(&operation->facts) ? 0 : likeness)));
     bool agrees = ow_rows_next(rows);
     if (ow_rows_end(rows, err) != OW_OK)
         return err->code;

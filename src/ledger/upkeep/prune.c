@@ -80,7 +80,7 @@ static enum ow_code prune_one(struct ow_store *store, int64_t serial, struct pru
 static enum ow_code prune_stretch(struct ow_store *store, int64_t first, int64_t last,
                                   void *context, struct ow_error *err)
 {
-    static const char sql[] = "SELECT serial FROM operation NOT INDEXED"
+    static const char sql[] = "SELECT serial FROM operation"
                               " WHERE serial BETWEEN ?1 AND ?2 AND closed_at BETWEEN 1 AND ?3"
                               " AND entries > 1"; /* One alone is that of an earlier pruning. */
     struct pruning *pruning = context;

@@ -7,33 +7,30 @@
 enum { COLUMNS_MAX = 14 };
 
 struct table {
+    const char *name;
     const char *types; /* A letter for each column: number, text or bytes. */
     const char *any;
     const char *select;
-    const char *insert;
     int64_t since_format; /* 0 for the first. */
     bool is_paged; /* PostgreSQL gives a query's rows all at once, so long tables go in pages. */
 };
 
-#define TABLE(name, types_, rest, values) \
-    .types = (types_), .any = "SELECT 1 FROM " name " LIMIT 1", \
-    .select = "SELECT * FROM " name rest, .insert = "INSERT INTO " name " VALUES (" values ")"
-#define WHOLE(name, types, values) TABLE(name, types, "", values)
-#define PAGED(name, types, key, rows, values) \
-    TABLE(name, types, " WHERE " key " > ?1 ORDER BY " key " LIMIT " #rows, values), \
-        .is_paged = true
+#define TABLE(name_, types_, rest) \
+    .name = (name_), .types = (types_), .any = "SELECT 1 FROM " name_ " LIMIT 1", \
+    .select = "SELECT * FROM " name_ rest
+#define PAGED(name, types, key, rows) \
+    TABLE(name, types, " WHERE " key " > ?1 ORDER BY " key " LIMIT " #rows), .is_paged = true
 
 static const struct table tables[] = {
-    {PAGED("operation", "nnnnnnnntttttt", "serial", 1000,
-           "?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14")},
-    {PAGED("evidence", "nt", "place", 1000, "?1, ?2")},
-    {PAGED("content", "nt", "serial", 16, "?1, ?2")},
-    {PAGED("answer", "nnnb", "serial", 16, "?1, ?2, ?3, ?4")},
-    {WHOLE("denial", "ttttt", "?1, ?2, ?3, ?4, ?5")},
-    {WHOLE("subject", "tttt", "?1, ?2, ?3, ?4")},
-    {WHOLE("destination", "tt", "?1, ?2")},
-    {PAGED("part", "tnb", "digest", 2, "?1, ?2, ?3"), .since_format = 2},
-    {WHOLE("part_use", "nt", "?1, ?2"), .since_format = 2},
+    {PAGED("operation", "nnnnnnnntttttt", "serial", 1000)},
+    {PAGED("evidence", "nt", "place", 1000)},
+    {PAGED("content", "nt", "serial", 16)},
+    {PAGED("answer", "nnnb", "serial", 16)},
+    {TABLE("denial", "ttttt", "")},
+    {TABLE("subject", "tttt", "")},
+    {TABLE("destination", "tt", "")},
+    {PAGED("part", "tnb", "digest", 2), .since_format = 2},
+    {TABLE("part_use", "nt", ""), .since_format = 2},
 };
 
 bool ow_store_is_empty(struct ow_store *store)
@@ -58,7 +55,7 @@ static enum ow_code copy_row(const struct table *table, struct ow_rows *row, str
                     : table->types[i] == 't' ? OW_TEXT(ow_rows_text(row, i))
                                              : OW_BYTES(&bytes);
     }
-    enum ow_code code = ow_sql_run(to, table->insert, values, count, err);
+    enum ow_code code = ow_sql_insert(to, table->name, values, count, err);
     ow_text_free(&bytes);
     return code;
 }

@@ -17,8 +17,7 @@ static enum ow_code distrust(struct ow_store *store, int64_t serial,
     struct ow_operation *operation = NULL;
     if (ow_store_load(store, serial, &operation, err) != OW_OK)
         return err->code;
-    ow_distrust(operation, intents->of ? intents->of(intents->context, &operation->identity) : NULL,
-                ow_now());
+    ow_distrust(operation, intents->of ? intents->of(intents->context, operation) : NULL, ow_now());
     operation->driver = operation->lease_end_at = 0;
     enum ow_code code = ow_store_append(store, operation, err);
     ow_operation_free(operation);

@@ -7,7 +7,7 @@
 
 /* Freed once it is both stopped and not posting. */
 struct session {
-    struct ow_mcp_way way; /* Its carriage is NULL once stopped. */
+    struct ow_mcp_way way; /* Its trip is NULL once stopped. */
     struct ow_routes *routes;
     struct ow_call call;
     enum ow_purpose purpose;
@@ -41,7 +41,7 @@ static void release(void *context)
 {
     struct session *session = context;
     session->is_posting = false;
-    if (session->way.carriage)
+    if (session->way.trip)
         return;
     ow_answer_free(&session->last);
     json_decref(session->request);
@@ -62,7 +62,7 @@ static void post(struct session *session, enum ow_purpose purpose, struct ow_tex
                       &(struct ow_request){.purpose = purpose,
                                            .call = &session->call,
                                            .fields = session->request,
-                                           .deadline_at = session->way.carriage->deadline_at},
+                                           .deadline_at = session->way.trip->deadline_at},
                       &reader, session);
 }
 
@@ -77,7 +77,7 @@ static void enter(struct session *session, enum ow_mcp_stage stage)
         set_header(session, "Mcp-Name", is_call ? ow_json_text(session->way.params, "name") : NULL);
     }
     if (is_call)
-        session->way.carriage->answer.ending = OW_NO_ANSWER;
+        session->way.trip->answer.ending = OW_NO_ANSWER;
     post(session, is_call ? session->purpose : OW_TO_READ,
          ow_mcp_stage_request(&session->way, stage, session->is_modern));
 }
@@ -136,7 +136,7 @@ static void take_greeting(struct session *session, const struct ow_rpc_message *
 static void take_failure(const struct session *session)
 {
     const struct ow_answer *last = &session->last;
-    struct ow_answer *answer = &session->way.carriage->answer;
+    struct ow_answer *answer = &session->way.trip->answer;
     bool is_call = session->stage == OW_MCP_CALLING;
     if (last->verdict == OW_VERDICT_DENIED || last->verdict == OW_VERDICT_THROTTLED) {
         answer->ending = OW_WHOLE;
@@ -148,9 +148,9 @@ static void take_failure(const struct session *session)
     } else if (last->ending == OW_NOTHING_LEFT) {
         answer->ending = OW_NOTHING_LEFT;
     }
-    ow_carriage_give_up(session->way.carriage, "%s",
-                        last->verdict == OW_VERDICT_APPLIED ? "the answer holds no MCP response"
-                                                            : session->failure);
+    ow_trip_give_up(session->way.trip, "%s",
+                    last->verdict == OW_VERDICT_APPLIED ? "the answer holds no MCP response"
+                                                        : session->failure);
 }
 
 static void take_answer(struct session *session)
@@ -163,7 +163,7 @@ static void take_answer(struct session *session)
     bool is_accepted = has_response && ow_span_is_object(response.result);
     if (has_response && session->stage == OW_MCP_CALLING) {
         ow_mcp_take_response(&session->way, &response);
-        ow_carriage_finish(session->way.carriage);
+        ow_trip_finish(session->way.trip);
     } else if (is_accepted && session->stage == OW_MCP_GREETING) {
         take_greeting(session, &response);
     } else if (is_accepted) {
@@ -184,13 +184,13 @@ static void take_answer(struct session *session)
 static void go_on(void *context)
 {
     struct session *session = context;
-    struct ow_carriage *carriage = session->way.carriage;
+    struct ow_trip *trip = session->way.trip;
     release(session);
-    if (!carriage)
+    if (!trip)
         return;
     if (session->purpose == OW_TO_PROBE) {
-        carriage->answer.ending = session->last.ending;
-        ow_carriage_give_up(carriage, "%s", session->failure);
+        trip->answer.ending = session->last.ending;
+        ow_trip_give_up(trip, "%s", session->failure);
     } else if (session->is_notifying) {
         session->is_notifying = false;
         enter(session, OW_MCP_CALLING);
@@ -202,7 +202,7 @@ static void go_on(void *context)
 static void stop(struct ow_mcp_way *way)
 {
     struct session *session = (struct session *)way;
-    way->carriage = NULL;
+    way->trip = NULL;
     if (!session->is_posting)
         release(session);
 }
@@ -214,7 +214,7 @@ struct ow_mcp_way *ow_mcp_over_http(const struct ow_mcp_way *common,
     struct session *session = ow_alloc(1, sizeof *session);
     *session = (struct session){
         .way = *common,
-        .routes = common->carriage->routes,
+        .routes = common->trip->routes,
         .call = {.transport = OW_TRANSPORT_HTTP,
                  .timeout_ms = request->call->timeout_ms,
                  .ca_file = request->call->ca_file},

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/platform.h"
 #include "routes/transports/launch.h"
 
 enum { KILL_AFTER_MS = 500, MUTE_GRACE_MS = 200 };
@@ -79,7 +80,7 @@ static enum ow_code spawn(struct ow_peer *peer, struct event_base *loop,
 {
     int input[2] = {-1, -1};
     int output[2] = {-1, -1};
-    int error = pipe2(input, O_CLOEXEC) == 0 && pipe2(output, O_CLOEXEC) == 0
+    int error = ow_pipe_make(input) && ow_pipe_make(output)
                     ? ow_launch_start(launch, (int[]){input[0], output[1], peer->options.errors},
                                       &peer->pid)
                     : errno;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "rpc/pipe.h"
+#include "routes/mcp/protocol/pipe.h"
 
 struct ow_peer;
 

@@ -1,9 +1,9 @@
 /* A server that is started for the one call, and dismissed after it. */
 #include <errno.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/platform.h"
 #include "routes/mcp/peer.h"
 #include "routes/mcp/way.h"
 
@@ -21,9 +21,9 @@ static void enter(struct session *session, enum ow_mcp_stage stage)
 {
     bool is_modern = session->stage == OW_MCP_DISCOVERING || stage == OW_MCP_DISCOVERING;
     if (stage == OW_MCP_CALLING) {
-        if (!ow_carriage_is_in_time(session->way.carriage))
+        if (!ow_trip_is_in_time(session->way.trip))
             return;
-        session->way.carriage->answer.ending = OW_NO_ANSWER;
+        session->way.trip->answer.ending = OW_NO_ANSWER;
     }
     session->stage = stage;
     ow_pipe_send(ow_peer_pipe(session->peer),
@@ -67,17 +67,17 @@ static void take(void *context, const struct ow_rpc_message *message)
 static void on_ended(void *context, const char *how)
 {
     const struct session *session = context;
-    struct ow_carriage *carriage = session->way.carriage;
+    struct ow_trip *trip = session->way.trip;
     if (session->is_answered) {
-        ow_carriage_finish(carriage);
+        ow_trip_finish(trip);
         return;
     }
     char errors[ERRORS_READ_BYTES];
     ssize_t count = pread(session->errors, errors, sizeof errors, 0);
     if (count > 0)
-        ow_text_add_bytes(&carriage->answer.remark, errors, (size_t)count);
-    ow_carriage_give_up(carriage, "the server %s before %s", how,
-                        session->stage == OW_MCP_CALLING ? "it answered" : "it was ready");
+        ow_text_add_bytes(&trip->answer.remark, errors, (size_t)count);
+    ow_trip_give_up(trip, "the server %s before %s", how,
+                    session->stage == OW_MCP_CALLING ? "it answered" : "it was ready");
 }
 
 static void stop(struct ow_mcp_way *way)
@@ -90,33 +90,33 @@ static void stop(struct ow_mcp_way *way)
 }
 
 /* To probe it is to ask whether its program could be run. */
-static void probe(struct ow_carriage *carriage, const struct ow_request *request)
+static void probe(struct ow_trip *trip, const struct ow_request *request)
 {
-    (void)ow_exec_transport.start(carriage, request);
+    (void)ow_exec_transport.start(trip, request);
 }
 
 struct ow_mcp_way *ow_mcp_over_stdio(const struct ow_mcp_way *common,
                                      const struct ow_request *request)
 {
-    struct ow_carriage *carriage = common->carriage;
+    struct ow_trip *trip = common->trip;
     struct session *session = ow_alloc(1, sizeof *session);
-    *session = (struct session){.way = *common, .errors = memfd_create("stderr", MFD_CLOEXEC)};
+    *session = (struct session){.way = *common, .errors = ow_memory_file_make()};
     session->way.stop = stop;
     const struct ow_peer_options options = {.fields = request->fields,
                                             .folder = request->call->folder,
                                             .key = request->key,
                                             .errors = session->errors,
-                                            .bytes_max = carriage->answer_bytes_max,
+                                            .bytes_max = trip->answer_bytes_max,
                                             .take = take,
                                             .ended = on_ended,
                                             .context = session};
     struct ow_error err;
     if (session->errors < 0)
-        ow_carriage_give_up(carriage, "cannot start the server: %s", strerror(errno));
+        ow_trip_give_up(trip, "cannot start the server: %s", strerror(errno));
     else if (request->purpose == OW_TO_PROBE)
-        probe(carriage, request);
-    else if (ow_peer_start(carriage->loop, &options, &session->peer, &err) != OW_OK)
-        ow_carriage_give_up(carriage, "%s", err.message);
+        probe(trip, request);
+    else if (ow_peer_start(trip->loop, &options, &session->peer, &err) != OW_OK)
+        ow_trip_give_up(trip, "%s", err.message);
     else
         enter(session, OW_MCP_GREETING);
     return &session->way;

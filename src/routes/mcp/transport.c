@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 #include "base/json_write.h"
-#include "routes/mcp/lender.h"
+#include "routes/mcp/connection.h"
 #include "routes/mcp/way.h"
 
 enum { HTTP_STATUS_LOWEST = 100 };
@@ -58,7 +58,7 @@ static bool has_unreadable_text(const struct ow_rpc_message *response)
 
 void ow_mcp_take_response(const struct ow_mcp_way *way, const struct ow_rpc_message *response)
 {
-    struct ow_answer *answer = &way->carriage->answer;
+    struct ow_answer *answer = &way->trip->answer;
     if (response->flaw) {
         ow_text_printf(&answer->trouble, "the answer cannot be read: %s", response->flaw);
         return;
@@ -88,15 +88,15 @@ void ow_mcp_take_refusal(const struct ow_mcp_way *way, const struct ow_rpc_messa
 {
     struct ow_text text = {0};
     ow_text_add_tool_text(&text, response);
-    ow_carriage_give_up(way->carriage, "the server did not accept a connection: %s",
-                        response->flaw ? response->flaw : ow_text_string(&text));
+    ow_trip_give_up(way->trip, "the server did not accept a connection: %s",
+                    response->flaw ? response->flaw : ow_text_string(&text));
     ow_text_free(&text);
 }
 
 /* The way over a connection that someone else keeps. */
 struct borrowed {
     struct ow_mcp_way way;
-    const struct ow_mcp_lender *lender;
+    const struct ow_mcp_connection *connection;
     void *asking; /* NULL once answered. */
 };
 
@@ -107,35 +107,36 @@ static void on_lent_answer(void *context, const struct ow_rpc_message *response,
     borrowed->asking = NULL;
     if (response)
         ow_mcp_take_response(&borrowed->way, response);
-    ow_carriage_give_up(borrowed->way.carriage, "%s", response ? "" : trouble);
+    ow_trip_give_up(borrowed->way.trip, "%s", response ? "" : trouble);
 }
 
 static void stop_borrowing(struct ow_mcp_way *way)
 {
     const struct borrowed *borrowed = (struct borrowed *)way;
     if (borrowed->asking)
-        borrowed->lender->forget(borrowed->asking);
+        borrowed->connection->forget(borrowed->asking);
     free(way);
 }
 
 static struct ow_mcp_way *borrow(const struct ow_mcp_way *common, const struct ow_request *request)
 {
     (void)request;
-    const struct ow_mcp_lender *lender = *common->carriage->shared;
+    const struct ow_mcp_connection *connection = *common->trip->shared;
     struct borrowed *borrowed = ow_alloc(1, sizeof *borrowed);
-    *borrowed = (struct borrowed){.way = *common, .lender = lender};
+    *borrowed = (struct borrowed){.way = *common, .connection = connection};
     borrowed->way.stop = stop_borrowing;
-    common->carriage->answer.ending = OW_NO_ANSWER;
-    borrowed->asking = lender->ask(lender->context, common->params, on_lent_answer, borrowed);
+    common->trip->answer.ending = OW_NO_ANSWER;
+    borrowed->asking =
+        connection->ask(connection->context, common->params, on_lent_answer, borrowed);
     return &borrowed->way;
 }
 
-static void *start(struct ow_carriage *carriage, const struct ow_request *request)
+static void *start(struct ow_trip *trip, const struct ow_request *request)
 {
     const json_t *fields = request->fields;
     const json_t *arguments = json_object_get(fields, "arguments");
     const struct ow_mcp_way common = {
-        .carriage = carriage,
+        .trip = trip,
         .params = json_pack("{sO so}", "name", json_object_get(fields, "tool"), "arguments",
                             arguments ? json_deep_copy(arguments) : json_object()),
         .reads_text = ow_same(ow_json_text(fields, "answer"), "text"),
@@ -158,8 +159,20 @@ static enum ow_verdict verdict(int status)
 {
     if (status >= HTTP_STATUS_LOWEST)
         return ow_http_transport.verdict(status);
-    return status == OW_TOOL_ASKS ? OW_VERDICT_UNKNOWN
-                                  : ow_mcp_verdict((enum ow_tool_answer)status);
+    return status == OW_TOOL_SUCCEEDED ? OW_VERDICT_APPLIED
+           : status == OW_TOOL_REFUSED ? OW_VERDICT_REJECTED
+                                       : OW_VERDICT_UNKNOWN;
+}
+
+/* But a client does answer, in a new round of the same call. */
+struct ow_route ow_mcp_client_route(int64_t timeout_ms)
+{
+    static const struct ow_verdict_rule asked = {OW_TOOL_ASKS, OW_TOOL_ASKS,
+                                                 .verdict = OW_VERDICT_THROTTLED};
+    return (struct ow_route){.name = "stdio",
+                             .call = {.transport = OW_TRANSPORT_MCP,
+                                      .timeout_ms = timeout_ms,
+                                      .reading = {.rules = &asked, .rule_count = 1}}};
 }
 
 const struct ow_transport_table ow_mcp_transport = {

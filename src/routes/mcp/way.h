@@ -2,13 +2,13 @@
  * the greeting, has no effect: until the call itself leaves, nothing has been sent. */
 #pragma once
 
+#include "routes/mcp/protocol/mcp.h"
 #include "routes/transport.h"
-#include "rpc/mcp.h"
 
 /* The start of each way's state. */
 struct ow_mcp_way {
     void (*stop)(struct ow_mcp_way *way);
-    struct ow_carriage *carriage;
+    struct ow_trip *trip;
     json_t *params; /* Of the call. */
     bool reads_text;
 };
@@ -28,7 +28,7 @@ struct ow_text ow_mcp_stage_request(const struct ow_mcp_way *way, enum ow_mcp_st
 const char *ow_mcp_stage_method(enum ow_mcp_stage stage);
 bool ow_mcp_stage_is_answered(enum ow_mcp_stage stage, const struct ow_rpc_message *message);
 
-/* Makes the carriage's answer of the call's response. It does not finish the carriage. */
+/* Makes the trip's answer of the call's response. It does not finish the trip. */
 void ow_mcp_take_response(const struct ow_mcp_way *way, const struct ow_rpc_message *response);
 
 /* Gives up, since the server has refused the greetings of both eras. */

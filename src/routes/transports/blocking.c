@@ -4,35 +4,36 @@
 #include <poll.h>
 #include <stdatomic.h>
 #include <string.h>
-#include <sys/eventfd.h>
 #include <sys/queue.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/json_write.h"
+#include "base/platform.h"
 
 /* The loop and the thread race to leave UNDECIDED, so a request that was reported as not sent can
  * never go out after all. */
-enum fate { UNDECIDED, COMMITTED, CALLED_OFF };
+enum commitment { UNDECIDED, COMMITTED, CALLED_OFF };
 
 enum stage { WAITING, WORKING, THROUGH };
 
 /* Freed once it is stopped and no thread works on it. */
-struct shift {
-    struct ow_blocking blocking;  /* First, so that it is its shift. */
-    struct ow_carriage *carriage; /* NULL once stopped. */
+struct task {
+    struct ow_blocking blocking; /* First, so that it is its task. */
+    int stopper;                 /* The other end of its `stop_descriptor`. */
+    struct ow_trip *trip;        /* NULL once stopped. */
     struct ow_workers *workers;
     ow_blocking_work *work;
     int64_t deadline_at;
-    atomic_int fate;
+    atomic_int commitment;
     enum stage stage;
-    char *lane;
+    char *resource;
     struct queue *queue;
-    TAILQ_ENTRY(shift) link;
+    TAILQ_ENTRY(task) link;
 };
 
 /* A transport's shifts that are not through, oldest first. */
-TAILQ_HEAD(queue, shift);
+TAILQ_HEAD(queue, task);
 
 bool ow_blocking_is_stopped(const struct ow_blocking *blocking)
 {
@@ -41,10 +42,10 @@ bool ow_blocking_is_stopped(const struct ow_blocking *blocking)
 
 bool ow_blocking_commit(struct ow_blocking *blocking)
 {
-    struct shift *shift = (struct shift *)blocking;
-    int fate = UNDECIDED;
-    if (ow_now() < shift->deadline_at &&
-        atomic_compare_exchange_strong(&shift->fate, &fate, COMMITTED)) {
+    struct task *task = (struct task *)blocking;
+    int commitment = UNDECIDED;
+    if (ow_now() < task->deadline_at &&
+        atomic_compare_exchange_strong(&task->commitment, &commitment, COMMITTED)) {
         blocking->answer.ending = OW_NO_ANSWER;
         return true;
     }
@@ -71,108 +72,110 @@ void ow_blocking_answer(struct ow_blocking *blocking, int status, json_t *body)
     json_decref(body);
 }
 
-static void free_shift(struct shift *shift)
+static void free_task(struct task *task)
 {
-    close(shift->blocking.stop_descriptor);
-    ow_answer_free(&shift->blocking.answer);
-    json_decref(shift->blocking.fields);
-    free(shift->blocking.key);
-    free(shift->blocking.attachments);
-    free(shift->lane);
-    free(shift);
+    close(task->blocking.stop_descriptor);
+    close(task->stopper);
+    ow_answer_free(&task->blocking.answer);
+    json_decref(task->blocking.fields);
+    free(task->blocking.key);
+    free(task->blocking.attachments);
+    free(task->resource);
+    free(task);
 }
 
-static struct shift *first_in_lane(const struct queue *queue, const char *lane)
+static struct task *first_for_resource(const struct queue *queue, const char *resource)
 {
-    struct shift *shift = TAILQ_FIRST(queue);
-    while (shift && !ow_same(shift->lane, lane))
-        shift = TAILQ_NEXT(shift, link);
-    return shift;
+    struct task *task = TAILQ_FIRST(queue);
+    while (task && !ow_same(task->resource, resource))
+        task = TAILQ_NEXT(task, link);
+    return task;
 }
 
 static void run_work(void *context)
 {
-    struct shift *shift = context;
-    shift->work(&shift->blocking);
+    struct task *task = context;
+    task->work(&task->blocking);
 }
 
 static void on_through(void *context);
 
-static void begin(struct shift *shift)
+static void begin(struct task *task)
 {
-    shift->stage = WORKING;
-    ow_workers_run(shift->workers, run_work, on_through, shift);
+    task->stage = WORKING;
+    ow_workers_run(task->workers, run_work, on_through, task);
 }
 
 static void on_through(void *context)
 {
-    struct shift *shift = context;
-    shift->stage = THROUGH;
-    TAILQ_REMOVE(shift->queue, shift, link);
-    struct shift *next = shift->lane ? first_in_lane(shift->queue, shift->lane) : NULL;
+    struct task *task = context;
+    task->stage = THROUGH;
+    TAILQ_REMOVE(task->queue, task, link);
+    struct task *next = task->resource ? first_for_resource(task->queue, task->resource) : NULL;
     if (next)
         begin(next);
-    if (!shift->carriage) {
-        free_shift(shift);
+    if (!task->trip) {
+        free_task(task);
         return;
     }
-    shift->carriage->answer = shift->blocking.answer;
-    shift->blocking.answer = (struct ow_answer){0};
-    ow_carriage_finish(shift->carriage);
+    task->trip->answer = task->blocking.answer;
+    task->blocking.answer = (struct ow_answer){0};
+    ow_trip_finish(task->trip);
 }
 
-void *ow_blocking_start(struct ow_carriage *carriage, const struct ow_request *request,
-                        ow_blocking_work *work, const char *lane)
+void *ow_blocking_start(struct ow_trip *trip, const struct ow_request *request,
+                        ow_blocking_work *work, const char *resource)
 {
-    int stop_descriptor = eventfd(0, EFD_CLOEXEC);
-    if (stop_descriptor < 0) {
-        ow_carriage_give_up(carriage, "cannot start: %s", strerror(errno));
+    int stop[2];
+    if (!ow_pipe_make(stop)) {
+        ow_trip_give_up(trip, "cannot start: %s", strerror(errno));
         return NULL;
     }
-    if (!*carriage->shared) {
-        struct queue *queue = *carriage->shared = ow_alloc(1, sizeof *queue);
+    if (!*trip->shared) {
+        struct queue *queue = *trip->shared = ow_alloc(1, sizeof *queue);
         TAILQ_INIT(queue);
     }
-    struct shift *shift = ow_alloc(1, sizeof *shift);
-    *shift = (struct shift){
+    struct task *task = ow_alloc(1, sizeof *task);
+    *task = (struct task){
         .blocking = {.purpose = request->purpose,
                      .call = *request->call,
                      .fields = json_deep_copy(request->fields),
                      .key = ow_copy(request->key),
                      .attachments = ow_copy(request->attachments),
-                     .answer_bytes_max = carriage->answer_bytes_max,
-                     .stop_descriptor = stop_descriptor,
-                     .answer = carriage->answer},
-        .carriage = carriage,
-        .workers = carriage->workers,
+                     .answer_bytes_max = trip->answer_bytes_max,
+                     .stop_descriptor = stop[0],
+                     .answer = trip->answer},
+        .stopper = stop[1],
+        .trip = trip,
+        .workers = trip->workers,
         .work = work,
         .deadline_at = request->deadline_at,
-        .lane = ow_copy(lane),
-        .queue = *carriage->shared,
+        .resource = ow_copy(resource),
+        .queue = *trip->shared,
     };
-    carriage->answer.ending = OW_NO_ANSWER; /* Until ow_blocking_stop() knows better. */
-    TAILQ_INSERT_TAIL(shift->queue, shift, link);
-    if (!lane || first_in_lane(shift->queue, lane) == shift)
-        begin(shift);
-    return shift;
+    trip->answer.ending = OW_NO_ANSWER; /* Until ow_blocking_stop() knows better. */
+    TAILQ_INSERT_TAIL(task->queue, task, link);
+    if (!resource || first_for_resource(task->queue, resource) == task)
+        begin(task);
+    return task;
 }
 
 void ow_blocking_stop(void *state)
 {
-    struct shift *shift = state;
-    struct ow_answer *answer = &shift->carriage->answer;
-    int fate = UNDECIDED;
-    if (shift->stage != THROUGH &&
-        atomic_compare_exchange_strong(&shift->fate, &fate, CALLED_OFF)) {
+    struct task *task = state;
+    struct ow_answer *answer = &task->trip->answer;
+    int commitment = UNDECIDED;
+    if (task->stage != THROUGH &&
+        atomic_compare_exchange_strong(&task->commitment, &commitment, CALLED_OFF)) {
         answer->ending = OW_NOTHING_LEFT;
         ow_text_add(&answer->trouble, ", before anything was sent");
     }
-    shift->carriage = NULL;
-    if (shift->stage == WORKING) {
-        eventfd_write(shift->blocking.stop_descriptor, 1);
+    task->trip = NULL;
+    if (task->stage == WORKING) {
+        ow_pipe_ring(task->stopper);
         return;
     }
-    if (shift->stage == WAITING)
-        TAILQ_REMOVE(shift->queue, shift, link);
-    free_shift(shift);
+    if (task->stage == WAITING)
+        TAILQ_REMOVE(task->queue, task, link);
+    free_task(task);
 }

@@ -18,9 +18,10 @@ struct ow_blocking {
 
 typedef void ow_blocking_work(struct ow_blocking *blocking);
 
-/* For a transport's table. Exchanges of one `lane` take turns; it may be NULL, and is copied. */
-void *ow_blocking_start(struct ow_carriage *carriage, const struct ow_request *request,
-                        ow_blocking_work *work, const char *lane);
+/* For a transport's table. Exchanges of one `resource` take turns; it may be NULL, and is copied.
+ */
+void *ow_blocking_start(struct ow_trip *trip, const struct ow_request *request,
+                        ow_blocking_work *work, const char *resource);
 void ow_blocking_stop(void *state);
 
 /* The rest is for the thread. */

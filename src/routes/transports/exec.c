@@ -19,7 +19,7 @@ enum stream { OUTPUT, ERRORS, STREAM_COUNT };
 
 /* Freed once it is both stopped and reaped. */
 struct child {
-    struct ow_carriage *carriage; /* NULL once stopped. */
+    struct ow_trip *trip; /* NULL once stopped. */
     pid_t pid;
     bool is_reaped;
     struct event *streams[STREAM_COUNT];
@@ -44,7 +44,7 @@ static void keep_end_of_remark(struct ow_answer *answer, size_t bytes_max)
 /* Returns how many bytes it took: 0 if there are no more, or none are wanted. */
 static size_t read_chunk(struct child *child, enum stream stream)
 {
-    struct ow_answer *answer = &child->carriage->answer;
+    struct ow_answer *answer = &child->trip->answer;
     char chunk[CHUNK_BYTES];
     ssize_t count = read(event_get_fd(child->streams[stream]), chunk, sizeof chunk);
     if (count == 0)
@@ -52,7 +52,7 @@ static size_t read_chunk(struct child *child, enum stream stream)
     if (count <= 0)
         return 0;
     if (stream == OUTPUT)
-        return ow_carriage_receive(child->carriage, chunk, (size_t)count) ? (size_t)count : 0;
+        return ow_trip_receive(child->trip, chunk, (size_t)count) ? (size_t)count : 0;
     ow_text_add_bytes(&answer->remark, chunk, (size_t)count);
     if (answer->remark.length > (size_t)2 * ERRORS_KEPT_BYTES)
         keep_end_of_remark(answer, ERRORS_KEPT_BYTES);
@@ -87,60 +87,60 @@ static void await_exit(void *context)
 static void on_exit_seen(void *context)
 {
     struct child *child = context;
-    struct ow_carriage *carriage = child->carriage;
+    struct ow_trip *trip = child->trip;
     int status = 0;
     bool has_status = waitpid(child->pid, &status, WNOHANG) == child->pid;
     child->is_reaped = true;
-    if (!carriage) {
+    if (!trip) {
         free(child);
         return;
     }
     read_rest(child, OUTPUT);
     read_rest(child, ERRORS);
     if (!has_status) {
-        ow_carriage_give_up(carriage, "its exit status was lost");
+        ow_trip_give_up(trip, "its exit status was lost");
     } else if (WIFSIGNALED(status)) {
-        ow_carriage_give_up(carriage, "ended by signal %d (%s)", WTERMSIG(status),
-                            strsignal(WTERMSIG(status)));
+        ow_trip_give_up(trip, "ended by signal %d (%s)", WTERMSIG(status),
+                        strsignal(WTERMSIG(status)));
     } else {
-        carriage->answer.status = WEXITSTATUS(status);
-        carriage->answer.ending = carriage->answer.trouble.length > 0 ? OW_CUT_SHORT : OW_WHOLE;
-        ow_carriage_finish(carriage);
+        trip->answer.status = WEXITSTATUS(status);
+        trip->answer.ending = trip->answer.trouble.length > 0 ? OW_CUT_SHORT : OW_WHOLE;
+        ow_trip_finish(trip);
     }
 }
 
-static struct child *watch(struct ow_carriage *carriage, pid_t pid, const int *outputs)
+static struct child *watch(struct ow_trip *trip, pid_t pid, const int *outputs)
 {
     struct child *child = ow_alloc(1, sizeof *child);
-    child->carriage = carriage;
+    child->trip = trip;
     child->pid = pid;
-    carriage->answer.ending = OW_NO_ANSWER;
+    trip->answer.ending = OW_NO_ANSWER;
     for (size_t i = 0; i < STREAM_COUNT; i++) {
-        child->streams[i] = ow_must(
-            event_new(carriage->loop, outputs[i], EV_READ | EV_PERSIST, on_readable, child));
+        child->streams[i] =
+            ow_must(event_new(trip->loop, outputs[i], EV_READ | EV_PERSIST, on_readable, child));
         event_add(child->streams[i], NULL);
     }
-    ow_workers_run(carriage->workers, await_exit, on_exit_seen, child);
+    ow_workers_run(trip->workers, await_exit, on_exit_seen, child);
     return child;
 }
 
-static void *start(struct ow_carriage *carriage, const struct ow_request *request)
+static void *start(struct ow_trip *trip, const struct ow_request *request)
 {
     struct ow_launch launch = {0};
     struct ow_error err;
     struct child *child = NULL;
     enum ow_code code = ow_launch_prepare(&launch, request, &err);
     if (code == OW_OK && request->purpose == OW_TO_PROBE) {
-        carriage->answer.ending = OW_WHOLE;
-        ow_carriage_finish(carriage);
-    } else if (code == OW_OK && ow_carriage_is_in_time(carriage)) {
+        trip->answer.ending = OW_WHOLE;
+        ow_trip_finish(trip);
+    } else if (code == OW_OK && ow_trip_is_in_time(trip)) {
         pid_t pid = 0;
         int outputs[STREAM_COUNT];
         code = ow_launch_spawn(&launch, &pid, outputs, &err);
-        child = code == OW_OK ? watch(carriage, pid, outputs) : NULL;
+        child = code == OW_OK ? watch(trip, pid, outputs) : NULL;
     }
     if (code != OW_OK)
-        ow_carriage_give_up(carriage, "%s", err.message);
+        ow_trip_give_up(trip, "%s", err.message);
     ow_launch_free(&launch);
     return child;
 }
@@ -157,8 +157,8 @@ static void stop(void *state)
         event_free(child->streams[i]);
         close(descriptor);
     }
-    keep_end_of_remark(&child->carriage->answer, ERRORS_SHOWN_BYTES);
-    child->carriage = NULL;
+    keep_end_of_remark(&child->trip->answer, ERRORS_SHOWN_BYTES);
+    child->trip = NULL;
     if (child->is_reaped)
         free(child);
 }

@@ -16,7 +16,7 @@ enum status { WRITTEN, UNCHANGED };
 
 /* Freed once it is both stopped and through. The thread sees nothing else. */
 struct writing {
-    struct ow_carriage *carriage; /* NULL once stopped. */
+    struct ow_trip *trip; /* NULL once stopped. */
     bool is_through;
     char *path;
     struct ow_text text;
@@ -99,27 +99,27 @@ static void free_writing(struct writing *writing)
 static void on_through(void *context)
 {
     struct writing *writing = context;
-    struct ow_carriage *carriage = writing->carriage;
+    struct ow_trip *trip = writing->trip;
     writing->is_through = true;
-    if (!carriage) {
+    if (!trip) {
         free_writing(writing);
         return;
     }
-    carriage->answer.ending = writing->ending;
-    carriage->answer.status = (int)writing->status;
-    carriage->answer.overwritten = writing->overwritten;
+    trip->answer.ending = writing->ending;
+    trip->answer.status = (int)writing->status;
+    trip->answer.overwritten = writing->overwritten;
     writing->overwritten = (struct ow_text){0};
-    ow_text_add(&carriage->answer.remark, writing->err.message);
-    ow_carriage_finish(carriage);
+    ow_text_add(&trip->answer.remark, writing->err.message);
+    ow_trip_finish(trip);
 }
 
-static void *start(struct ow_carriage *carriage, const struct ow_request *request)
+static void *start(struct ow_trip *trip, const struct ow_request *request)
 {
     const char *path = ow_c_string(json_object_get(request->fields, "path"));
     const json_t *text = json_object_get(request->fields, "text");
     if (!path || request->purpose == OW_TO_READ) {
-        ow_carriage_give_up(carriage, "%s",
-                            path ? "a file can only be written" : "the file's path has a NUL");
+        ow_trip_give_up(trip, "%s",
+                        path ? "a file can only be written" : "the file's path has a NUL");
         return NULL;
     }
     const char *start = request->call->folder ? request->call->folder : ".";
@@ -128,19 +128,19 @@ static void *start(struct ow_carriage *carriage, const struct ow_request *reques
     struct ow_error err;
     if (ow_attachments_find(request->attachments, json_object_get(request->fields, "files"), &files,
                             &err) != OW_OK) {
-        ow_carriage_give_up(carriage, "%s", err.message);
+        ow_trip_give_up(trip, "%s", err.message);
         return NULL;
     }
     struct writing *writing = ow_alloc(1, sizeof *writing);
     writing->files = files;
     writing->folder = ow_path_from(start, folder ? folder : ".");
-    writing->carriage = carriage;
+    writing->trip = trip;
     writing->deadline_at = request->deadline_at;
     writing->path = ow_path_from(start, path);
     if (json_is_string(text))
         ow_text_add_bytes(&writing->text, json_string_value(text), json_string_length(text));
-    carriage->answer.ending = OW_NO_ANSWER;
-    ow_workers_run(carriage->workers, request->purpose == OW_TO_PROBE ? probe_folder : write_file,
+    trip->answer.ending = OW_NO_ANSWER;
+    ow_workers_run(trip->workers, request->purpose == OW_TO_PROBE ? probe_folder : write_file,
                    on_through, writing);
     return writing;
 }
@@ -148,7 +148,7 @@ static void *start(struct ow_carriage *carriage, const struct ow_request *reques
 static void stop(void *state)
 {
     struct writing *writing = state;
-    writing->carriage = NULL;
+    writing->trip = NULL;
     if (writing->is_through)
         free_writing(writing);
 }

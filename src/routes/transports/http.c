@@ -14,7 +14,7 @@
 #include "routes/url.h"
 
 struct transfer {
-    struct ow_carriage *carriage;
+    struct ow_trip *trip;
     enum ow_purpose purpose;
     CURL *handle;
     struct ow_http_request request;
@@ -27,9 +27,9 @@ static int before_request(void *context, char *remote, char *local, int remote_p
 {
     (void)remote, (void)local, (void)remote_port, (void)local_port;
     struct transfer *transfer = context;
-    struct ow_answer *answer = &transfer->carriage->answer;
+    struct ow_answer *answer = &transfer->trip->answer;
     bool is_resend = answer->ending != OW_NOTHING_LEFT && transfer->purpose != OW_TO_READ;
-    if (is_resend || !ow_carriage_is_in_time(transfer->carriage))
+    if (is_resend || !ow_trip_is_in_time(transfer->trip))
         return CURL_PREREQFUNC_ABORT;
     answer->ending = OW_NO_ANSWER;
     return CURL_PREREQFUNC_OK;
@@ -44,7 +44,7 @@ static curl_socket_t open_socket(void *context, curlsocktype use, struct curl_so
 /* The status counts only from here on, since libcurl takes half a head for a whole answer. */
 static void end_headers(struct transfer *transfer)
 {
-    struct ow_answer *answer = &transfer->carriage->answer;
+    struct ow_answer *answer = &transfer->trip->answer;
     long status = 0;
     curl_easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &status);
     if (status < 200) {
@@ -58,13 +58,13 @@ static void end_headers(struct transfer *transfer)
 static size_t on_header(char *line, size_t size, size_t count, void *context)
 {
     struct transfer *transfer = context;
-    struct ow_answer *answer = &transfer->carriage->answer;
+    struct ow_answer *answer = &transfer->trip->answer;
     size_t length = size * count;
     transfer->header_bytes += length;
     if (transfer->header_bytes > answer->limits->header_bytes) {
-        ow_carriage_give_up(transfer->carriage,
-                            "the answer's headers are larger than the limit of %zu bytes",
-                            answer->limits->header_bytes);
+        ow_trip_give_up(transfer->trip,
+                        "the answer's headers are larger than the limit of %zu bytes",
+                        answer->limits->header_bytes);
         return 0;
     }
     while (length > 0 && (line[length - 1] == '\n' || line[length - 1] == '\r'))
@@ -79,7 +79,7 @@ static size_t on_header(char *line, size_t size, size_t count, void *context)
 static size_t on_body(char *bytes, size_t size, size_t count, void *context)
 {
     struct transfer *transfer = context;
-    return ow_carriage_receive(transfer->carriage, bytes, size * count) ? size * count : 0;
+    return ow_trip_receive(transfer->trip, bytes, size * count) ? size * count : 0;
 }
 
 static bool means_closed(CURLcode code)
@@ -92,7 +92,7 @@ static bool means_closed(CURLcode code)
 
 static const char *name_trouble(const struct transfer *transfer, CURLcode code)
 {
-    enum ow_ending ending = transfer->carriage->answer.ending;
+    enum ow_ending ending = transfer->trip->answer.ending;
     if (ending != OW_NOTHING_LEFT && means_closed(code))
         return ending == OW_CUT_SHORT ? "the answer was cut short"
                                       : "connection closed without an answer";
@@ -108,18 +108,18 @@ static const char *name_trouble(const struct transfer *transfer, CURLcode code)
 static void on_ended(void *context, CURLcode code)
 {
     struct transfer *transfer = context;
-    struct ow_carriage *carriage = transfer->carriage;
+    struct ow_trip *trip = transfer->trip;
     if (code == CURLE_OK &&
-        (carriage->answer.ending == OW_CUT_SHORT || transfer->purpose == OW_TO_PROBE)) {
-        carriage->answer.ending = OW_WHOLE;
-        ow_carriage_finish(carriage);
+        (trip->answer.ending == OW_CUT_SHORT || transfer->purpose == OW_TO_PROBE)) {
+        trip->answer.ending = OW_WHOLE;
+        ow_trip_finish(trip);
         return;
     }
     char *place = ow_url_host_and_port(transfer->request.url);
     if (*place)
-        ow_carriage_give_up(carriage, "%s (%s)", name_trouble(transfer, code), place);
+        ow_trip_give_up(trip, "%s (%s)", name_trouble(transfer, code), place);
     else
-        ow_carriage_give_up(carriage, "%s", name_trouble(transfer, code));
+        ow_trip_give_up(trip, "%s", name_trouble(transfer, code));
     free(place);
 }
 
@@ -168,33 +168,33 @@ static void free_transfer(struct transfer *transfer)
     free(transfer);
 }
 
-static void *start(struct ow_carriage *carriage, const struct ow_request *request)
+static void *start(struct ow_trip *trip, const struct ow_request *request)
 {
-    if (!*carriage->shared)
-        *carriage->shared = ow_transfers_new(carriage->loop, on_ended);
+    if (!*trip->shared)
+        *trip->shared = ow_transfers_new(trip->loop, on_ended);
     struct transfer *transfer = ow_alloc(1, sizeof *transfer);
-    transfer->carriage = carriage;
+    transfer->trip = trip;
     transfer->purpose = request->purpose;
     transfer->handle = ow_must(curl_easy_init());
 
     struct ow_error err;
     if (ow_http_request_apply(&transfer->request, request->fields, request->attachments,
                               transfer->handle, &err) != OW_OK) {
-        ow_carriage_give_up(carriage, "%s", err.message);
+        ow_trip_give_up(trip, "%s", err.message);
         free_transfer(transfer);
         return NULL;
     }
     set_policy(transfer->handle, request);
     set_callbacks(transfer->handle, transfer);
-    ow_transfers_add(*carriage->shared, transfer->handle);
+    ow_transfers_add(*trip->shared, transfer->handle);
     return transfer;
 }
 
 static void stop(void *state)
 {
     struct transfer *transfer = state;
-    ow_http_request_blot_out(&transfer->request, &transfer->carriage->answer.body);
-    ow_transfers_remove(*transfer->carriage->shared, transfer->handle);
+    ow_http_request_blot_out(&transfer->request, &transfer->trip->answer.body);
+    ow_transfers_remove(*transfer->trip->shared, transfer->handle);
     free_transfer(transfer);
 }
 

@@ -6,12 +6,12 @@
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/json.h"
+#include "base/platform.h"
 #include "routes/transport.h"
 
 enum { STREAM_COUNT = 3 };
@@ -127,7 +127,7 @@ void ow_launch_free(struct ow_launch *launch)
 static bool open_input(const json_t *input, int *descriptor)
 {
     size_t length = json_string_length(input);
-    *descriptor = memfd_create("stdin", MFD_CLOEXEC);
+    *descriptor = ow_memory_file_make();
     errno = *descriptor < 0 ? errno : ENOSPC; /* What a short write means. */
     return *descriptor >= 0 && (length == 0 || pwrite(*descriptor, json_string_value(input), length,
                                                       0) == (ssize_t)length);
@@ -136,7 +136,7 @@ static bool open_input(const json_t *input, int *descriptor)
 static bool open_output(int *ours, int *theirs)
 {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
+    if (!ow_pipe_make(ends))
         return false;
     *ours = ends[0];
     *theirs = ends[1];
@@ -165,9 +165,7 @@ int ow_launch_start(const struct ow_launch *launch, const int streams[STREAM_COU
     posix_spawn_file_actions_init(&actions);
     for (int i = 0; i < STREAM_COUNT; i++)
         posix_spawn_file_actions_adddup2(&actions, streams[i], i);
-    posix_spawn_file_actions_addclosefrom_np(&actions, STREAM_COUNT);
-    if (launch->folder)
-        posix_spawn_file_actions_addchdir_np(&actions, launch->folder);
+    ow_spawn_confine(&actions, STREAM_COUNT, launch->folder);
 
     posix_spawnattr_t attributes;
     sigset_t signals;

@@ -98,8 +98,8 @@ static void finish(struct ow_forward *forward, const char *trouble)
         LIST_INSERT_HEAD(&upstream->spare, forward, link);
         upstream->spare_count++;
     }
-    enum ow_forward_ending failure = was.has_left ? OW_FORWARD_LOST : OW_FORWARD_NOT_SENT;
-    was.listener.ended(was.listener.context, trouble ? failure : OW_FORWARD_ANSWERED, trouble);
+    enum ow_ending failure = was.has_left ? OW_NO_ANSWER : OW_NOTHING_LEFT;
+    was.listener.ended(was.listener.context, trouble ? failure : OW_WHOLE, trouble);
 }
 
 static const char *name_trouble(const struct ow_forward *forward, CURLcode code)

@@ -14,6 +14,7 @@ struct ow_upstream {
     char *ca_file;
     char *place;
     char *prefix;
+    struct ow_route route; /* It owns the rules. */
     LIST_HEAD(, ow_forward) busy;
     LIST_HEAD(, ow_forward) spare; /* Setting a handle up costs more than a request does. */
     size_t spare_count;

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "base/url.h"
-#include "routes/transport.h"
 #include "routes/upstream/internal.h"
 #include "routes/url.h"
 
@@ -67,6 +66,7 @@ void ow_upstream_close(struct ow_upstream *upstream)
     free(upstream->ca_file);
     free(upstream->place);
     free(upstream->prefix);
+    free((void *)upstream->route.call.reading.rules);
     free(upstream);
 }
 
@@ -80,12 +80,21 @@ const char *ow_upstream_prefix(const struct ow_upstream *upstream)
     return upstream->prefix;
 }
 
-enum ow_verdict ow_upstream_verdict(int status, bool means_not_applied)
+const struct ow_route *ow_upstream_route(struct ow_upstream *upstream, int64_t timeout_ms,
+                                         const json_t *not_applied)
 {
-    if (means_not_applied)
-        return OW_VERDICT_THROTTLED;
+    size_t count = json_array_size(not_applied);
+    struct ow_verdict_rule *rules = ow_alloc(count + 2, sizeof *rules);
+    for (size_t i = 0; i < count; i++) {
+        int status = (int)json_integer_value(json_array_get(not_applied, i));
+        rules[i] = (struct ow_verdict_rule){status, status, .verdict = OW_VERDICT_THROTTLED};
+    }
     /* The client gets "accepted" or "see there" and follows it up, so no operator need look. */
-    if (status == 202 || (status >= 301 && status <= 303))
-        return OW_VERDICT_APPLIED;
-    return ow_http_transport.verdict(status);
+    rules[count++] = (struct ow_verdict_rule){202, 202, .verdict = OW_VERDICT_APPLIED};
+    rules[count++] = (struct ow_verdict_rule){301, 303, .verdict = OW_VERDICT_APPLIED};
+    upstream->route = (struct ow_route){.name = "upstream",
+                                        .call = {.transport = OW_TRANSPORT_HTTP,
+                                                 .timeout_ms = timeout_ms,
+                                                 .reading = {.rules = rules, .rule_count = count}}};
+    return &upstream->route;
 }

@@ -26,19 +26,19 @@ static const struct ow_entry entries[] = {
 struct row {
     const char *name;
     const char *story; /* What followed "sent awaited". */
-    enum ow_fate identical;
-    enum ow_fate other;
+    enum ow_ruling identical;
+    enum ow_ruling other;
     int64_t age_ms;
     int64_t repeat_window_ms;
     bool tool_error, died, named, strict;
 };
 
-#define NEW OW_FATE_NEW
-#define HELD OW_FATE_HELD
-#define ONCE OW_FATE_HELD_ONCE
-#define JOINS OW_FATE_JOINS
-#define REPLAYS OW_FATE_REPLAYS
-#define APART OW_FATE_SET_APART
+#define NEW OW_RULING_NEW
+#define HELD OW_RULING_HELD
+#define ONCE OW_RULING_HELD_ONCE
+#define JOINS OW_RULING_JOINS
+#define REPLAYS OW_RULING_REPLAYS
+#define APART OW_RULING_SET_APART
 
 static const struct row rows[] = {
     {"answered and heard", "applied complete heard", NEW, .other = NEW},
@@ -86,11 +86,11 @@ static void each_earlier_call_has_its_meaning(void **unused)
     (void)unused;
     for (const struct row *row = rows; row < rows + OW_COUNT(rows); row++) {
         struct ow_facts facts = facts_of(row->story);
-        const struct ow_call_rules rules = {WINDOW_MS, row->repeat_window_ms, row->strict};
+        const struct ow_hearing_rules rules = {WINDOW_MS, row->repeat_window_ms, row->strict};
         struct ow_earlier_call earlier = {&facts, true, row->named, !row->died, row->tool_error};
-        enum ow_fate identical = ow_call_fate(&earlier, &rules, SENT_AT + row->age_ms);
+        enum ow_ruling identical = ow_hearing_ruling(&earlier, &rules, SENT_AT + row->age_ms);
         earlier.is_identical = false;
-        enum ow_fate other = ow_call_fate(&earlier, &rules, SENT_AT + row->age_ms);
+        enum ow_ruling other = ow_hearing_ruling(&earlier, &rules, SENT_AT + row->age_ms);
         ow_facts_free(&facts);
         if (identical != row->identical || other != row->other)
             fail_msg("%s: got %d and %d", row->name, (int)identical, (int)other);

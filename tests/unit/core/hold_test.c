@@ -1,7 +1,7 @@
 /* When a new id is held as the possible repeat of an earlier operation. */
 #include <string.h>
 
-#include "core/hold.h"
+#include "report/report.h"
 #include "story.h"
 #include "unit.h"
 

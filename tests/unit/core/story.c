@@ -5,7 +5,7 @@
 #include "base/json.h"
 #include "base/words.h"
 #include "core/action.h"
-#include "core/record.h"
+#include "report/report.h"
 #include "unit.h"
 
 static void expect(const struct story *story, const char *got, const char *wanted)

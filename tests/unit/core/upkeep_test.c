@@ -1,7 +1,7 @@
 /* What a restore and a pruning do to an operation. */
 #include "core/pruning.h"
-#include "core/record.h"
 #include "core/restoring.h"
+#include "report/report.h"
 #include "story.h"
 #include "unit.h"
 

@@ -158,9 +158,9 @@ void bench_probe(struct bench *bench, const struct ow_call *call, json_t *reques
     await_callback(bench);
 }
 
-void bench_run_errand(struct bench *bench, const struct ow_errand *errand)
+void bench_run_errand(struct bench *bench, const struct ow_subprocess *subprocess)
 {
-    ow_routes_run_errand(bench->routes, errand, on_errand_done, bench);
+    ow_routes_run_subprocess(bench->routes, subprocess, on_errand_done, bench);
     await_callback(bench);
 }
 

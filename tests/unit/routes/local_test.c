@@ -192,14 +192,14 @@ static void an_errand_gives_its_json_unchanged(void **state)
 {
     struct bench *bench = *state;
     json_t *input = json_of("{'html': '" SECRET "'}");
-    struct ow_errand errand = {(const char *[]){"cat", NULL}, input, PATIENCE_MS, 100};
-    bench_run_errand(bench, &errand);
+    struct ow_subprocess subprocess = {(const char *[]){"cat", NULL}, input, PATIENCE_MS, 100};
+    bench_run_errand(bench, &subprocess);
     bench_expect(bench, "its output", true, "", "{'html':'" SECRET "'}");
-    errand.output_bytes_max = 5;
-    bench_run_errand(bench, &errand);
+    subprocess.output_bytes_max = 5;
+    bench_run_errand(bench, &subprocess);
     bench_expect(bench, "too much", false, "limit of 5 bytes", "");
-    errand.argv = (const char *[]){"echo", "hi", NULL};
-    bench_run_errand(bench, &errand);
+    subprocess.argv = (const char *[]){"echo", "hi", NULL};
+    bench_run_errand(bench, &subprocess);
     bench_expect(bench, "words", false, "not JSON", "");
     json_decref(input);
 }

@@ -5,32 +5,32 @@
 #include "doors/cli/values.h"
 #include "doors/problem.h"
 
-struct ow_answer ow_answer_of_error(const struct ow_error *err)
+struct ow_response ow_response_of_error(const struct ow_error *err)
 {
-    return (struct ow_answer){.body = ow_problem_from_error(err)};
+    return (struct ow_response){.body = ow_problem_from_error(err)};
 }
 
-static struct ow_answer put_part(ow_asking *asking, void *context, const struct ow_ask *ask,
-                                 const char *digest)
+static struct ow_response put_part(ow_asking *asking, void *context, const struct ow_ask *ask,
+                                   const char *digest)
 {
     struct ow_text bytes = {0};
     struct ow_error err;
     const struct ow_ask put = {
         .kind = OW_ASK_PUT_FILE, .reference = {ask->reference.caller, digest}, .bytes = &bytes};
-    struct ow_answer answer = ow_attachment_read_part(ask->parts, digest, &bytes, &err) == OW_OK
-                                  ? asking(context, &put)
-                                  : ow_answer_of_error(&err);
+    struct ow_response answer = ow_attachment_read_part(ask->parts, digest, &bytes, &err) == OW_OK
+                                    ? asking(context, &put)
+                                    : ow_response_of_error(&err);
     ow_text_free(&bytes);
     return answer;
 }
 
-struct ow_answer ow_ask_with_files(ow_asking *asking, void *context, const struct ow_ask *ask)
+struct ow_response ow_ask_with_files(ow_asking *asking, void *context, const struct ow_ask *ask)
 {
-    struct ow_answer first = asking(context, ask);
+    struct ow_response first = asking(context, ask);
     const json_t *missing = json_object_get(first.body, "missing_files");
     if (!ask->parts || !missing)
         return first;
-    struct ow_answer put = {.ok = true};
+    struct ow_response put = {.ok = true};
     for (size_t i = 0; put.ok && i < json_array_size(missing); i++) {
         json_decref(put.body);
         const char *digest = json_string_value(json_array_get(missing, i));
@@ -43,7 +43,7 @@ struct ow_answer ow_ask_with_files(ow_asking *asking, void *context, const struc
     return asking(context, ask);
 }
 
-struct ow_answer ow_client_ask(struct ow_cli *cli, const struct ow_ask *ask)
+struct ow_response ow_client_ask(struct ow_cli *cli, const struct ow_ask *ask)
 {
     struct ow_error err;
     struct ow_ask whole = *ask;
@@ -52,13 +52,13 @@ struct ow_answer ow_client_ask(struct ow_cli *cli, const struct ow_ask *ask)
     const char *new_id = ask->kind == OW_ASK_SUBMIT ? ask->reference.id : NULL;
     if (ow_cli_wait(cli, &whole.wait_ms, &err) != OW_OK ||
         (new_id && ow_id_check(new_id, &err) != OW_OK))
-        return ow_answer_of_error(&err);
+        return ow_response_of_error(&err);
     if (ow_cli_option(cli, OW_OPTION_SERVER))
         return ow_ask_server(cli, &whole);
     if (ow_cli_option(cli, OW_OPTION_CA_FILE)) {
         ow_fail(&err, OW_INVALID,
                 "--ca-file is for --server; a destination's authorities go in the configuration");
-        return ow_answer_of_error(&err);
+        return ow_response_of_error(&err);
     }
     return ow_ask_engine(cli, &whole);
 }

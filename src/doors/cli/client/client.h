@@ -34,20 +34,20 @@ static inline bool ow_ask_drives(const struct ow_ask *ask)
 }
 
 /* The caller owns `body`: the document that was asked for, or else a whole problem. */
-struct ow_answer {
+struct ow_response {
     bool ok;
     json_t *body;
 };
 
-struct ow_answer ow_client_ask(struct ow_cli *cli, const struct ow_ask *ask);
+struct ow_response ow_client_ask(struct ow_cli *cli, const struct ow_ask *ask);
 
 /* Its two halves. */
-struct ow_answer ow_ask_engine(struct ow_cli *cli, const struct ow_ask *ask);
-struct ow_answer ow_ask_server(struct ow_cli *cli, const struct ow_ask *ask);
+struct ow_response ow_ask_engine(struct ow_cli *cli, const struct ow_ask *ask);
+struct ow_response ow_ask_server(struct ow_cli *cli, const struct ow_ask *ask);
 
-typedef struct ow_answer ow_asking(void *context, const struct ow_ask *ask);
+typedef struct ow_response ow_asking(void *context, const struct ow_ask *ask);
 
 /* Asks. If the answer is that files are missing, it puts those and asks again. */
-struct ow_answer ow_ask_with_files(ow_asking *asking, void *context, const struct ow_ask *ask);
+struct ow_response ow_ask_with_files(ow_asking *asking, void *context, const struct ow_ask *ask);
 
-struct ow_answer ow_answer_of_error(const struct ow_error *err);
+struct ow_response ow_response_of_error(const struct ow_error *err);

@@ -104,7 +104,10 @@ static CURLcode perform(CURL *curl, struct transfer *transfer)
     curl_multi_add_handle(multi, curl);
     int running = 0;
     while (curl_multi_perform(multi, &running) == CURLM_OK && running > 0) {
-        if (sigtimedwait(&stops, NULL, &(struct timespec){0}) > 0) {
+        sigset_t pending;
+        sigpending(&pending);
+        if (sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM)) {
+            sigwait(&stops, &(int){0});
             snprintf(transfer->failure, sizeof transfer->failure, "the wait was interrupted");
             break;
         }

@@ -8,7 +8,7 @@
 #include "doors/cli/show/problem.h"
 #include "doors/cli/show/progress.h"
 #include "doors/problem.h"
-#include "engine/signals.h"
+#include "engine/loop/signals.h"
 
 struct session {
     const struct ow_cli *cli;
@@ -16,7 +16,7 @@ struct session {
     struct event_base *loop;
     struct ow_engine *engine;
     struct ow_progress progress;
-    struct ow_answer answer; /* No body until the reply has come. */
+    struct ow_response answer; /* No body until the reply has come. */
     bool is_stopping;
     bool has_stopped;
 };
@@ -24,9 +24,9 @@ struct session {
 static void on_reply(void *context, const struct ow_reply *reply)
 {
     struct session *session = context;
-    session->answer.ok = reply->code == OW_OK;
+    session->answer.ok = reply->err->code == OW_OK;
     session->answer.body =
-        session->answer.ok ? json_deep_copy(reply->body) : ow_problem_from_reply(reply);
+        session->answer.ok ? ow_reply_to_json(reply) : ow_problem_from_reply(reply);
 }
 
 static void on_progress(void *context, const struct ow_entry *entry)
@@ -66,13 +66,18 @@ static void on_signal(void *context)
     ow_engine_stop(session->engine, on_stopped, session);
 }
 
-static struct ow_answer exchange(void *context, const struct ow_ask *ask)
+static ow_view *const views[] = {[OW_ASK_RECORD] = ow_view_record,
+                                 [OW_ASK_EVIDENCE] = ow_view_evidence,
+                                 [OW_ASK_REVIEW] = ow_view_review,
+                                 [OW_ASK_LIST] = ow_view_list};
+
+static struct ow_response exchange(void *context, const struct ow_ask *ask)
 {
     struct session *session = context;
     struct ow_error err;
     if (session->is_stopping) {
         ow_fail(&err, OW_UNAVAILABLE, "onceward was interrupted; nothing was recorded or sent");
-        return ow_answer_of_error(&err);
+        return ow_response_of_error(&err);
     }
     const char *submitter = session->ask->kind == OW_ASK_SUBMIT ? ask->reference.caller : NULL;
     const struct ow_actor actor = {.caller = submitter ? submitter : OW_LOCAL_CALLER,
@@ -84,7 +89,7 @@ static struct ow_answer exchange(void *context, const struct ow_ask *ask)
                                          .stays_for_verdict = true};
     struct ow_engine *engine = session->engine;
     const struct ow_reference *reference = &ask->reference;
-    session->answer = (struct ow_answer){0};
+    session->answer = (struct ow_response){0};
     switch (ask->kind) {
     case OW_ASK_SUBMIT:
         ow_engine_submit(engine, &actor, reference->id, ask->body, &listener);
@@ -96,12 +101,11 @@ static struct ow_answer exchange(void *context, const struct ow_ask *ask)
     case OW_ASK_ACT:
         ow_engine_act(engine, &actor, reference, ask->action, ask->body, &listener);
         break;
-    case OW_ASK_RECORD: ow_engine_record(engine, &actor, reference, &listener); break;
-    case OW_ASK_EVIDENCE: ow_engine_evidence(engine, &actor, reference, &listener); break;
-    case OW_ASK_REVIEW: ow_engine_review(engine, &actor, reference, &listener); break;
-    case OW_ASK_LIST: ow_engine_list(engine, &actor, ask->body, &listener); break;
-    case OW_ASK_ADOPT: ow_engine_adopt(engine, &actor, ask->body, &listener); break;
-    case OW_ASK_RELEASE: ow_engine_release(engine, &actor, ask->body, &listener); break;
+    case OW_ASK_ADOPT:
+    case OW_ASK_RELEASE:
+        ow_engine_reset(engine, &actor, ask->kind == OW_ASK_ADOPT, ask->body, &listener);
+        break;
+    default: ow_engine_read(engine, &actor, views[ask->kind], reference, ask->body, &listener);
     }
     while (!session->answer.body || (session->is_stopping && !session->has_stopped))
         ow_progress_turn(&session->progress, session->loop);
@@ -131,14 +135,14 @@ static void tell_of_serving(const struct ow_cli *cli, const json_t *record)
         ow_print_break(&cli->notes);
 }
 
-static struct ow_answer drive(struct session *session)
+static struct ow_response drive(struct session *session)
 {
     const struct ow_served_folder *served = folder_to_serve(session);
     struct ow_site_server *site = served ? ow_site_server_start(session->loop, served) : NULL;
     struct ow_signals *signals = ow_signals_watch(session->loop, on_signal, session);
     ow_progress_await(&session->progress, "working");
 
-    struct ow_answer answer = ow_ask_with_files(exchange, session, session->ask);
+    struct ow_response answer = ow_ask_with_files(exchange, session, session->ask);
 
     if (ow_engine_has_notices_out(session->engine))
         ow_progress_await(&session->progress, "sending a notice");
@@ -152,19 +156,19 @@ static struct ow_answer drive(struct session *session)
     return answer;
 }
 
-struct ow_answer ow_ask_engine(struct ow_cli *cli, const struct ow_ask *ask)
+struct ow_response ow_ask_engine(struct ow_cli *cli, const struct ow_ask *ask)
 {
     struct ow_error err;
     if (ow_cli_configure(cli, &err) != OW_OK)
-        return ow_answer_of_error(&err);
+        return ow_response_of_error(&err);
     struct session session = {.cli = cli,
                               .ask = ask,
                               .loop = ow_must(event_base_new()),
                               .progress.terminal = &cli->notes};
     const struct ow_engine_options options = {.config = cli->config, .program = cli->program};
-    struct ow_answer answer;
+    struct ow_response answer;
     if (ow_engine_open(session.loop, &options, &session.engine, &err) != OW_OK)
-        answer = ow_answer_of_error(&err);
+        answer = ow_response_of_error(&err);
     else
         answer = ow_ask_drives(ask) ? drive(&session) : exchange(&session, ask);
     ow_engine_close(session.engine);

@@ -61,7 +61,7 @@ static char *target_of(const struct ow_ask *ask)
 }
 
 /* An answer without a body if the reply is none of onceward's: a gateway's page, say. */
-static struct ow_answer read_reply(const struct ow_ask *ask, const struct ow_http_reply *reply)
+static struct ow_response read_reply(const struct ow_ask *ask, const struct ow_http_reply *reply)
 {
     struct ow_error err;
     json_t *document = NULL;
@@ -69,17 +69,17 @@ static struct ow_answer read_reply(const struct ow_ask *ask, const struct ow_htt
         document = NULL;
     const char *code = ow_json_text(document, "code");
     if (code && ow_same(code, ow_code_name(ow_code_named(code))) && ow_code_named(code) != OW_OK)
-        return (struct ow_answer){.body = document};
+        return (struct ow_response){.body = document};
     if (json_object_get(document, endpoints[ask->kind].member))
-        return (struct ow_answer){.ok = true, .body = document};
+        return (struct ow_response){.ok = true, .body = document};
     json_decref(document);
     if (reply->status != HTTP_TOO_LARGE)
-        return (struct ow_answer){0};
+        return (struct ow_response){0};
     ow_fail(&err, OW_TOO_LARGE, "the server refused the request as too large; nothing was done");
-    return ow_answer_of_error(&err);
+    return ow_response_of_error(&err);
 }
 
-static struct ow_answer ask_once(void *context, const struct ow_ask *ask)
+static struct ow_response ask_once(void *context, const struct ow_ask *ask)
 {
     const struct ow_cli *cli = context;
     bool reads = ow_same(endpoints[ask->kind].method, "GET");
@@ -93,7 +93,7 @@ static struct ow_answer ask_once(void *context, const struct ow_ask *ask)
             ask->bytes ? PART_TIME_MS : (ow_ask_drives(ask) ? ask->wait_ms : 0) + SPARE_TIME_MS};
     struct ow_http_reply reply;
     struct ow_error err;
-    struct ow_answer answer = {0};
+    struct ow_response answer = {0};
     if (ow_http_call(cli, &call, &reply, &err) == OW_OK) {
         answer = read_reply(ask, &reply);
         ow_fail(&err, OW_UNAVAILABLE, "%s answered with HTTP %ld, but not as onceward does",
@@ -104,33 +104,33 @@ static struct ow_answer ask_once(void *context, const struct ow_ask *ask)
     if (answer.body)
         return answer;
     if (reply.has_left && !reads && ask->kind != OW_ASK_CHOOSE_ID && ask->kind != OW_ASK_PUT_FILE)
-        return (struct ow_answer){
+        return (struct ow_response){
             .body = ow_problem_outcome_unknown(cli, err.message, ask->reference.id)};
     if (err.code == OW_UNAVAILABLE)
         ow_fail(&err, err.code, "%s. Nothing was changed. Is `onceward serve` running there?",
                 err.message);
-    return ow_answer_of_error(&err);
+    return ow_response_of_error(&err);
 }
 
-struct ow_answer ow_ask_server(struct ow_cli *cli, const struct ow_ask *ask)
+struct ow_response ow_ask_server(struct ow_cli *cli, const struct ow_ask *ask)
 {
     if (ask->kind == OW_ASK_SUBMIT && ask->reference.caller) {
         struct ow_error err;
         ow_fail(&err, OW_INVALID, "with --server, $ONCEWARD_TOKEN says who submits; drop --caller");
-        return ow_answer_of_error(&err);
+        return ow_response_of_error(&err);
     }
     if (ask->kind != OW_ASK_SUBMIT || ask->reference.id)
         return ow_ask_with_files(ask_once, cli, ask);
 
     /* With the id known beforehand, a lost answer can be asked about. If two commands race here,
      * the server holds the second id. */
-    struct ow_answer chosen =
+    struct ow_response chosen =
         ask_once(cli, &(struct ow_ask){.kind = OW_ASK_CHOOSE_ID, .body = ask->body});
     if (!chosen.ok)
         return chosen;
     struct ow_ask named = *ask;
     named.reference.id = ow_shown(chosen.body, "id");
-    struct ow_answer answer = ow_ask_with_files(ask_once, cli, &named);
+    struct ow_response answer = ow_ask_with_files(ask_once, cli, &named);
     json_decref(chosen.body);
     return answer;
 }

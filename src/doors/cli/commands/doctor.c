@@ -10,7 +10,7 @@
 #include "doors/cli/show/progress.h"
 #include "doors/cli/show/record.h"
 #include "engine/engine.h"
-#include "engine/prelude.h"
+#include "engine/loop/preliminaries.h"
 #include "ledger/upkeep.h"
 
 enum { INDENT = 2, DETAIL_BYTES_MAX = 4096 };
@@ -28,7 +28,7 @@ struct probe {
     struct doctor *doctor;
     json_t *finding;             /* Its place in the report. */
     struct ow_identity identity; /* These two are for an intent's own reads. */
-    struct ow_prelude *prelude;
+    struct ow_preliminary_run *prelude;
 };
 
 static void record_finding(struct doctor *doctor, json_t *finding, bool ok, const char *detail)
@@ -45,7 +45,7 @@ static void on_probed(void *context, bool ok, const char *detail)
     struct probe *probe = context;
     record_finding(probe->doctor, probe->finding, ok, detail);
     probe->doctor->probes_out--;
-    ow_prelude_free(probe->prelude);
+    ow_preliminaries_free(probe->prelude);
     free(probe);
 }
 
@@ -99,7 +99,7 @@ static void try_access(struct doctor *doctor, json_t *probes, const struct ow_in
                                            .intent = intent->name,
                                            .subject = OW_HARMLESS_WORD,
                                            .version = OW_HARMLESS_WORD};
-    probe->prelude = ow_prelude_new(&(struct ow_prelude_terms){
+    probe->prelude = ow_preliminaries_new(&(struct ow_preliminary_terms){
         .routes = doctor->routes,
         .secrets = doctor->secrets,
         .preliminaries = &intent->doctor,
@@ -108,7 +108,7 @@ static void try_access(struct doctor *doctor, json_t *probes, const struct ow_in
         .done = on_tried,
         .context = probe,
     });
-    ow_prelude_run(probe->prelude);
+    ow_preliminaries_run(probe->prelude);
 }
 
 /* Adds to `text` on which routes a step in doubt is sent again, and returns how many those are. */

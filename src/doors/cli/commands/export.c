@@ -70,7 +70,7 @@ enum ow_exit ow_run_export(struct ow_cli *cli)
 
     enum ow_exit status = OW_EXIT_OK;
     for (bool has_more = true; has_more;) {
-        struct ow_answer page = ow_client_ask(cli, &ask);
+        struct ow_response page = ow_client_ask(cli, &ask);
         const char *next = ow_json_text(page.body, "next");
         has_more = page.ok && print_page(&cli->out, page.body, since_at) && next;
         ow_json_set_text(ask.body, "after", next);

@@ -6,7 +6,7 @@
 #include "doors/cli/values.h"
 #include "doors/mcp/server.h"
 #include "doors/mcp/stdio.h"
-#include "doors/wrap/wrap.h"
+#include "doors/mcp/wrap/wrap.h"
 
 /* Standard output is the client's, whatever --json says. */
 static enum ow_exit finish(struct ow_cli *cli, bool has_run, const struct ow_error *err)
@@ -42,7 +42,7 @@ enum ow_exit ow_run_mcp(struct ow_cli *cli)
 static enum ow_code check_wrap_options(const struct ow_cli *cli, struct ow_wrap_options *options,
                                        struct ow_error *err)
 {
-    struct ow_call_rules *rules = &options->rules;
+    struct ow_hearing_rules *rules = &options->rules;
     if (ow_cli_check_name(cli, err) != OW_OK ||
         ow_cli_duration(cli, OW_OPTION_ANSWER_WITHIN, 1, &options->answer_within_ms, err) !=
             OW_OK ||

@@ -21,7 +21,7 @@ typedef enum ow_code fill_body(struct ow_cli *cli, json_t *body, struct ow_error
 typedef enum ow_exit show_answer(struct ow_cli *cli, json_t *document);
 
 /* Shows the answer, and frees it. */
-static enum ow_exit conclude(struct ow_cli *cli, struct ow_answer answer, show_answer *show)
+static enum ow_exit conclude(struct ow_cli *cli, struct ow_response answer, show_answer *show)
 {
     enum ow_exit status = answer.ok ? show(cli, answer.body) : ow_show_problem(cli, answer.body);
     json_decref(answer.body);
@@ -36,7 +36,7 @@ static enum ow_exit carry_out(struct ow_cli *cli, struct ow_ask ask, fill_body *
     ask.body = json_object();
     bool is_filled = !fill || fill(cli, ask.body, &err) == OW_OK;
     enum ow_exit status =
-        conclude(cli, is_filled ? ow_client_ask(cli, &ask) : ow_answer_of_error(&err), show);
+        conclude(cli, is_filled ? ow_client_ask(cli, &ask) : ow_response_of_error(&err), show);
     json_decref(ask.body);
     return status;
 }
@@ -147,7 +147,7 @@ enum ow_exit ow_run_publish(struct ow_cli *cli)
     bool is_read = fill_article(cli, ask.body, &article, &err) == OW_OK;
     ask.parts = article.parts;
     enum ow_exit status =
-        conclude(cli, is_read ? ow_client_ask(cli, &ask) : ow_answer_of_error(&err), show_record);
+        conclude(cli, is_read ? ow_client_ask(cli, &ask) : ow_response_of_error(&err), show_record);
     json_decref(ask.body);
     ow_article_free(&article);
     return status;
@@ -168,7 +168,7 @@ static struct ow_ask about_operand(const struct ow_cli *cli, enum ow_ask_kind ki
 static enum ow_exit show_with_evidence(struct ow_cli *cli, json_t *record)
 {
     const struct ow_ask ask = about_operand(cli, OW_ASK_EVIDENCE);
-    struct ow_answer answer = ow_client_ask(cli, &ask);
+    struct ow_response answer = ow_client_ask(cli, &ask);
     if (answer.ok)
         json_object_set(record, "evidence", json_object_get(answer.body, "evidence"));
     enum ow_exit status = answer.ok ? show_record(cli, record) : ow_show_problem(cli, answer.body);

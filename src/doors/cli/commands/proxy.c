@@ -34,18 +34,18 @@ static enum ow_code check_names(const json_t *names, enum ow_option option, stru
     return OW_OK;
 }
 
-static enum ow_code read_statuses(const json_t *words, struct ow_proxy_options *options,
-                                  struct ow_error *err)
+/* Makes numbers of them. */
+static enum ow_code read_statuses(json_t *words, struct ow_error *err)
 {
     for (size_t i = 0; i < json_array_size(words); i++) {
         const char *word = json_string_value(json_array_get(words, i));
         char *end = NULL;
         long status = strtol(word, &end, 10);
-        if (*end || status < 300 || status >= OW_STATUS_COUNT)
+        if (*end || status < 300 || status > 599)
             return ow_fail(err, OW_INVALID,
                            "--not-applied takes statuses from 300 to 599, and \"%.20s\" is none",
                            word);
-        options->means_not_applied[status] = true;
+        json_array_set_new(words, i, json_integer(status));
     }
     return OW_OK;
 }
@@ -73,14 +73,14 @@ enum ow_exit ow_run_proxy(struct ow_cli *cli)
         .ca_file = ow_cli_option(cli, OW_OPTION_CA_FILE),
         .timeout_ms = 5 * OW_MINUTE_MS,
         .requires_key = ow_cli_option(cli, OW_OPTION_REQUIRE_KEY) != NULL,
+        .not_applied = statuses,
         .scope_header = ow_cli_option(cli, OW_OPTION_SCOPE_HEADER),
         .credential_headers = headers,
         .credential_cookies = cookies,
     };
     struct ow_error err;
     bool has_run = check_options(cli, &options, &err) == OW_OK &&
-                   read_statuses(statuses, &options, &err) == OW_OK &&
-                   ow_cli_configure(cli, &err) == OW_OK &&
+                   read_statuses(statuses, &err) == OW_OK && ow_cli_configure(cli, &err) == OW_OK &&
                    ow_proxy(cli->config, cli->program, &options, &err) == OW_OK;
     json_decref(statuses);
     json_decref(headers);

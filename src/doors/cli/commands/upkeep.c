@@ -54,12 +54,9 @@ enum ow_exit ow_run_backup(struct ow_cli *cli)
                 NULL);
 }
 
-static const struct ow_intent *intent_of(const void *config, const struct ow_identity *identity)
+static const struct ow_intent *intent_of(const void *config, const struct ow_operation *operation)
 {
-    const struct ow_intent *intent = NULL;
-    enum ow_code code = ow_config_intent(config, identity->destination, identity->intent, &intent,
-                                         &(struct ow_error){0});
-    return code == OW_OK ? intent : NULL;
+    return ow_intent_of(config, operation);
 }
 
 static char *describe_restored(const char *ledger, const struct ow_inventory *held)

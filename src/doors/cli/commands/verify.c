@@ -77,15 +77,16 @@ static struct errand_end run_task(const struct ow_cli *cli, const json_t *task)
 {
     const struct ow_limits limits = OW_DEFAULT_LIMITS;
     const struct ow_secrets none = {0};
-    const struct ow_errand errand = {.argv = (const char *[]){cli->program, OW_TASK_COMMAND, NULL},
-                                     .input = task,
-                                     .timeout_ms = OW_TASK_TIMEOUT_MS,
-                                     .output_bytes_max = OUTPUT_BYTES_MAX};
+    const struct ow_subprocess subprocess = {
+        .argv = (const char *[]){cli->program, OW_TASK_COMMAND, NULL},
+        .input = task,
+        .timeout_ms = OW_TASK_TIMEOUT_MS,
+        .output_bytes_max = OUTPUT_BYTES_MAX};
     struct event_base *loop = ow_must(event_base_new());
     struct ow_routes *routes = ow_routes_new(loop, &limits, &none);
     struct ow_progress progress = {.terminal = &cli->notes};
     struct errand_end end = {0};
-    ow_routes_run_errand(routes, &errand, on_done, &end);
+    ow_routes_run_subprocess(routes, &subprocess, on_done, &end);
     ow_progress_await(&progress, "reading the page and the listing, as a reader would");
     while (!end.detail)
         ow_progress_turn(&progress, loop);

@@ -292,9 +292,9 @@ static void visit_remote(struct ow_blocking *blocking)
 }
 
 /* Pushes to one remote take turns, since all but one would be overtaken. */
-static void *start(struct ow_carriage *carriage, const struct ow_request *request)
+static void *start(struct ow_trip *trip, const struct ow_request *request)
 {
-    return ow_blocking_start(carriage, request, visit_remote,
+    return ow_blocking_start(trip, request, visit_remote,
                              is_send(request->purpose, request->fields)
                                  ? ow_json_text(request->fields, "remote")
                                  : NULL);

@@ -104,9 +104,9 @@ static void look(struct ow_blocking *blocking)
     free(command);
 }
 
-static void *start(struct ow_carriage *carriage, const struct ow_request *request)
+static void *start(struct ow_trip *trip, const struct ow_request *request)
 {
-    return ow_blocking_start(carriage, request, look, NULL);
+    return ow_blocking_start(trip, request, look, NULL);
 }
 
 static enum ow_verdict verdict(int status)

@@ -146,9 +146,9 @@ static void submit(struct ow_blocking *blocking)
     free(submission.envelope);
 }
 
-static void *start(struct ow_carriage *carriage, const struct ow_request *request)
+static void *start(struct ow_trip *trip, const struct ow_request *request)
 {
-    return ow_blocking_start(carriage, request, submit, NULL);
+    return ow_blocking_start(trip, request, submit, NULL);
 }
 
 static enum ow_verdict verdict(int status)

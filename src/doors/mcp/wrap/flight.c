@@ -1,0 +1,276 @@
+#include "doors/mcp/wrap/flight.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "doors/mcp/wrap/calls.h"
+
+enum { DETAIL_BYTES_MAX = 300 };
+
+/* It is freed once it has its verdict, no request at the server and nothing with the ledger. */
+struct ow_flight {
+    LIST_ENTRY(ow_flight) entry;
+    struct ow_wrapper *wrapper;
+    char *id;
+    char *progress_key; /* May be NULL. */
+    struct ow_relayed_attempt attempt;
+    bool is_running; /* Nothing is reported of it yet. */
+    struct ow_link_ask *ask;
+    struct event *deadline;
+    char *task_key; /* May be NULL. */
+    bool is_stopped;
+
+    bool is_recording;       /* Its first outcome. */
+    bool is_task_told;       /* Its client has had its result, by asking the server. */
+    struct ow_text response; /* The last, or else the one that named its task. */
+};
+
+static void flight_free(struct ow_flight *flight)
+{
+    LIST_REMOVE(flight, entry);
+    event_free(flight->deadline);
+    ow_text_free(&flight->response);
+    free(flight->id);
+    free(flight->progress_key);
+    free(flight->task_key);
+    free(flight);
+}
+
+static void on_recorded(void *context, const struct ow_reply *reply)
+{
+    struct ow_flight *flight = context;
+    struct ow_wrapper *wrapper = flight->wrapper;
+    flight->is_recording = false;
+    ow_calls_answer(wrapper, flight, reply, ow_span_of_text(&flight->response));
+    /* If a lookup has changed the outcome, the client has not heard that. */
+    if (flight->is_task_told && reply->operation && !reply->operation->facts.steps[0].looked) {
+        struct ow_told told = ow_told_of(&reply->operation->facts);
+        struct ow_tool_client *client = ow_tool_client_new(wrapper->engine, flight->attempt.serial);
+        ow_tool_client_note(client, &told);
+        ow_tool_client_free(client);
+    }
+    if (!flight->ask)
+        flight_free(flight);
+    ow_wrapper_leave_if_done(wrapper);
+}
+
+/* Takes `detail`. `response` is NULL unless the ending is OW_WHOLE. */
+static void report(struct ow_flight *flight, enum ow_ending ending,
+                   const struct ow_rpc_message *response, char *detail)
+{
+    struct ow_wrapper *wrapper = flight->wrapper;
+    char *line =
+        ow_secrets_excerpt(&wrapper->config->secrets, detail, strlen(detail), DETAIL_BYTES_MAX);
+    const struct ow_listener listener = {
+        .reply = on_recorded, .context = flight, .stays_for_question = true};
+    struct ow_text answer = {0};
+    if (response)
+        ow_text_add_bytes(&answer, response->whole.bytes, response->whole.length);
+    const struct ow_relayed_outcome outcome = {
+        .ending = ending,
+        .status = response ? (int)ow_mcp_tool_answer(response) : 0,
+        .detail = line,
+        .answer = &answer,
+        .may_go_on = flight->is_stopped && ending == OW_NO_ANSWER,
+        .is_late = !flight->is_running};
+    ow_engine_report(wrapper->engine, &flight->attempt, &outcome,
+                     outcome.is_late ? NULL : &listener);
+    ow_text_free(outcome.is_late ? &answer : &flight->response);
+    if (!outcome.is_late) {
+        evtimer_del(flight->deadline);
+        flight->response = answer;
+        flight->is_running = false;
+        flight->is_recording = true;
+    }
+    free(line);
+    free(detail);
+}
+
+static void give_up(struct ow_flight *flight, const char *why)
+{
+    bool has_left = !flight->ask || ow_link_ask_has_left(flight->ask);
+    report(flight, has_left ? OW_NO_ANSWER : OW_NOTHING_LEFT, NULL,
+           ow_format("%s%s", why, has_left ? "" : ", before the call was sent"));
+}
+
+/* A request that has not left must not leave now. */
+static void stop_waiting(struct ow_flight *flight, const char *why)
+{
+    give_up(flight, why);
+    if (flight->ask && !ow_link_ask_has_left(flight->ask)) {
+        ow_link_forget(flight->ask);
+        flight->ask = NULL;
+    }
+}
+
+static void record_response(struct ow_flight *flight, const struct ow_rpc_message *response)
+{
+    enum ow_tool_answer answer = ow_mcp_tool_answer(response);
+    struct ow_text detail = {0};
+    ow_text_add(&detail, answer == OW_TOOL_SUCCEEDED ? "the tool answered: "
+                         : answer == OW_TOOL_REFUSED ? "the server refused it: "
+                         : answer == OW_TOOL_ASKS    ? "the server asked for input first"
+                                                     : "the tool answered with an error: ");
+    ow_text_add_tool_text(&detail, response);
+    report(flight, OW_WHOLE, response, ow_text_take(&detail));
+}
+
+static void take_response(struct ow_flight *flight, const struct ow_rpc_message *response)
+{
+    enum ow_tool_answer answer = ow_mcp_tool_answer(response);
+    if (!flight->is_running) {
+        /* Many servers answer a Stop with an error, which says nothing of the call. */
+        if (answer == OW_TOOL_SUCCEEDED || answer == OW_TOOL_REFUSED ||
+            (answer == OW_TOOL_FAILED && !flight->is_stopped))
+            record_response(flight, response);
+    } else if (answer == OW_TOOL_UNREADABLE) {
+        report(flight, OW_NO_ANSWER, NULL,
+               ow_format("the server's answer cannot be read: %s",
+                         response->flaw ? response->flaw : "its result is no object"));
+    } else if (answer == OW_TOOL_STARTED_TASK) {
+        flight->task_key = ow_rpc_key(ow_mcp_task_id(response->result));
+        ow_text_add_bytes(&flight->response, response->whole.bytes, response->whole.length);
+        ow_calls_answer(flight->wrapper, flight, NULL, (struct ow_span){0});
+        ow_wrapper_leave_if_done(flight->wrapper);
+    } else {
+        record_response(flight, response);
+    }
+}
+
+static void on_answered(void *context, const struct ow_rpc_message *response, const char *trouble)
+{
+    struct ow_flight *flight = context;
+    if (response)
+        take_response(flight, response);
+    else if (flight->is_running)
+        give_up(flight, trouble);
+    flight->ask = NULL;
+    if (!flight->is_running && !flight->is_recording)
+        flight_free(flight);
+}
+
+static void on_deadline(evutil_socket_t unused, short what, void *context)
+{
+    (void)unused, (void)what;
+    struct ow_flight *flight = context;
+    char *why = ow_format("timed out after %s",
+                          ow_duration_format(flight->wrapper->options->timeout_ms).text);
+    stop_waiting(flight, why);
+    free(why);
+}
+
+void ow_flight_launch(struct ow_wrapper *wrapper, const struct ow_reply *reply,
+                      struct ow_span params)
+{
+    struct ow_flight *flight = ow_alloc(1, sizeof *flight);
+    *flight = (struct ow_flight){
+        .wrapper = wrapper,
+        .id = ow_copy(reply->operation->identity.id),
+        .progress_key = ow_mcp_progress_key(params),
+        .attempt = reply->attempt,
+        .is_running = true,
+        .deadline = ow_must(evtimer_new(wrapper->loop, on_deadline, flight)),
+    };
+    LIST_INSERT_HEAD(&wrapper->flights, flight, entry);
+    int64_t left_ms = flight->attempt.deadline_at - ow_now();
+    if (left_ms <= 0) {
+        report(flight, OW_NOTHING_LEFT, NULL, ow_copy("timed out, before the call was sent"));
+        return;
+    }
+    struct timeval time_left = ow_timeval(left_ms);
+    evtimer_add(flight->deadline, &time_left);
+    flight->ask = ow_link_ask(wrapper->link, "tools/call", params, on_answered, flight);
+}
+
+static bool is_out(const struct ow_flight *flight)
+{
+    return flight->is_running || flight->is_recording;
+}
+
+struct ow_flight *ow_flight_of(const struct ow_wrapper *wrapper, const char *id)
+{
+    struct ow_flight *flight = LIST_FIRST(&wrapper->flights);
+    while (flight && !(is_out(flight) && ow_same(flight->id, id)))
+        flight = LIST_NEXT(flight, entry);
+    return flight;
+}
+
+struct ow_span ow_flight_task(const struct ow_flight *flight)
+{
+    return flight->is_running ? ow_span_of_text(&flight->response) : (struct ow_span){0};
+}
+
+void ow_flight_stop(struct ow_flight *flight, const struct ow_rpc_message *cancellation)
+{
+    if (!flight->is_running || !flight->ask)
+        return;
+    if (ow_link_ask_has_left(flight->ask)) {
+        struct ow_text ours = {0};
+        ow_text_add_edited(&ours, cancellation->whole, OW_PATH("params", "requestId"),
+                           ow_span_of(ow_link_ask_key(flight->ask)));
+        ow_link_send(flight->wrapper->link, ours);
+    }
+    flight->is_stopped = true;
+    stop_waiting(flight, "its client cancelled it");
+}
+
+bool ow_flights_hear_progress(struct ow_wrapper *wrapper, const struct ow_rpc_message *notice)
+{
+    char *key = ow_rpc_key(ow_span_member(notice->params, "progressToken"));
+    struct ow_flight *flight = key ? LIST_FIRST(&wrapper->flights) : NULL;
+    while (flight && !(flight->ask && ow_same(flight->progress_key, key)))
+        flight = LIST_NEXT(flight, entry);
+    free(key);
+    if (flight)
+        ow_calls_pass_progress(wrapper, flight, notice);
+    return flight != NULL;
+}
+
+void ow_flights_hear_of_task(struct ow_wrapper *wrapper, const char *task, const char *method,
+                             const struct ow_rpc_message *response)
+{
+    struct ow_flight *flight = LIST_FIRST(&wrapper->flights);
+    while (flight && !(flight->is_running && ow_same(flight->task_key, task)))
+        flight = LIST_NEXT(flight, entry);
+    if (!flight)
+        return;
+    struct ow_span status = ow_span_member(response->result, "status");
+    struct ow_span result = ow_same(method, "tasks/result")
+                                ? response->result
+                                : ow_span_member(response->result, "result");
+    if (ow_span_is_object(result)) {
+        struct ow_text text = ow_rpc_response_with("0", "result", result);
+        struct ow_rpc_message last = ow_rpc_read(ow_span_of_text(&text));
+        flight->is_task_told = true;
+        record_response(flight, &last);
+        ow_rpc_message_free(&last);
+        ow_text_free(&text);
+    } else if (ow_span_is(status, "\"failed\"") || ow_span_is(status, "\"cancelled\"")) {
+        give_up(flight, "its task failed or was cancelled");
+    }
+}
+
+void ow_flights_lose_tasks(struct ow_wrapper *wrapper, const char *why)
+{
+    struct ow_flight *flight = NULL;
+    LIST_FOREACH (flight, &wrapper->flights, entry) {
+        if (ow_flight_task(flight).bytes)
+            give_up(flight, why);
+    }
+}
+
+bool ow_flights_are_out(const struct ow_wrapper *wrapper)
+{
+    const struct ow_flight *flight = LIST_FIRST(&wrapper->flights);
+    while (flight && !is_out(flight))
+        flight = LIST_NEXT(flight, entry);
+    return flight != NULL;
+}
+
+void ow_flights_free(struct ow_wrapper *wrapper)
+{
+    for (struct ow_flight *flight = LIST_FIRST(&wrapper->flights), *next; flight; flight = next) {
+        next = LIST_NEXT(flight, entry);
+        flight_free(flight);
+    }
+}

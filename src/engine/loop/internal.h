@@ -1,0 +1,59 @@
+/* This folder is all that the engine does on the event loop. Only a job's `work` runs elsewhere. */
+#pragma once
+
+#include <sys/queue.h>
+
+#include "core/concern.h"
+#include "engine/engine.h"
+#include "ledger/ledger.h"
+
+struct ow_engine_counts {
+    uint64_t accepted;
+    uint64_t replayed;
+    uint64_t verdicts[OW_VERDICT_DENIED + 1];
+    uint64_t lookups[OW_LOOKUP_FOUND + 1];
+    uint64_t concerns[OW_CONCERN_COUNT];
+    uint64_t notices_withheld;
+};
+
+struct ow_engine {
+    struct event_base *loop;
+    const struct ow_config *config;
+    char *program;
+    const char *wrapped_server; /* May be NULL. */
+    bool drives_all;
+    bool keeps_running; /* It has a log, and drives on after a listener has had its reply. */
+    struct ow_transaction
+        blank; /* What each transaction starts as. It owns `console_url` and `slots`. */
+    struct ow_ledger *ledger;
+    struct ow_ledger *reader; /* For what only reads; it may be `ledger`. */
+    struct ow_routes *routes;
+    const struct ow_detour *detour;           /* May be NULL. */
+    TAILQ_HEAD(ow_queue, ow_driver) * queues; /* One for each of the slots. */
+    struct ow_engine_counts counts;
+
+    LIST_HEAD(, ow_job) jobs;
+    LIST_HEAD(, ow_driver) drivers;
+    void *drivers_by_serial;                   /* A tsearch() tree. */
+    STAILQ_HEAD(, submission_job) uninspected; /* They wait for one of `inspections` to end. */
+    size_t inspections;
+    struct event *sweep;
+    size_t notices_out;
+
+    bool stopping;
+    struct event *wind_down;
+    void (*stopped)(void *context);
+    void *stopped_context;
+};
+
+/* A new object; see ow_engine_read(). */
+json_t *ow_engine_counts(const struct ow_engine *engine);
+
+/* Logs and counts the `concerns` of a committed transaction, and sends its notices. */
+void ow_concerns_tell(struct ow_engine *engine, const json_t *concerns);
+
+/* The `until_at` of news whose service asked for this pause, which may be 0. */
+static inline int64_t ow_quiet_until(int64_t retry_after_ms)
+{
+    return retry_after_ms > 0 ? ow_now() + ow_earlier(retry_after_ms, OW_DAY_MS) : 0;
+}

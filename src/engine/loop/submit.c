@@ -1,0 +1,123 @@
+/* A submission's job, and the inspection of an article between its two transactions. */
+#include "engine/loop/article/task.h"
+#include "engine/loop/driver.h"
+#include "engine/transactions/article/admission.h"
+#include "engine/transactions/article/files.h"
+
+enum { INSPECTIONS_MAX = 8 };
+
+struct submission_job {
+    struct ow_job job;
+    struct ow_submission submission;
+    STAILQ_ENTRY(submission_job) link;
+};
+
+static struct ow_submission *submission_of(struct ow_job *job)
+{
+    return &((struct submission_job *)job)->submission;
+}
+
+static void start_inspections(struct ow_engine *engine);
+
+static void inspected(void *context, json_t *output, const char *detail)
+{
+    struct ow_job *job = context;
+    char *failure = ow_task_fault("could not read its Markdown", output, detail);
+    (void)ow_admission_inspected(submission_of(job)->article, output, failure, &job->refusal);
+    free(failure);
+    job->engine->inspections--;
+    start_inspections(job->engine);
+    ow_job_run(job, OW_WRITES);
+}
+
+static void start_inspections(struct ow_engine *engine)
+{
+    for (; engine->inspections < INSPECTIONS_MAX && !STAILQ_EMPTY(&engine->uninspected);
+         engine->inspections++) {
+        struct submission_job *own = STAILQ_FIRST(&engine->uninspected);
+        STAILQ_REMOVE_HEAD(&engine->uninspected, link);
+        ow_task_run(engine, own->submission.article->task, inspected, own);
+    }
+}
+
+static enum ow_code submit(struct ow_job *job, struct ow_error *err)
+{
+    return ow_submission_run(&job->tx, submission_of(job), &job->turn, err);
+}
+
+static void finish(struct ow_job *job, const struct ow_error *err)
+{
+    if (err->code != OW_OK) {
+        ow_job_reply(job, err);
+    } else if (job->turn.operation) {
+        job->engine->counts.replayed += job->turn.is_replay;
+        ow_driver_take_over(job->engine, &job->turn, &job->listener);
+    } else {
+        job->is_suspended = true;
+        STAILQ_INSERT_TAIL(&job->engine->uninspected, (struct submission_job *)job, link);
+        start_inspections(job->engine);
+    }
+}
+
+static void free_submission(struct ow_job *job)
+{
+    ow_submission_free(submission_of(job));
+}
+
+static void run(struct ow_job *job, const struct ow_actor *actor, const char *id,
+                const json_t *request, enum ow_access access)
+{
+    job->kept = json_copy((json_t *)request);
+    *submission_of(job) = (struct ow_submission){.caller = ow_job_copy(job, actor->caller),
+                                                 .id = ow_copy(id),
+                                                 .request = job->kept,
+                                                 .waits = job->listener.wait_ms > 0};
+    job->hint.id = submission_of(job)->id;
+    (void)ow_submission_read(job->engine->config, submission_of(job), &job->turn, &job->refusal);
+    ow_job_run(job, access);
+}
+
+void ow_engine_submit(struct ow_engine *engine, const struct ow_actor *actor, const char *id,
+                      const json_t *request, const struct ow_listener *listener)
+{
+    static const struct ow_job_kind kind = {sizeof(struct submission_job), submit, finish,
+                                            free_submission};
+    run(ow_job_new(engine, &kind, listener), actor, id, request, OW_WRITES);
+}
+
+static enum ow_code identify(struct ow_job *job, struct ow_error *err)
+{
+    if (ow_submission_identify(&job->tx, submission_of(job), &job->turn, err) != OW_OK)
+        return err->code;
+    job->tx.document = json_pack("{ss}", "id", submission_of(job)->id);
+    return OW_OK;
+}
+
+void ow_engine_choose_id(struct ow_engine *engine, const struct ow_actor *actor,
+                         const json_t *request, const struct ow_listener *listener)
+{
+    static const struct ow_job_kind kind = {sizeof(struct submission_job), identify, ow_job_reply,
+                                            free_submission};
+    run(ow_job_new(engine, &kind, listener), actor, NULL, request, OW_READS);
+}
+
+static enum ow_code put_part(struct ow_job *job, struct ow_error *err)
+{
+    const struct ow_text bytes = {.bytes = (char *)json_string_value(job->kept),
+                                  .length = json_string_length(job->kept)};
+    job->tx.document =
+        json_pack("{ss sI}", "digest", job->strings[0], "size", (json_int_t)bytes.length);
+    return ow_store_add_part(job->tx.store, job->strings[0], &bytes, err);
+}
+
+void ow_engine_put_file(struct ow_engine *engine, const struct ow_actor *actor, const char *digest,
+                        const struct ow_text *bytes, const struct ow_listener *listener)
+{
+    static const struct ow_job_kind kind = {sizeof(struct ow_job), put_part, ow_job_reply, NULL};
+    struct ow_job *job = ow_job_new(engine, &kind, listener);
+    ow_job_copy(job, digest);
+    if (ow_part_check(engine->config, actor->caller, digest, bytes, &job->refusal) == OW_OK)
+        job->kept = json_stringn_nocheck(bytes->bytes, bytes->length);
+    /* The commit that accepts its operation looks for the part, and makes it durable. */
+    ow_job_run(job, OW_NOTES);
+}

@@ -1,0 +1,168 @@
+/* People's actions on an operation: who may, what they must say, and what holds them back. */
+#include "base/json.h"
+#include "base/words.h"
+#include "core/hold.h"
+#include "core/revision.h"
+#include "engine/transactions/input.h"
+#include "engine/transactions/requests.h"
+#include "engine/transactions/subject.h"
+#include "engine/transactions/tool_calls.h"
+
+enum { NOTE_BYTES_MAX = 2000 };
+
+/* clang-format off */
+#define NOTE {"note", JSON_STRING, false}
+#define REVISION {"revision", JSON_INTEGER, false}
+/* clang-format on */
+
+static const struct {
+    bool owner_may;
+    enum ow_role role;
+    struct ow_member body[6];
+} actions[] = {
+    [OW_ACTION_RESUME] = {true, OW_ROLE_OPERATOR, {NOTE, REVISION}},
+    [OW_ACTION_RECHECK] = {true, OW_ROLE_OPERATOR, {REVISION}},
+    [OW_ACTION_CANCEL] = {true, OW_ROLE_OPERATOR, {NOTE, REVISION}},
+    [OW_ACTION_APPROVE] = {false,
+                           OW_ROLE_APPROVER,
+                           {{"version", JSON_STRING, true}, NOTE, REVISION}},
+    [OW_ACTION_REJECT] = {false, OW_ROLE_APPROVER, {NOTE, REVISION}},
+    [OW_ACTION_RESOLVE] = {false,
+                           OW_ROLE_OPERATOR,
+                           {{"outcome", JSON_STRING, true},
+                            {"attempt", JSON_INTEGER, true},
+                            {"note", JSON_STRING, true},
+                            {"result", JSON_OBJECT, false},
+                            REVISION}},
+    [OW_ACTION_ACKNOWLEDGE] = {false, OW_ROLE_OPERATOR, {NOTE, REVISION}},
+    [OW_ACTION_RETRY] = {false, OW_ROLE_OPERATOR, {NOTE, REVISION}},
+};
+
+enum ow_code ow_actor_check_access(const struct ow_actor *actor, const char *caller,
+                                   const char *action, struct ow_error *err)
+{
+    bool is_owner = !caller || ow_same(actor->caller, caller);
+    if (!is_owner && actor->roles == 0)
+        return ow_fail(err, OW_FORBIDDEN,
+                       "only an approver or an operator may name another caller's operation");
+    int kind = ow_word_index(ow_action_names, action);
+    if (kind < 0)
+        return OW_OK;
+    enum ow_role role = actions[kind].role;
+    if (!(actor->roles & role) && !(is_owner && actions[kind].owner_may))
+        return ow_fail(err, OW_FORBIDDEN, "only an %s may %s this operation",
+                       role == OW_ROLE_APPROVER ? "approver" : "operator", action);
+    if (kind == OW_ACTION_APPROVE && is_owner && !ow_same(actor->caller, OW_LOCAL_CALLER))
+        return ow_fail(err, OW_FORBIDDEN,
+                       "nobody approves with the token that submitted; another approver must. To "
+                       "approve another caller's operation, name that caller");
+    return OW_OK;
+}
+
+enum ow_code ow_action_read(const char *name, struct ow_action_request *request,
+                            struct ow_error *err)
+{
+    int kind = ow_word_index(ow_action_names, name);
+    if (kind < 0)
+        return ow_fail(err, OW_NOT_FOUND, "there is no action \"%.40s\"", name);
+    request->kind = (enum ow_action_kind)kind;
+    if (ow_actor_check_access(&request->actor, request->reference.caller, name, err) != OW_OK ||
+        ow_input_check(request->body, actions[kind].body, err) != OW_OK)
+        return err->code;
+    size_t note_bytes = json_string_length(json_object_get(request->body, "note"));
+    if (note_bytes > NOTE_BYTES_MAX)
+        return ow_fail(err, OW_INVALID, "a note has at most %d bytes", NOTE_BYTES_MAX);
+    if (kind != OW_ACTION_RESOLVE)
+        return OW_OK;
+    if (ow_word_index(ow_resolution_names, ow_json_text(request->body, "outcome")) < 0)
+        return ow_fail(err, OW_INVALID, "the outcome is applied, not_applied or abandon");
+    if (note_bytes == 0)
+        return ow_fail(err, OW_INVALID, "the note must say what you saw at the destination");
+    return OW_OK;
+}
+
+static enum ow_code apply(struct ow_transaction *tx, const struct ow_action_request *request,
+                          struct ow_turn *turn, struct ow_error *err)
+{
+    const json_t *body = request->body;
+    struct ow_action action = {.kind = request->kind,
+                               .by = request->actor.caller,
+                               .note = ow_json_text(body, "note"),
+                               .version = ow_json_text(body, "version")};
+    const struct ow_step_facts *step = ow_step_to_resolve(&turn->operation->facts);
+    if (action.kind == OW_ACTION_RESOLVE && step) {
+        action.resolution =
+            (enum ow_resolution)ow_word_index(ow_resolution_names, ow_json_text(body, "outcome"));
+        action.attempts_seen = (size_t)json_integer_value(json_object_get(body, "attempt"));
+        if (ow_turn_complete_result(tx, turn, step->name, ow_input_member(body, "result"),
+                                    &action.result, err) != OW_OK)
+            return err->code;
+    }
+    enum ow_code code = ow_act(turn->operation, turn->intent, &action, tx->now, err);
+    json_decref(action.result);
+    return code;
+}
+
+/* An approval or a retry lets the operation send, so it faces the holds as a new one would. */
+static enum ow_code readmit(struct ow_transaction *tx, enum ow_action_kind kind,
+                            const struct ow_turn *turn, struct ow_error *err)
+{
+    if ((kind == OW_ACTION_RETRY &&
+         ow_subject_allows_retry(tx, turn->operation, turn->intent, err) != OW_OK) ||
+        ow_subject_admit(tx, turn->operation, turn->intent, err) != OW_OK)
+        return err->code;
+    return ow_subject_supersede(tx, turn->operation, turn->intent, err);
+}
+
+static enum ow_code plan_recheck(struct ow_transaction *tx, const struct ow_actor *actor,
+                                 struct ow_turn *turn, struct ow_error *err)
+{
+    struct ow_operation *newer = NULL;
+    enum ow_code code =
+        ow_subject_replacement(tx->store, turn->operation, turn->intent, &newer, err);
+    if (newer) {
+        char *name = ow_name_for(actor->roles ? newer->identity.caller : actor->caller, newer);
+        code =
+            ow_fail(err, OW_WRONG_STATE,
+                    "cannot recheck %s: it was replaced by a newer version, %s. Recheck that one",
+                    turn->operation->identity.id, name);
+        free(name);
+    }
+    ow_operation_free(newer);
+    turn->is_recheck = turn->intent->check.kind != OW_CHECK_NONE;
+    return code;
+}
+
+static enum ow_code decide(struct ow_transaction *tx, const struct ow_action_request *request,
+                           struct ow_turn *turn, struct ow_error *err)
+{
+    enum ow_action_kind kind = request->kind;
+    size_t length = turn->operation->facts.length;
+    bool lets_it_send = kind == OW_ACTION_APPROVE || kind == OW_ACTION_RETRY;
+    if (apply(tx, request, turn, err) != OW_OK ||
+        (lets_it_send && turn->operation->facts.length > length &&
+         readmit(tx, kind, turn, err) != OW_OK) ||
+        (kind == OW_ACTION_RECHECK && plan_recheck(tx, &request->actor, turn, err) != OW_OK))
+        return err->code;
+    return ow_turn_take(tx, turn, err);
+}
+
+enum ow_code ow_action_run(struct ow_transaction *tx, const struct ow_action_request *request,
+                           struct ow_turn *turn, struct ow_error *err)
+{
+    const char *by = request->actor.caller;
+    const json_t *seen = json_object_get(request->body, "revision");
+    struct ow_operation *operation = NULL;
+    if (ow_operation_find(tx, &request->actor, &request->reference, &operation, err) != OW_OK)
+        return err->code;
+    ow_turn_hold(tx, turn, operation);
+    if (json_is_integer(seen) && json_integer_value(seen) != (json_int_t)ow_revision_of(operation))
+        return ow_fail(err, OW_WRONG_STATE,
+                       "cannot %s %s: it has changed since you saw it; look again",
+                       ow_action_names[request->kind], operation->identity.id);
+    enum ow_code code =
+        request->kind == OW_ACTION_RESUME
+            ? ow_turn_resume(tx, turn, by, ow_json_text(request->body, "note"), request->waits, err)
+            : decide(tx, request, turn, err);
+    return code == OW_OK ? ow_tool_call_join(tx, turn, by, err) : code;
+}

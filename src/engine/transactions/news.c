@@ -1,0 +1,77 @@
+#include "engine/transactions/news.h"
+
+#include "core/doubt.h"
+#include "core/relay.h"
+#include "engine/transactions/denials.h"
+
+static enum ow_code add_verdict(struct ow_transaction *tx, struct ow_turn *turn,
+                                struct ow_entry entry, struct ow_error *err)
+{
+    struct ow_operation *operation = turn->operation;
+    if (entry.attempt > operation->facts.attempt_count)
+        return ow_fail(err, OW_UNAVAILABLE, "the ledger has lost an attempt of %s",
+                       operation->identity.id);
+    if (ow_facts_have_verdict(&operation->facts, entry.attempt, &entry))
+        return OW_OK;
+
+    json_t *result = NULL;
+    if (entry.verdict == OW_VERDICT_APPLIED &&
+        ow_turn_complete_result(tx, turn, entry.step, entry.result, &result, err) != OW_OK)
+        return err->code;
+    entry.result = result;
+    ow_operation_append(operation, &entry);
+    json_decref(result);
+    bool has_routes = !turn->intent || !turn->intent->is_relayed; /* That a denial could bar. */
+    return has_routes ? ow_denials_note(tx->store, &operation->identity, &entry, err) : OW_OK;
+}
+
+static enum ow_code add_lookup(struct ow_transaction *tx, struct ow_turn *turn,
+                               struct ow_entry entry, int64_t began_at, struct ow_error *err)
+{
+    const struct ow_look look = {
+        .step = ow_intent_step(turn->intent, entry.step),
+        .began_at = began_at,
+        .attempts_before = entry.attempt,
+        .finding = entry.finding,
+    };
+    json_t *matches = entry.finding == OW_LOOKUP_FOUND ? json_array() : NULL;
+    enum ow_code code = OW_OK;
+    for (size_t i = 0; matches && code == OW_OK && i < json_array_size(entry.values); i++) {
+        json_t *match = NULL;
+        code = ow_turn_complete_result(tx, turn, entry.step, json_array_get(entry.values, i),
+                                       &match, err);
+        json_array_append_new(matches, match);
+    }
+    entry.values = matches;
+    entry.attempt = ow_attempts_looked_at(&turn->operation->facts, &look);
+    entry.absent_through = ow_absent_through(&turn->operation->facts, turn->intent, &look);
+    if (code == OW_OK)
+        ow_operation_append(turn->operation, &entry);
+    json_decref(matches);
+    return code;
+}
+
+enum ow_code ow_news_record(struct ow_transaction *tx, struct ow_turn *turn, int64_t serial,
+                            const struct ow_news *news, struct ow_error *err)
+{
+    if (ow_store_refresh(tx->store, serial, &turn->operation, err) != OW_OK)
+        return err->code;
+    struct ow_operation *operation = turn->operation;
+    if (!operation)
+        return ow_fail(err, OW_UNAVAILABLE, "the ledger has lost an operation");
+    turn->intent = ow_intent_of(tx->config, operation);
+    enum ow_code code = OW_OK;
+    if (news && news->entry.kind == OW_ENTRY_VERDICT)
+        code = add_verdict(tx, turn, news->entry, err);
+    else if (news && news->entry.kind == OW_ENTRY_LOOKUP)
+        code = add_lookup(tx, turn, news->entry, news->began_at, err);
+    else if (news)
+        ow_operation_append(operation, &news->entry);
+    ow_turn_hold(tx, turn, operation);
+    if (code != OW_OK || ow_turn_take(tx, turn, err) != OW_OK)
+        return err->code;
+    /* An answer that comes after a later attempt must not take the place of that one's. */
+    bool is_kept = news && news->answer.bytes && ow_relay_keeps_answer(news->entry.verdict) &&
+                   news->entry.attempt == operation->facts.attempt_count;
+    return is_kept ? ow_store_set_answer(tx->store, operation, &news->answer, err) : OW_OK;
+}

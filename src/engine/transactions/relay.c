@@ -1,0 +1,223 @@
+/* Admits relayed operations. Once it is known which one a request is, a turn does the rest. */
+#include "core/relay.h"
+
+#include "config/wrapped.h"
+#include "engine/transactions/requests.h"
+#include "engine/transactions/tool_calls.h"
+
+/* A client cannot wait in line, so its slot is taken before anything is written. */
+static enum ow_code take_slot(struct ow_transaction *tx, struct ow_turn *turn, struct ow_error *err)
+{
+    struct ow_slots *slots = ow_slots_of(tx, &ow_relayed_intent);
+    if (!turn->may_start)
+        return ow_fail(err, OW_UNAVAILABLE, "onceward is stopping, and nothing was sent");
+    turn->has_slot = ow_slots_take(slots);
+    if (!turn->has_slot)
+        return ow_fail(
+            err, OW_UNAVAILABLE,
+            "nothing was recorded or sent: %zu earlier calls have no outcome yet, which is "
+            "all that `limits.calls` allows. Repeat this one later, unchanged",
+            tx->config->limits.calls);
+    turn->slot = slots;
+    return OW_OK;
+}
+
+/* Reopens the turn's operation, or makes one. */
+static void open_for_client(const struct ow_transaction *tx, struct ow_turn *turn,
+                            const struct ow_identity *identity, json_t *distinct_from)
+{
+    turn->intent = ow_wrapped_intent(tx->config, identity);
+    if (!turn->operation)
+        ow_turn_accept(tx, turn, identity, (struct ow_entry){.values = distinct_from});
+    else
+        ow_operation_append(turn->operation, &(struct ow_entry){.kind = OW_ENTRY_RETRIED,
+                                                                .at = tx->now,
+                                                                .by = identity->caller,
+                                                                .plan = turn->intent->plan.text,
+                                                                .steps = 1});
+}
+
+/* Takes the turn of a call that was made before, and reads the answer that stands after it. */
+static enum ow_code report(struct ow_transaction *tx, struct ow_turn *turn, struct ow_error *err)
+{
+    if (ow_turn_take(tx, turn, err) != OW_OK)
+        return err->code;
+    return ow_standing_answer(tx, turn->operation, &turn->answer, err);
+}
+
+static enum ow_code hold_known(struct ow_transaction *tx, const struct ow_identity *identity,
+                               int64_t serial, struct ow_turn *turn, struct ow_error *err)
+{
+    struct ow_operation *known = NULL;
+    if (ow_store_load(tx->store, serial, &known, err) != OW_OK)
+        return err->code;
+    ow_turn_hold(tx, turn, known);
+    json_t *differences = ow_identity_differences(identity, &known->identity);
+    if (json_array_size(differences) == 0 && ow_is_relayed(&known->facts)) {
+        json_decref(differences);
+        return OW_OK;
+    }
+    tx->document = json_pack("{so}", "differs", differences);
+    return ow_fail(err, OW_ID_REUSED,
+                   "nothing was sent: the key %s is bound to another request. Repeat the first "
+                   "request to learn its outcome, and use a new key only for a new action",
+                   identity->id);
+}
+
+static enum ow_code check_other_callers(struct ow_transaction *tx,
+                                        const struct ow_identity *identity,
+                                        const struct ow_serials *others, struct ow_error *err)
+{
+    enum ow_code code = OW_OK;
+    for (size_t i = 0; code == OW_OK && i < others->count; i++) {
+        struct ow_operation *other = NULL;
+        code = ow_store_load(tx->store, others->values[i], &other, err);
+        if (code == OW_OK && ow_relay_is_held_by(identity, other)) {
+            ow_name_holder(tx, identity->caller, other);
+            code = ow_fail(err, OW_HELD,
+                           "held, and nothing was sent: this key and request came before with "
+                           "other credentials. Repeat it with those to get its answer, or use a "
+                           "new key if this is another action");
+        }
+        ow_operation_free(other);
+    }
+    return code;
+}
+
+static enum ow_code admit_by_id(struct ow_transaction *tx, const struct ow_identity *identity,
+                                const struct ow_namesakes *namesakes, struct ow_turn *turn,
+                                struct ow_error *err)
+{
+    if (namesakes->own && hold_known(tx, identity, namesakes->own, turn, err) != OW_OK)
+        return err->code;
+    if (turn->operation && !ow_relay_reopens(&turn->operation->facts))
+        return report(tx, turn, err);
+    if (check_other_callers(tx, identity, &namesakes->others, err) != OW_OK ||
+        take_slot(tx, turn, err) != OW_OK)
+        return err->code;
+    open_for_client(tx, turn, identity, NULL);
+    turn->operation->is_sought_by_id_alone = true;
+    return ow_turn_take(tx, turn, err);
+}
+
+enum ow_code ow_relay_by_id(struct ow_transaction *tx, const struct ow_identity *identity,
+                            bool callers_are_certain, struct ow_turn *turn, struct ow_error *err)
+{
+    struct ow_namesakes namesakes = {0};
+    enum ow_code code = ow_store_namesakes(tx->store, identity, &namesakes, err);
+    turn->answer = namesakes.final_answer;
+    turn->is_replay = turn->answer.bytes != NULL;
+    if (callers_are_certain)
+        namesakes.others.count = 0;
+    if (code == OW_OK && !turn->is_replay)
+        code = admit_by_id(tx, identity, &namesakes, turn, err);
+    free(namesakes.others.values);
+    return code;
+}
+
+static bool is_worth_a_look(const struct ow_transaction *tx, const struct ow_wrapped_call *call,
+                            const struct ow_operation *earlier)
+{
+    return earlier->serial > call->looked_through && ow_facts_open(&earlier->facts) &&
+           !ow_facts_attempt_out(&earlier->facts) &&
+           ow_intent_of(tx->config, earlier)->steps[0].lookup;
+}
+
+/* Makes `earlier` the turn's, and looks for it or else reports on it. */
+static enum ow_code follow(struct ow_transaction *tx, struct ow_wrapped_call *call,
+                           struct ow_operation *earlier, struct ow_turn *turn, struct ow_error *err)
+{
+    ow_turn_hold(tx, turn, earlier);
+    json_decref(turn->content); /* It is the new call's. */
+    turn->content = NULL;
+    turn->client_route = NULL;
+    call->looks_first = is_worth_a_look(tx, call, earlier);
+    if (call->looks_first) {
+        call->looked_through = earlier->serial;
+        return ow_turn_resume(tx, turn, call->identity.caller, NULL, false, err);
+    }
+    if (call->ruling == OW_RULING_JOINS)
+        ow_tool_call_await(tx, earlier);
+    enum ow_code code = report(tx, turn, err);
+    /* A call that is held by one that runs is told nothing of how that ends. */
+    if (call->ruling != OW_RULING_HELD || turn->answer.length > 0)
+        ow_tool_call_attach(turn->call_serial, earlier);
+    return code;
+}
+
+/* The oldest holder that is still to be looked for, or else the call that decides. */
+static struct ow_operation *take_earlier(const struct ow_transaction *tx,
+                                         struct ow_wrapped_call *call, struct ow_survey *survey)
+{
+    struct ow_earlier *chosen = NULL;
+    for (struct ow_earlier *each = survey->calls; each < survey->calls + survey->count; each++)
+        if (call->ruling <= OW_RULING_HELD && each->ruling != OW_RULING_SET_APART &&
+            is_worth_a_look(tx, call, each->operation) &&
+            (!chosen || each->operation->serial < chosen->operation->serial))
+            chosen = each;
+    chosen = chosen ? chosen : survey->decisive;
+    struct ow_operation *earlier = chosen->operation;
+    chosen->operation = NULL;
+    return earlier;
+}
+
+/* The rounds of a call that is asked for input are the attempts of one operation. */
+static enum ow_code hold_earlier_round(struct ow_transaction *tx,
+                                       const struct ow_wrapped_call *call, struct ow_turn *turn,
+                                       struct ow_error *err)
+{
+    const struct ow_intent within = {.hold_window_ms = call->rules.hold_window_ms};
+    struct ow_operation *newest = NULL;
+    enum ow_code code = ow_store_newest(
+        tx->store, ow_repeatable_calls(&call->identity, &within, tx->now), &newest, err);
+    if (newest && ow_tool_call_awaits_input(&newest->facts))
+        ow_turn_hold(tx, turn, newest);
+    else
+        ow_operation_free(newest);
+    return code;
+}
+
+static enum ow_code admit_by_likeness(struct ow_transaction *tx, struct ow_wrapped_call *call,
+                                      struct ow_survey *survey, struct ow_turn *turn,
+                                      struct ow_error *err)
+{
+    if (ow_survey_take(tx, survey, err) != OW_OK)
+        return err->code;
+    call->ruling = survey->decisive ? survey->decisive->ruling : OW_RULING_NEW;
+    if (survey->decisive) {
+        tx->document = ow_survey_holders(survey);
+        return follow(tx, call, take_earlier(tx, call, survey), turn, err);
+    }
+    if (take_slot(tx, turn, err) != OW_OK || ow_survey_set_apart(tx, survey, err) != OW_OK ||
+        (call->brings_input && hold_earlier_round(tx, call, turn, err) != OW_OK))
+        return err->code;
+    open_for_client(tx, turn, &call->identity,
+                    json_array_size(call->distinct_from) ? call->distinct_from : NULL);
+    ow_tool_call_await(tx, turn->operation);
+    enum ow_code code = ow_turn_take(tx, turn, err);
+    ow_tool_call_attach(turn->call_serial, turn->operation);
+    return code;
+}
+
+enum ow_code ow_relay_by_likeness(struct ow_transaction *tx, struct ow_wrapped_call *call,
+                                  struct ow_turn *turn, struct ow_error *err)
+{
+    const struct ow_identity *identity = &call->identity;
+    call->looks_first = false;
+    if (turn->client_route) {
+        struct ow_survey survey = {identity, call->distinct_from, call->rules, .is_wrapped = true};
+        enum ow_code code = admit_by_likeness(tx, call, &survey, turn, err);
+        ow_survey_free(&survey);
+        return code;
+    }
+    struct ow_operation *known = NULL;
+    if (ow_store_find(tx->store, identity->caller, identity->id, &known, err) != OW_OK)
+        return err->code;
+    call->ruling = OW_RULING_REPLAYS;
+    if (known && ow_is_relayed(&known->facts) &&
+        ow_same(known->identity.destination, identity->destination))
+        return follow(tx, call, known, turn, err);
+    ow_operation_free(known);
+    return ow_fail(err, OW_NOT_FOUND, "this server has had no call with the id \"%.200s\"",
+                   identity->id);
+}

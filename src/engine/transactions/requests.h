@@ -1,0 +1,106 @@
+/* The requests that write. Each is first read, on any thread, from what its caller gave: that finds
+ * all that is wrong with it whatever the ledger holds. It is then run in a transaction. */
+#pragma once
+
+#include "core/action.h"
+#include "core/hearing.h"
+#include "engine/transactions/turn.h"
+
+/* A new operation, the repeat of an old one, or a refusal. */
+struct ow_submission {
+    const char *caller;
+    char *id; /* Its own. If it is NULL, one is chosen. */
+    const json_t *request;
+    bool waits; /* Its caller would stay for a check. */
+    struct ow_version version;
+    struct ow_admission *article; /* Its own; NULL unless the content is one. */
+};
+
+/* Gives the turn its intent and content. */
+enum ow_code ow_submission_read(const struct ow_config *config, struct ow_submission *submission,
+                                struct ow_turn *turn, struct ow_error *err);
+
+/* If the turn is left with no operation, the article must be inspected, and this run again. */
+enum ow_code ow_submission_run(struct ow_transaction *tx, struct ow_submission *submission,
+                               struct ow_turn *turn, struct ow_error *err);
+
+/* Only settles its `id`, and writes nothing. */
+enum ow_code ow_submission_identify(struct ow_transaction *tx, struct ow_submission *submission,
+                                    struct ow_turn *turn, struct ow_error *err);
+void ow_submission_free(struct ow_submission *submission);
+
+/* A person's action on an operation. */
+struct ow_action_request {
+    struct ow_actor actor;
+    struct ow_reference reference;
+    const json_t *body;
+    bool waits;
+    enum ow_action_kind kind;
+};
+
+/* Sets `kind`. */
+enum ow_code ow_action_read(const char *name, struct ow_action_request *request,
+                            struct ow_error *err);
+enum ow_code ow_action_run(struct ow_transaction *tx, const struct ow_action_request *request,
+                           struct ow_turn *turn, struct ow_error *err);
+
+/* OW_FORBIDDEN unless the actor may take `action`, or with NULL read, among the operations of
+ * `caller`, which is NULL for its own. Every request is checked so; a door need not ask first. */
+enum ow_code ow_actor_check_access(const struct ow_actor *actor, const char *caller,
+                                   const char *action, struct ow_error *err);
+
+/* An operator says that a subject was made without onceward, or is gone. */
+struct ow_reset {
+    struct ow_actor actor;
+    const json_t *request;
+    bool adopts;
+    const struct ow_intent *intent;
+    bool was_read; /* The intent's `adopt` has been asked, and gave this `title` or NULL. */
+    char *title;
+    json_t *known; /* For that: a new reference to the result that the subject has, or NULL. */
+};
+
+/* Sets `intent`. */
+enum ow_code ow_reset_read(const struct ow_config *config, struct ow_reset *reset,
+                           struct ow_error *err);
+
+/* If it leaves no document, the intent's `adopt` must be asked, and this run again. */
+enum ow_code ow_reset_run(struct ow_transaction *tx, struct ow_reset *reset, struct ow_error *err);
+
+/* The two requests of a relayed operation (core/relay.h) differ only in how a repeat is known. The
+ * turn brings the client's route and the content, and gets the answer that stands. */
+
+/* By an id of its caller's choosing. Where a repeat's answer is final, no operation is read. Unless
+ * `callers_are_certain`, the same id and request from another caller is held. */
+enum ow_code ow_relay_by_id(struct ow_transaction *tx, const struct ow_identity *identity,
+                            bool callers_are_certain, struct ow_turn *turn, struct ow_error *err);
+
+/* By its likeness to earlier calls, as core/hearing.h says. */
+struct ow_wrapped_call {
+    struct ow_identity identity;
+    json_t *distinct_from; /* May be NULL. */
+    struct ow_hearing_rules rules;
+    bool brings_input; /* It answers the question of an earlier round. */
+
+    /* If it holds the call, the transaction's document is what `distinct_from` would let it go. */
+    enum ow_ruling ruling;
+    /* An unknown call is looked for before it holds another, or is reported. The turn is then that
+     * call's, and this must run again after the lookup. */
+    bool looks_first;
+    int64_t looked_through; /* The serial of the last that was. */
+};
+
+/* Completes an identity that has its destination and intent. `*strings` is a new value that the
+ * identity borrows from, and `*content` a new one of the arguments as the ledger keeps them. */
+enum ow_code ow_wrapped_call_read(const struct ow_config *config, json_t *arguments,
+                                  struct ow_wrapped_call *call, json_t **strings, json_t **content,
+                                  struct ow_error *err);
+
+/* With no client's route, it only reports on the call that has the identity's id. */
+enum ow_code ow_relay_by_likeness(struct ow_transaction *tx, struct ow_wrapped_call *call,
+                                  struct ow_turn *turn, struct ow_error *err);
+
+/* Whether the intent's lookup would ask with an argument that was hidden when `content` was stored.
+ * It would find nothing, and might call that proof. */
+bool ow_lookup_needs_hidden(const struct ow_intent *intent, const struct ow_identity *identity,
+                            json_t *content);

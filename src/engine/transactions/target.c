@@ -1,0 +1,54 @@
+#include "engine/transactions/target.h"
+
+/* Whether the ledger has anything that is true only of the place that it knows. */
+static enum ow_code is_in_use(struct ow_store *store, const char *destination, bool *in_use,
+                              struct ow_error *err)
+{
+    const struct ow_selection touched = {
+        .destination = destination, .marks = OW_MARK_TOUCHED, .limit = 1};
+    struct ow_serials serials = {0};
+    enum ow_code code = ow_store_select(store, &touched, &serials, err);
+    *in_use = serials.count > 0;
+    free(serials.values);
+    return code == OW_OK && !*in_use ? ow_store_has_subjects(store, destination, in_use, err)
+                                     : code;
+}
+
+static enum ow_code compare(struct ow_store *store, const struct ow_destination *destination,
+                            bool *is_news, struct ow_error *err)
+{
+    bool in_use = false;
+    char *known = NULL;
+    *is_news = false;
+    if (!destination->target)
+        return OW_OK;
+
+    enum ow_code code = ow_store_target(store, destination->name, &known, err);
+    *is_news = !ow_same(known, destination->target);
+    if (code == OW_OK && known && *is_news)
+        code = is_in_use(store, destination->name, &in_use, err);
+    if (code == OW_OK && in_use)
+        code =
+            ow_fail(err, OW_INVALID,
+                    "the ledger knows the destination %s with the target %s, not %s. For another "
+                    "place, give it another name; for a place that only moved, add `target: %s`",
+                    destination->name, known, destination->target, known);
+    free(known);
+    return code;
+}
+
+enum ow_code ow_target_check(struct ow_store *store, const struct ow_destination *destination,
+                             struct ow_error *err)
+{
+    bool is_news = false;
+    return compare(store, destination, &is_news, err);
+}
+
+enum ow_code ow_target_bind(struct ow_transaction *tx, const char *name, struct ow_error *err)
+{
+    const struct ow_destination *destination = ow_config_destination(tx->config, name);
+    bool is_news = false;
+    if (compare(tx->store, destination, &is_news, err) != OW_OK)
+        return err->code;
+    return is_news ? ow_store_set_target(tx->store, name, destination->target, err) : OW_OK;
+}

@@ -1,0 +1,85 @@
+/* What a wrapped call is, as an operation. */
+#include <string.h>
+
+#include "base/json_write.h"
+#include "config/credentials.h"
+#include "config/wrapped.h"
+#include "engine/transactions/input.h"
+#include "engine/transactions/requests.h"
+
+/* The caller frees it. */
+static char *subject_of(const json_t *names, const json_t *arguments)
+{
+    struct ow_text subject = {0};
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const json_t *value =
+            json_object_get(arguments, json_string_value(json_array_get(names, i)));
+        ow_text_add(&subject, i > 0 ? " " : "");
+        if (json_is_string(value))
+            ow_text_add(&subject, json_string_value(value));
+        else if (value)
+            ow_text_add_canonical_json(&subject, value);
+    }
+    if (subject.length <= OW_SUBJECT_BYTES_MAX)
+        return ow_text_take(&subject);
+    char *digest = ow_format("sha256:%s", ow_sha256(subject.bytes, subject.length).text);
+    ow_text_free(&subject);
+    return digest;
+}
+
+/* The limit on the content's depth bounds the recursion. */
+static void hide_credentials(json_t *value)
+{
+    const char *name = NULL;
+    json_t *member = NULL;
+    for (size_t i = 0; i < json_array_size(value); i++)
+        hide_credentials(json_array_get(value, i));
+    json_object_foreach (value, name, member) {
+        if (json_is_string(member) && ow_field_names_credential(name))
+            json_string_set(member, OW_HIDDEN);
+        hide_credentials(member);
+    }
+}
+
+enum ow_code ow_wrapped_call_read(const struct ow_config *config, json_t *arguments,
+                                  struct ow_wrapped_call *call, json_t **strings, json_t **content,
+                                  struct ow_error *err)
+{
+    struct ow_identity *identity = &call->identity;
+    const struct ow_wrapped_tool *tool =
+        ow_wrapped_tool(config, identity->destination, identity->intent);
+    if (ow_input_check_distinct_from(call->distinct_from, err) != OW_OK ||
+        ow_input_check_size(arguments, &config->limits, err) != OW_OK)
+        return err->code;
+    json_t *counted = json_copy(arguments);
+    for (size_t i = 0; tool && i < json_array_size(tool->ignored); i++)
+        json_object_del(counted, json_string_value(json_array_get(tool->ignored, i)));
+    char *subject = subject_of(tool ? tool->subject : NULL, counted);
+    char *id = ow_id_new("call");
+    *strings = ow_must(json_pack("[sss]", id, subject, ow_version_of(counted).text));
+    json_unpack(*strings, "[sss]", &identity->id, &identity->subject, &identity->version);
+    free(id);
+    free(subject);
+    json_decref(counted);
+
+    *content = json_deep_copy(arguments);
+    if (!tool || !tool->intent.steps[0].lookup) { /* A lookup may need them. */
+        hide_credentials(*content);
+        ow_secrets_hide_in(&config->secrets, *content);
+    }
+    return OW_OK;
+}
+
+bool ow_lookup_needs_hidden(const struct ow_intent *intent, const struct ow_identity *identity,
+                            json_t *content)
+{
+    if (!intent->is_relayed || ow_same(ow_version_of(content).text, identity->version))
+        return false;
+    json_t *used = json_copy(intent->used_fields ? (json_t *)intent->used_fields : content);
+    json_object_update_existing(used, content);
+    char *text = ow_json_write(used);
+    bool needs = strstr(text, OW_HIDDEN) != NULL;
+    free(text);
+    json_decref(used);
+    return needs;
+}

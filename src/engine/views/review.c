@@ -1,0 +1,148 @@
+/* All that a person needs to decide on one operation, read in one transaction. */
+#include "base/diff.h"
+#include "base/json_write.h"
+#include "core/revision.h"
+#include "engine/transactions/requests.h"
+#include "engine/transactions/subject.h"
+#include "engine/views/outline.h"
+#include "engine/views/views.h"
+#include "report/report.h"
+
+/* Each search for the shortest difference is bounded, but all other work waits for their sum. */
+enum { FIELDS_SEARCHED_MAX = 32 };
+
+/* `as_json` keeps "1" apart from 1, and "" from no field at all. */
+static json_t *text_of(json_t *value, bool as_json)
+{
+    if (!value)
+        return json_string("");
+    if (!as_json)
+        return json_incref(value);
+    struct ow_text text = {0};
+    ow_text_add_canonical_json(&text, value);
+    json_t *string = json_stringn(text.bytes, text.length);
+    ow_text_free(&text);
+    return string;
+}
+
+static bool is_prose(const json_t *value)
+{
+    return !value || json_string_length(value) > 0;
+}
+
+static json_t *difference_of(json_t *before, json_t *after)
+{
+    json_t *names = json_copy(after);
+    json_object_update_missing(names, before);
+    json_t *fields = json_array();
+    for (void *each = json_object_iter(names); each; each = json_object_iter_next(names, each)) {
+        const char *name = json_object_iter_key(each);
+        json_t *old = json_object_get(before, name);
+        json_t *new = json_object_get(after, name);
+        if (json_equal(old, new))
+            continue;
+        bool as_json = !is_prose(old) || !is_prose(new);
+        json_t *old_text = text_of(old, as_json);
+        json_t *new_text = text_of(new, as_json);
+        json_t *runs = json_array_size(fields) < FIELDS_SEARCHED_MAX
+                           ? ow_diff(old_text, new_text)
+                           : ow_diff_whole(old_text, new_text);
+        json_array_append_new(fields, json_pack("{ss so}", "field", name, "runs", runs));
+        json_decref(old_text);
+        json_decref(new_text);
+    }
+    json_decref(names);
+    return fields;
+}
+
+static enum ow_code add_previous(struct ow_transaction *tx, const struct ow_query *query,
+                                 json_t *own, struct ow_error *err)
+{
+    struct ow_operation *published = NULL;
+    json_t *content = NULL;
+    struct ow_selection earlier = ow_on_subject(&query->operation->identity, 0);
+    earlier.caller = query->actor.roles ? NULL : query->actor.caller;
+    earlier.before_serial = query->operation->serial;
+    enum ow_code code = ow_subject_newest_published(tx->store, earlier, &published, err);
+    if (code == OW_OK && published)
+        code = ow_store_content(tx->store, published->serial, &content, err);
+    if (code == OW_OK && published) {
+        bool has_both = json_is_object(content) && json_is_object(own);
+        json_object_set_new(tx->document, "previous",
+                            json_pack("{ss ss ss ss so*}", "id", published->identity.id, "caller",
+                                      published->identity.caller, "version",
+                                      published->identity.version, "created_at",
+                                      ow_time_format(published->facts.created_at).text,
+                                      "difference", has_both ? difference_of(content, own) : NULL));
+    }
+    json_decref(content);
+    ow_operation_free(published);
+    return code;
+}
+
+/* Tries the action in memory, so that core alone says what a state admits. */
+static bool would_take_effect(const struct ow_query *query, int64_t now, enum ow_action_kind kind)
+{
+    struct ow_operation *operation = query->operation;
+    size_t length = operation->facts.length;
+    const struct ow_action action = {.kind = kind,
+                                     .by = query->actor.caller,
+                                     .version = operation->identity.version,
+                                     .resolution = OW_RESOLVE_ABANDON,
+                                     .attempts_seen = operation->facts.attempt_count};
+    if (ow_act(operation, query->intent, &action, now, &(struct ow_error){0}) != OW_OK)
+        return false;
+    if (operation->facts.length == length)
+        return kind == OW_ACTION_RECHECK && query->intent &&
+               query->intent->check.kind != OW_CHECK_NONE;
+    ow_operation_rewind(operation, length);
+    return true;
+}
+
+static json_t *actions_of(const struct ow_query *query, int64_t now)
+{
+    json_t *actions = json_object();
+    for (size_t kind = 0; ow_action_names[kind]; kind++) {
+        struct ow_error refusal;
+        if (!would_take_effect(query, now, (enum ow_action_kind)kind))
+            continue;
+        bool is_allowed = ow_actor_check_access(&query->actor, query->operation->identity.caller,
+                                                ow_action_names[kind], &refusal) == OW_OK;
+        json_object_set_new(actions, ow_action_names[kind],
+                            json_pack("{sb ss*}", "allowed", is_allowed, "reason",
+                                      is_allowed ? NULL : refusal.message));
+    }
+    return actions;
+}
+
+/* A mere caller sees no target and no request: with a webhook's address, it could go round us. */
+enum ow_code ow_view_review(struct ow_transaction *tx, struct ow_query *query, struct ow_error *err)
+{
+    json_t *content = NULL;
+    if (ow_view_record(tx, query, err) != OW_OK ||
+        ow_store_content(tx->store, query->operation->serial, &content, err) != OW_OK)
+        return err->code;
+    const struct ow_config *config = tx->config;
+    const struct ow_operation *operation = query->operation;
+    const struct ow_destination *destination =
+        query->intent && query->actor.roles
+            ? ow_config_destination(config, operation->identity.destination)
+            : NULL;
+    json_t *actions = actions_of(query, tx->now);
+    const struct ow_step_facts *doubtful = ow_step_to_resolve(&operation->facts);
+    tx->document = json_pack(
+        "{so sI sO? ss* so ss* so}", "operation", ow_record_of(operation, query->intent, true),
+        "revision", (json_int_t)ow_revision_of(operation), "content", content, "target",
+        destination ? destination->target : NULL, "actions", actions, "step_in_doubt",
+        doubtful ? doubtful->name : NULL, "evidence", ow_operation_evidence(operation));
+    if (query->intent && !query->intent->is_relayed) {
+        json_t *plan = ow_outline_operation(config, query->intent, operation,
+                                            query->actor.roles ? content : NULL);
+        if (!ow_same(operation->facts.plan, query->intent->plan.text))
+            json_object_set_new(plan, "has_changed", json_true());
+        json_object_set_new(tx->document, "plan", plan);
+    }
+    enum ow_code code = add_previous(tx, query, content, err);
+    json_decref(content);
+    return code;
+}

@@ -1,0 +1,49 @@
+/* The requests that only read. Each runs in a transaction, on the thread that reads the ledger, and
+ * gives the transaction its document. */
+#pragma once
+
+#include "engine/transactions/transaction.h"
+
+struct ow_query {
+    struct ow_actor actor;
+    struct ow_reference reference;
+    const json_t *filter;         /* An unchecked object of strings, all optional. */
+    _Atomic int64_t *call_serial; /* As a turn's. */
+
+    /* What `reference` names, if that was asked for. Its caller frees the operation. */
+    struct ow_operation *operation;
+    const struct ow_intent *intent;
+};
+
+typedef enum ow_code ow_view(struct ow_transaction *tx, struct ow_query *query,
+                             struct ow_error *err);
+
+/* It gives only the operation, and no document. */
+ow_view ow_view_record;
+
+/* {evidence: [...]} */
+ow_view ow_view_evidence;
+
+/* All that a person needs to decide on an operation: {operation, revision, content, target?, plan?,
+ * previous?, actions, step_in_doubt?, evidence}. */
+ow_view ow_view_review;
+
+/* {destinations: [...]}: those that the actor may use, or with a role all. */
+ow_view ow_view_destinations;
+
+/* {operations: [...], next: cursor or null}, newest first, with `partial` if a search was too wide
+ * to finish. The filter has {state, destination, intent, subject, search, caller, own, evidence,
+ * limit, after}. */
+ow_view ow_view_list;
+
+/* What is unknown or needs a person, oldest first: a list's document, with the `total`. */
+ow_view ow_view_inbox;
+
+/* {open: {STATE: count}, need_operator, duplicated, denied_routes, oldest_unknown_seconds} */
+ow_view ow_view_census;
+
+/* {status: "ok"} */
+ow_view ow_view_health;
+
+/* Adds, in memory, what its sender's death means for an operation that no turn has seen since. */
+void ow_view_catch_up(const struct ow_transaction *tx, struct ow_operation *operation);
