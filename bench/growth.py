@@ -6,6 +6,8 @@ Usage: bench/growth.py [PROGRAM [PART_OF_A_NAME]]
 Each case runs a whole command on 100 KB and on 1 MB of one repeated piece, on loopback. The cost is
 the processor time of the command and its children, and the peak memory of the largest. It exits 1
 if either grows over 15 times; a quadratic cost would grow 100 times. It needs GNU time.
+
+The cases of histories.py repeat a request ten times as often, and are judged by processor time.
 """
 import json
 import os
@@ -19,10 +21,12 @@ from functools import partial
 from http.server import ThreadingHTTPServer
 from pathlib import Path
 
+from histories import HISTORIES
 from verify import ROOT, QuietHandler
 
 SIZES = 100_000, 1_000_000
 RATIO_MAX = 15
+FLAT_RATIO_MAX = 2
 
 ARTICLES = {
     "paragraphs": "The ferry left at {n}.\n\n",
@@ -178,7 +182,20 @@ def measure(place: Place, wanted: str) -> bool:
             ratios += [long / short, large / small]
             print(f"{name:42}{short * 1000:7.0f} ms{long * 1000:7.0f} ms{long / short:7.1f}"
                   f"{small:6.0f} MiB{large:6.0f} MiB{large / small:7.1f}", flush=True)
-    return max(ratios) <= RATIO_MAX
+    return max(ratios, default=0) <= RATIO_MAX
+
+
+def measure_histories(wanted: str) -> bool:
+    holds = True
+    for name, history in HISTORIES.items():
+        if wanted in name:
+            with tempfile.TemporaryDirectory() as one, tempfile.TemporaryDirectory() as other:
+                short = history.seconds(Path(one), history.count)
+                long = history.seconds(Path(other), history.count * 10)
+            holds &= long / short <= (FLAT_RATIO_MAX if history.is_flat else RATIO_MAX)
+            print(f"{name:42}{short * 1000:7.0f} ms{long * 1000:7.0f} ms{long / short:7.1f}"
+                  f"   for {history.count} and {history.count * 10}", flush=True)
+    return holds
 
 
 def main() -> None:
@@ -188,8 +205,9 @@ def main() -> None:
         with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
             threading.Thread(target=server.serve_forever, daemon=True).start()
             place = Place(program, Path(folder), f"http://127.0.0.1:{server.server_port}")
-            if not measure(place, "".join(sys.argv[2:3])):
-                sys.exit(f"a ratio is over {RATIO_MAX}")
+            wanted = "".join(sys.argv[2:3])
+            if not all([measure(place, wanted), measure_histories(wanted)]):
+                sys.exit("a ratio is over its limit")
 
 
 if __name__ == "__main__":

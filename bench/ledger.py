@@ -18,7 +18,7 @@ from pathlib import Path
 from harness import PROGRAM, Goals, load, medians, proxy_words, running, workplace
 
 OPERATIONS = 5_000_000
-ENTRIES_MAX = 1 << 24  # See src/ledger/format.c.
+ENTRIES_MAX = 1 << 24  # See src/ledger/sqlite/schema.c.
 ROUNDS = 5
 
 

@@ -2,7 +2,10 @@
 import json
 import signal
 import socket
+import sqlite3
 import stat
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
@@ -194,3 +197,27 @@ def test_what_cannot_be_read_gets_a_problem_before_any_body(server: Serve) -> No
             assert (response.status, response.json["code"]) == (status, code), sent
             assert response.header("Content-Type") == "application/problem+json"
             assert client.recv(1) == b""
+
+
+def test_a_read_does_not_queue_behind_a_write(onceward: Onceward, service: Service) -> None:
+    onceward.configure(config.tracker(config.route(service)))
+    server = onceward.serve()
+    server.put("a")
+    with closing(sqlite3.connect(onceward.ledger)) as rival, ThreadPoolExecutor() as pool:
+        rival.execute("BEGIN IMMEDIATE")
+        write = pool.submit(server.put, "b")
+        for _ in range(50):
+            assert server.record("a")["complete"]
+        assert server.get("/v1/operations").status == 200 and not write.done()
+        rival.rollback()
+        assert write.result().status == 200
+
+
+def test_a_request_needs_no_id(onceward: Onceward, service: Service) -> None:
+    onceward.configure(config.tracker(config.route(service), per_subject="latest"))
+    server = onceward.serve()
+    ids = [server.request("POST", "/v1/operations", {
+        "destination": "tracker", "subject": "s", "content": {"title": title}}).json["id"]
+        for title in ("one", "one", "two")]
+    assert ids[0] == ids[1] != ids[2]
+    assert [effect["title"] for effect in service.effects] == ["one", "two"]
