@@ -19,18 +19,23 @@ from harness import PROGRAM, Server, running
 from ledger import ENTRIES_MAX, copy_rows
 
 IDLE_SECONDS = 3
+REQUEST = {"destination": "d", "content": {}}
 
 # It answers no call until it has all of them.
 GATHERING_SERVER = """
 import json, sys
+def answer(id, result):
+    print(json.dumps({"jsonrpc": "2.0", "id": id, "result": result}), flush=True)
 held = []
 for line in sys.stdin:
     request = json.loads(line)
     if request["method"] == "tools/list":
-        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": {"tools": []}}), flush=True)
-    elif held.append(request["id"]) or len(held) == int(sys.argv[1]):
+        answer(request["id"], {"tools": []})
+        continue
+    held.append(request["id"])
+    if len(held) == int(sys.argv[1]):
         for id in held:
-            print(json.dumps({"jsonrpc": "2.0", "id": id, "result": {"content": []}}), flush=True)
+            answer(id, {"content": []})
 """
 
 
@@ -72,7 +77,8 @@ def ask(server: Server, method: str, path: str, body: object, expected: int) -> 
 
 
 def configure(folder: Path, url: str, step: dict[str, object], **destination: object) -> None:
-    steps = [{"name": "s", "routes": [{"name": "r", "http": {"url": url, "json": {}}}], **step}]
+    routes: object = [{"name": "r", "http": {"url": url, "json": {}}}]
+    steps = [{"name": "s", "routes": routes, **step}]
     (folder / "onceward.yaml").write_text(json.dumps({
         "retry": {"first_delay": "1ms", "max_delay": "1ms", "patience": "1h"},
         "limits": {"calls": 10_000},
@@ -93,14 +99,14 @@ def lookups(folder: Path, count: int) -> float:
         configure(folder, url, {"lookup": {"http": {"url": url}, "items": "",
                                            "match": {"/key": "mine"}}})
         with running(folder, "serve") as server:
-            ask(server, "PUT", "/v1/operations/a?wait=300", {"destination": "d", "content": {}}, 200)
+            ask(server, "PUT", "/v1/operations/a?wait=300", REQUEST, 200)
             return processor_seconds(server.pid)
 
 
 def idle(folder: Path, count: int) -> float:
     configure(folder, "http://127.0.0.1:9", {}, approval={"expires": "24h"})
     with running(folder, "serve") as server:
-        ask(server, "PUT", "/v1/operations/a", {"destination": "d", "content": {}}, 202)
+        ask(server, "PUT", "/v1/operations/a", REQUEST, 202)
     with closing(sqlite3.connect(folder / "onceward.db")) as database, database:
         copy_rows(database, "operation", "serial = 1", count, serial="n", id="n", likeness="n")
         copy_rows(database, "evidence", "1", count, place=f"place + (n - 1) * {ENTRIES_MAX}")

@@ -244,7 +244,8 @@ static void learn_resolved(struct ow_facts *facts, const struct ow_entry *entry)
     if (entry->verdict == OW_VERDICT_APPLIED)
         apply(facts, index, entry->result, entry->at);
     end_doubt(facts, index, SIZE_MAX);
-    step->looked = step->looked_whole = true; /* The operator did. */
+    /* An operator has seen the destination, which stands for a lookup that read all of it. */
+    step->looked = step->looked_whole = true;
     step->lookup_denied = false;
     begin_round(facts, entry->at);
 }

@@ -1,7 +1,7 @@
 /* Finding operations without reading their evidence, for the rules. */
 #include "ledger/matching.h"
 
-#define RANKED(D, index, condition) MATCHING(D##_RANK, D##_FROM(index) condition)
+#define RANKED(D, index, ...) MATCHING(D##_RANK, D##_FROM(index) __VA_ARGS__)
 #define ALIKE(D) \
     NEWEST(RANKED(D, "open_operation", OW_IS_OPEN " AND likeness = ?11") " UNION ALL " RANKED( \
         D, "closed_operation", \

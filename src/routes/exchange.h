@@ -1,5 +1,5 @@
-/* One request and its answer, over any transport. Sends, lookups, read-backs, probes and errands
- * are all made of these. */
+/* One request and its answer, over any transport. Sends, lookups, read-backs, probes and
+ * preliminaries are all made of these. */
 #pragma once
 
 #include "routes/answer.h"

@@ -16,7 +16,7 @@ BY_REF: Json = {"match": {"/ref": "{{content.ref?}}"}}
 
 @dataclass(frozen=True)
 class Case:
-    notes: list[str]  # What the destination has after the write of "milk", whose answer is an error.
+    notes: list[str]  # What the destination has after a write of "milk" got an error.
     finding: str
     lookup: Json = field(default_factory=dict)
     duplicates: int = 0
@@ -80,7 +80,7 @@ def wrapped(desk: Desk, case: Case) -> str:
 
 def wrapped_asking_its_server(desk: Desk, case: Case) -> str:
     desk.assistant.server.notes += case.notes
-    return desk.call_wrapped({"mcp": {"tool": "notes"}, "items": "/notes", "result": {"n": "/number"},
+    return desk.call_wrapped({"mcp": {"tool": "notes"}, "items": "/notes",
                               "match": {"/text": "{{content.text}}"}, **case.lookup})
 
 
@@ -93,7 +93,7 @@ def test_a_lookup_means_the_same(onceward: Onceward, service: Service, assistant
         assert case.is_blind and not service.writes
         return
     record = onceward.record(id)
-    finding = "found" if record["complete"] else "doubt" if record["state"] == "unknown" else "absent"
+    finding = {"saved": "found", "unknown": "doubt"}.get(record["state"], "absent")
     assert (finding, len(record["duplicates"])) == (case.finding, case.duplicates)
     assert len(record["attempts"]) == 1 and '"kind":"lookup"' in onceward.run("export").stdout
 

@@ -17,7 +17,7 @@ enum { SECRET_DIGITS = 32, HTTP_CONFLICT = 409, POST_BYTES_MAX = 256 << 20 };
 /* One write on its way. */
 struct write {
     struct ow_fault_proxy *proxy;
-    struct evhttp_request *asker; /* NULL once it has been answered or cut off. */
+    struct evhttp_request *client; /* NULL once it has been answered or cut off. */
     json_t *posted;
     const struct ow_step *step;
     const struct ow_route *route;
@@ -36,8 +36,8 @@ struct ow_fault_proxy_inside {
 
 static void hang_up(struct write *write)
 {
-    if (write->asker)
-        ow_loopback_hang_up(write->asker);
+    if (write->client)
+        ow_loopback_hang_up(write->client);
     json_decref(write->posted);
     free(write);
 }
@@ -45,10 +45,10 @@ static void hang_up(struct write *write)
 static void answer(struct write *write, int status, json_t *body)
 {
     char *text = ow_json_write(body);
-    ow_loopback_reply(write->asker, status, "application/json", text);
+    ow_loopback_reply(write->client, status, "application/json", text);
     free(text);
     json_decref(body);
-    write->asker = NULL;
+    write->client = NULL;
     hang_up(write);
 }
 
@@ -193,7 +193,7 @@ static void serve(struct evhttp_request *request, void *context)
     struct ow_fault_proxy *proxy = context;
     struct evbuffer *body = evhttp_request_get_input_buffer(request);
     struct write *write = ow_alloc(1, sizeof *write);
-    *write = (struct write){.proxy = proxy, .asker = request};
+    *write = (struct write){.proxy = proxy, .client = request};
     if (ow_same_secret(evhttp_request_get_uri(request), proxy->inside->path) &&
         ow_json_parse((const char *)evbuffer_pullup(body, -1), evbuffer_get_length(body),
                       &write->posted, &(struct ow_error){0}) == OW_OK) {

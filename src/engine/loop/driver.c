@@ -243,7 +243,7 @@ static void queue_turn(struct ow_driver *driver, struct ow_unrecorded *unrecorde
     turn->has_slot = driver->slot != NULL;
     turn->content = json_incref(driver->content);
     if (LIST_EMPTY(&driver->waiters) &&
-        LIST_EMPTY(&driver->moves)) { /* It saves reading it again. */
+        LIST_EMPTY(&driver->moves)) { /* The turn need not load it. */
         turn->operation = driver->operation;
         driver->operation = NULL;
     }

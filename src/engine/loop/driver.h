@@ -25,7 +25,7 @@ struct ow_driver {
     LIST_HEAD(, ow_move_in_progress) moves;
     struct event *timer;                     /* NULL until it first sleeps. */
     STAILQ_HEAD(, ow_unrecorded) unrecorded; /* What the ledger has failed to take. */
-    size_t turns;                            /* With the ledger now. */
+    size_t turns;                            /* Queued for the ledger, or running. */
     size_t sends;                            /* Whose verdict is not yet recorded. */
     bool asking;                             /* The same, of a lookup or a check. */
     bool at_rest;                            /* The latest turn found nothing to do. */

@@ -21,7 +21,8 @@ static enum ow_code add_verdict(struct ow_transaction *tx, struct ow_turn *turn,
     entry.result = result;
     ow_operation_append(operation, &entry);
     json_decref(result);
-    bool has_routes = !turn->intent || !turn->intent->is_relayed; /* That a denial could bar. */
+    /* A denial is noted to bar a step's other routes, and a relayed step has none. */
+    bool has_routes = !turn->intent || !turn->intent->is_relayed;
     return has_routes ? ow_denials_note(tx->store, &operation->identity, &entry, err) : OW_OK;
 }
 

@@ -63,7 +63,7 @@ enum ow_code ow_wrapped_call_read(const struct ow_config *config, json_t *argume
     json_decref(counted);
 
     *content = json_deep_copy(arguments);
-    if (!tool || !tool->intent.steps[0].lookup) { /* A lookup may need them. */
+    if (!tool || !tool->intent.steps[0].lookup) { /* A lookup may need credentials. */
         hide_credentials(*content);
         ow_secrets_hide_in(&config->secrets, *content);
     }

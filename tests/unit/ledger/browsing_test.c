@@ -9,7 +9,7 @@ enum { HISTORY = 4000, MIXED = 300 };
 static const char *const callers[] = {"local", "bot", "editor"};
 static const char *const destinations[] = {"blog", "blog-2", "shop"};
 static const char *const intents[] = {"pay", "payout"};
-static const struct ow_entry fates[] = {
+static const struct ow_entry outcomes[] = {
     {.kind = OW_ENTRY_COMPLETED, .at = 2},
     {.kind = OW_ENTRY_ENDED, .at = 2, .state = OW_STATE_DENIED},
     {.kind = OW_ENTRY_ENDED, .at = 2, .state = OW_STATE_CANCELLED},
@@ -17,13 +17,13 @@ static const struct ow_entry fates[] = {
     {.kind = OW_ENTRY_RESUMED, .at = 2},
 };
 
-static void add(struct ow_store *store, struct ow_identity identity, const struct ow_entry *fate)
+static void add(struct ow_store *store, struct ow_identity identity, const struct ow_entry *outcome)
 {
     struct ow_error err;
     identity.version = "v1";
     struct ow_operation *operation = ow_operation_new(&identity);
     ow_operation_append(operation, &(struct ow_entry){.kind = OW_ENTRY_ACCEPTED, .plan = "p"});
-    ow_operation_append(operation, fate);
+    ow_operation_append(operation, outcome);
     ASSERT_OK(ow_store_insert(store, operation, json_null(), &err));
     ow_operation_free(operation);
 }
@@ -63,7 +63,7 @@ static void browsing_finds_what_reading_every_row_finds(void **state)
         struct ow_identity identity = {.caller = ANY(&seed, callers), .id = id, .subject = ""};
         identity.destination = ANY(&seed, destinations);
         identity.intent = ANY(&seed, intents);
-        add(store, identity, &ANY(&seed, fates));
+        add(store, identity, &ANY(&seed, outcomes));
     }
     size_t rows_found = 0;
     for (int i = 0; i < MIXED; i++) {
@@ -90,14 +90,15 @@ static void browsing_finds_what_reading_every_row_finds(void **state)
 static struct ow_store *store_with_history(const struct fixture *fixture)
 {
     struct ow_store *store = open_and_begin(fixture);
-    add(store, (struct ow_identity){"editor", "a", "blog", "pay", "émile", NULL}, &fates[0]);
-    add(store, (struct ow_identity){"bot", "old", "shop", "pay", "", NULL}, &fates[3]);
-    add(store, (struct ow_identity){"bot", "émile-1", "blog", "payout", "émile", NULL}, &fates[1]);
-    add(store, (struct ow_identity){"editor", "b", "blog", "pay", "", NULL}, &fates[3]);
+    add(store, (struct ow_identity){"editor", "a", "blog", "pay", "émile", NULL}, &outcomes[0]);
+    add(store, (struct ow_identity){"bot", "old", "shop", "pay", "", NULL}, &outcomes[3]);
+    add(store, (struct ow_identity){"bot", "émile-1", "blog", "payout", "émile", NULL},
+        &outcomes[1]);
+    add(store, (struct ow_identity){"editor", "b", "blog", "pay", "", NULL}, &outcomes[3]);
     for (int i = 0; i < HISTORY; i++) {
         char id[16];
         snprintf(id, sizeof id, "old-%d", i);
-        add(store, (struct ow_identity){"bot", id, "blog", "pay", "", NULL}, &fates[0]);
+        add(store, (struct ow_identity){"bot", id, "blog", "pay", "", NULL}, &outcomes[0]);
     }
     steps_taken(store);
     return store;

@@ -28,7 +28,7 @@ struct probe {
     struct doctor *doctor;
     json_t *finding;             /* Its place in the report. */
     struct ow_identity identity; /* These two are for an intent's own reads. */
-    struct ow_preliminary_run *prelude;
+    struct ow_preliminary_run *preliminaries;
 };
 
 static void record_finding(struct doctor *doctor, json_t *finding, bool ok, const char *detail)
@@ -45,7 +45,7 @@ static void on_probed(void *context, bool ok, const char *detail)
     struct probe *probe = context;
     record_finding(probe->doctor, probe->finding, ok, detail);
     probe->doctor->probes_out--;
-    ow_preliminaries_free(probe->prelude);
+    ow_preliminaries_free(probe->preliminaries);
     free(probe);
 }
 
@@ -99,7 +99,7 @@ static void try_access(struct doctor *doctor, json_t *probes, const struct ow_in
                                            .intent = intent->name,
                                            .subject = OW_HARMLESS_WORD,
                                            .version = OW_HARMLESS_WORD};
-    probe->prelude = ow_preliminaries_new(&(struct ow_preliminary_terms){
+    probe->preliminaries = ow_preliminaries_new(&(struct ow_preliminary_terms){
         .routes = doctor->routes,
         .secrets = doctor->secrets,
         .preliminaries = &intent->doctor,
@@ -108,7 +108,7 @@ static void try_access(struct doctor *doctor, json_t *probes, const struct ow_in
         .done = on_tried,
         .context = probe,
     });
-    ow_preliminaries_run(probe->prelude);
+    ow_preliminaries_run(probe->preliminaries);
 }
 
 /* Adds to `text` on which routes a step in doubt is sent again, and returns how many those are. */
@@ -147,10 +147,10 @@ static void describe_lost_answer(const struct ow_step *step, json_t *report)
             ow_text_add(&text, step->lookup ? "left to a person" : "left to a person, as unknown");
     }
     ow_text_add(&text, ".");
-    const char *fate = safe_routes == step->route_count ? "resent"
-                       : step->lookup                   ? "looked_up"
-                                                        : "left_to_a_person";
-    ow_json_set_text(report, "after_lost_answer", fate);
+    const char *outcome = safe_routes == step->route_count ? "resent"
+                          : step->lookup                   ? "looked_up"
+                                                           : "left_to_a_person";
+    ow_json_set_text(report, "after_lost_answer", outcome);
     ow_json_set_text(report, "summary", text.bytes);
     ow_text_free(&text);
 }

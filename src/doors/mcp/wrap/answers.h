@@ -6,7 +6,7 @@
 struct ow_addressee {
     const struct ow_wrapper *wrapper;
     const char *key;
-    const char *tool; /* That it called. */
+    const char *tool; /* The tool that was called. */
     bool is_modern;
     bool is_first; /* Its own request is the one that was sent. */
 };
