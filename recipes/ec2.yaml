@@ -80,6 +80,7 @@ intents:
           xml: "{{let.xml}}"
           paging: {token: /DescribeInstancesResponse/nextToken, parameter: NextToken}
           items: /DescribeInstancesResponse/reservationSet
+          ask_first: true
           match: {/instancesSet/0/tagSet: {contains: {key: onceward-op, value: "{{op.key}}"}}}
           result: {id: /instancesSet/0/instanceId}
           verdicts: "{{let.verdicts}}"

@@ -16,8 +16,14 @@ let:
   cards: >-
     {"root": {"type": "root", "version": 1, "children": [{"type": "html", "version": 1,
     "html": {{article.html | json}} }, {"type": "html", "version": 1, "html":
-  draft: '{{let.cards}} "<!-- onceward:{{op.key}} {{op.version}} -->"}]} }'
-  final: '{{let.cards}} "<!-- onceward:{{result.mark?}} {{op.version}} {{op.key}} -->"}]} }'
+  # By these, a ledger that does not know the post can tell whether a person has edited it. Ghost
+  # makes links to the site absolute, so its address does not count.
+  sums: "{{content.title | trim | sha256}} {{article.excerpt | or '' | text | sha256}}"
+  draft: >-
+    {{let.cards}} "<!-- onceward:{{op.key}} {{op.version}} {{let.sums}} {{article.html | trim | sha256}} draft -->"}]} }
+  final: >-
+    {{let.cards}} "<!-- onceward:{{result.mark?}} {{op.version}} {{op.key}} {{let.sums}}
+    {{article.html | replace result.site '' | trim | sha256}} -->"}]} }
   title: "{{content.title | at_most '255'}}"
   excerpt: "{{article.excerpt | or '' | text | at_most '300'}}"
   date: "{{article.date? | utc}}"
@@ -71,6 +77,9 @@ let:
     rejected: "{{let.elsewhere}}"
 
   adopt: "onceward adopt {{op.destination}} {{op.subject | shell}} --result"
+  not_ours: >-
+    the post was made by onceward with another ledger, and has another title, or may have been edited or
+    unpublished since. It is left as it is. To overwrite it: {{let.adopt}} '{"id": "{{result.id}}"}'
   edited: >-
     the post was edited in Ghost since onceward wrote it, and is left as it is. To overwrite that
     change: {{let.adopt}} '{"id": "{{result.id}}"}'
@@ -100,7 +109,7 @@ intents:
               - "{{let.read_slug}}"
               - if: "{{read.holder?}}"
                 refuse: >-
-                  the slug belongs to a post that onceward did not make. Choose another slug, or take
+                  the slug belongs to a post that this ledger does not know. Choose another slug, or take
                   that post over: {{let.adopt}} '{"id": "{{read.holder}}"}'
             http:
               url: "{{let.root}}/posts/?formats=lexical"
@@ -130,9 +139,17 @@ intents:
             # That revision may already hold a person's edit, in which case these two differ.
             created: {optional: /created_at}
             updated: {optional: /updated_at}
+          ask_first:
+            http: {url: "{{let.root}}/posts/slug/{{op.subject}}/?formats=lexical", auth: "{{let.auth}}"}
+            verdicts: "{{let.maybe_absent}}"
+            match: {/posts/0/lexical: {contains: "<!-- onceward:"}}
+            # `unseen` marks a post that was found, and that this ledger has not written since.
+            result: {id: /posts/0/id, unseen: /posts/0/id, by_slug: /posts/0/id}
+            optional: true  # The write is refused if the slug is taken.
         provides:
           url: "{{with.url}}/{{op.subject | percent}}/"
           mark: "{{op.key}}"
+          site: "{{with.url}}"
 
       # Ghost has no list of uploads to look in. A repeat leaves a spare file, which no reader sees.
       - name: upload
@@ -157,9 +174,12 @@ intents:
         routes:
           - name: api
             before:
-              - http: {url: "{{let.post}}", auth: "{{let.auth}}"}
+              - http: {url: "{{let.post}},html", auth: "{{let.auth}}"}
                 verdicts: "{{let.maybe_absent}}"
                 result:
+                  title: {optional: /posts/0/title}
+                  html: {optional: /posts/0/html}
+                  excerpt: {optional: /posts/0/custom_excerpt}
                   status: {optional: /posts/0/status}
                   slug: {optional: /posts/0/slug}
                   updated_at: {optional: /posts/0/updated_at}
@@ -179,6 +199,23 @@ intents:
               - if: "{{last.revision?}}"
                 unless: "{{read.revision | is last.revision}}"
                 refuse: "{{let.edited}}"
+              - if: "{{last.by_slug?}}"
+                unless: "{{content.title | trim | sha256 | within read.html}}"
+                refuse: "{{let.not_ours}}"
+              - if: "{{last.unseen?}}"
+                unless: "{{read.excerpt? | or '' | sha256 | within read.html}}"
+                refuse: "{{let.not_ours}}"
+              - if: "{{last.unseen?}}"
+                unless: "{{read.title | sha256 | within read.html}}"
+                refuse: "{{let.not_ours}}"
+              - if: "{{last.unseen?}}"
+                unless: >-
+                  {{read.html? | cut '<!-- onceward:' '-->' | replace '<!--kg-card-begin: html-->' ''
+                  | replace '<!--kg-card-end: html-->' '' | replace result.site '' | trim | sha256 | within read.html}}
+                refuse: "{{let.not_ours}}"
+              - if: "{{last.unseen?}}"
+                unless: ["{{read.status | matches 'published|scheduled'}}", "{{last.unseen? | pick ' draft -->' '' | within read.html}}"]
+                refuse: "{{let.not_ours}}"
               - if: "{{last.created?}}"
                 unless: "{{last.created? | is last.updated}}"
                 refuse: "{{let.edited}}"
@@ -234,6 +271,18 @@ intents:
           verdicts: "{{let.maybe_absent}}"
           match: {/posts/0/lexical: {contains: "{{op.version}} {{op.key}}"}}
           result: "{{let.published}}"
+          ask_first:
+            http: {url: "{{let.post}}", auth: "{{let.auth}}"}
+            match:
+              /posts/0/lexical: {contains: "{{last.unseen? | pick op.version op.key}}"}
+              /posts/0/status: {one_of: [published, scheduled]}
+            result:
+              id: /posts/0/id
+              url: /posts/0/url
+              status: /posts/0/status
+              date: {optional: /posts/0/published_at}
+              unseen: /posts/0/id
+            optional: true
 
     verify:
       article:

@@ -48,6 +48,7 @@ intents:
           match: {/body: {contains: "{{let.marker}}"}}
           result: "{{let.issue}}"
           verdicts: "{{let.verdicts}}"
+          ask_first: true
     verify:
       readback:
         http: {url: "{{let.issues}}/{{result.number}}", headers: "{{let.headers}}"}
@@ -82,6 +83,7 @@ intents:
           match: {/body: {contains: "{{let.marker}}"}}
           result: "{{let.comment}}"
           verdicts: "{{let.verdicts}}"
+          ask_first: true
     verify:
       readback:
         http: {url: "{{let.issues}}/comments/{{result.id}}", headers: "{{let.headers}}"}

@@ -63,6 +63,12 @@ intents:
           match: {/body: {contains: "{{let.marker}}"}, /pull_request: {present: false}}
           result: "{{let.issue}}"
           verdicts: "{{let.verdicts}}"
+          ask_first:
+            http: {url: "{{let.issues}}?state=all&sort=created&direction=desc&per_page=100", headers: "{{let.headers}}"}
+            items: ""
+            match: {/body: {contains: "{{let.marker}}"}, /pull_request: {present: false}}
+            result: "{{let.issue}}"
+            verdicts: "{{let.verdicts}}"
     verify:
       readback:
         http: {url: "{{let.issues}}/{{result.number}}", headers: "{{let.headers}}"}
@@ -95,6 +101,7 @@ intents:
           match: {/body: {contains: "{{let.marker}}"}}
           result: "{{let.comment}}"
           verdicts: "{{let.verdicts}}"
+          ask_first: true
     verify:
       readback:
         http: {url: "{{let.issues}}/comments/{{result.id}}", headers: "{{let.headers}}"}

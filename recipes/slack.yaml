@@ -79,6 +79,7 @@ intents:
           match: {/metadata/event_payload/key: "{{op.key}}"}
           result: {ts: /ts}
           verdicts: "{{let.verdicts}}"
+          ask_first: true
     verify:
       readback:
         http:

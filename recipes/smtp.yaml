@@ -62,12 +62,13 @@ intents:
             timeout: 2m
         lookup:
           when: with.imap
-          then: {imap: "{{let.in_imap}}", items: /messages}
+          then: {imap: "{{let.in_imap}}", items: /messages, ask_first: true}
           else:
             when: with.mailpit
             http: "{{let.in_mailpit}}"
             items: /messages
             match: {/MessageID: "{{let.id}}"}
+            ask_first: true
         provides: {message_id: "{{let.id}}"}
     verify:
       when: with.imap

@@ -18,9 +18,13 @@ let:
   # The block keeps line breaks from becoming <br>; entities keep [text] from being a shortcode.
   title: "{{content.title | html | replace '--' '&#045;&#045;'}}"
   body: "\n{{article.html | entities '[]'}}<!-- /wp:html -->"
-  draft: "<!-- wp:html -->\n<!-- onceward:{{op.key}} {{op.version}} -->{{let.body}}"
-  final: "<!-- wp:html -->\n<!-- onceward:{{result.mark?}} {{op.version}} {{op.key}} -->{{let.body}}"
   excerpt: "{{article.excerpt | or '' | html}}"
+  # By these, a ledger that does not know the post can tell whether a person has edited it.
+  sums: >-
+    {{content.title | html | replace '--' '&#045;&#045;' | sha256}}
+    {{article.html | entities '[]' | trim | sha256}} {{article.excerpt | or '' | html | sha256}}
+  draft: "<!-- wp:html -->\n<!-- onceward:{{op.key}} {{op.version}} {{let.sums}} draft -->{{let.body}}"
+  final: "<!-- wp:html -->\n<!-- onceward:{{result.mark?}} {{op.version}} {{op.key}} {{let.sums}} -->{{let.body}}"
   date: "{{article.date? | time}}"
   # WordPress reads this only if there is no `date`. Without it, a scheduled post would stay so.
   unschedule: "{{last.status? | is 'future' | pick op.created_at article.date | utc}}"
@@ -102,6 +106,27 @@ let:
     if: "{{last.edits?}}"
     unless: "{{last.edits? | text | is '0'}}"
     refuse: "{{let.edited}}"
+  # `unseen` marks a post that was found, and that this ledger has not written since.
+  not_ours: >-
+    post {{result.id}} was made by onceward with another ledger, and has another title, or may have been
+    edited or unpublished since. It is left as it is. To overwrite it: {{let.adopt}} '{"id": {{result.id}}}'
+  unseen_is_unedited:
+    - if: "{{last.by_slug?}}"
+      unless: "{{content.title | html | replace '--' '&#045;&#045;' | sha256 | within read.content}}"
+      refuse: "{{let.not_ours}}"
+    - if: "{{last.unseen?}}"
+      unless: "{{read.title? | sha256 | within read.content}}"
+      refuse: "{{let.not_ours}}"
+    - if: "{{last.unseen?}}"
+      unless: "{{read.excerpt? | sha256 | within read.content}}"
+      refuse: "{{let.not_ours}}"
+    - if: "{{last.unseen?}}"
+      unless: >-
+        {{read.content? | cut '<!-- wp:html -->' ' -->' | replace '<!-- /wp:html -->' '' | trim | sha256 | within read.content}}
+      refuse: "{{let.not_ours}}"
+    - if: "{{last.unseen?}}"
+      unless: ["{{read.status | matches 'publish|future'}}", "{{last.unseen? | pick ' draft -->' '' | within read.content}}"]
+      refuse: "{{let.not_ours}}"
   # Security plugins often hide users, which must not stop a post.
   hidden: {applied: [401-404]}
   read_own_rights:
@@ -122,7 +147,7 @@ let:
       result: {holders: ""}
     - if: "{{read.holders}}"
       refuse: >-
-        the slug belongs to post {{read.holders.0.id}}, which onceward did not make. Choose another
+        the slug belongs to post {{read.holders.0.id}}, which this ledger does not know. Choose another
         slug, or take that post over: {{let.adopt}} '{"id": {{read.holders.0.id}}}'
   # A tag that exists is refused with its id, so this is harmless to repeat.
   find_tags:
@@ -226,6 +251,15 @@ intents:
             revision: "{{let.revision}}"
             # That revision may already hold a person's edit. A new draft has no history.
             edits: {optional: /_links/version-history/0/count}
+          ask_first:
+            http:
+              url: "{{let.posts}}?slug%5B%5D={{op.subject}}&status=any&context=edit"
+              auth: "{{let.auth}}"
+            verdicts: "{{let.read_answers}}"
+            items: ""
+            match: {/content/raw: {contains: "<!-- onceward:"}}
+            result: {id: /id, unseen: /id, by_slug: /id}
+            optional: true  # The write is refused if the slug is taken.
         provides:
           url: "{{with.url}}/?p={{result.id}}"
           mark: "{{op.key}}"
@@ -235,7 +269,7 @@ intents:
         routes:
           - name: api
             http:
-              url: "{{let.root}}/wp/v2/media?post={{result.id}}&description=%3C!--%20onceward:{{op.key}}%20--%3E"
+              url: "{{let.root}}/wp/v2/media?post={{result.id}}&description=%3C!--%20onceward:{{op.key}}%20{{item.name}}%20--%3E"
               auth: "{{let.auth}}"
               headers: {Content-Type: "{{item.type}}", Content-Disposition: 'attachment; filename="{{item.name}}"'}
               file: "{{item.file}}"
@@ -262,6 +296,14 @@ intents:
           result: "{{let.uploaded}}"
           # A request that lands later still leaves a spare file, which no reader sees.
           absence_is_proof_after: 30s
+          ask_first:
+            http: {url: "{{let.root}}/wp/v2/media?search={{item.name}}&context=edit&per_page=1", auth: "{{let.auth}}"}
+            verdicts: "{{let.read_answers}}"
+            items: ""
+            paging: none
+            match: {/description/raw: {contains: " {{item.name}} -->"}}
+            result: "{{let.uploaded}}"
+            optional: true
 
       - name: publish
         reaches: delivery_started
@@ -274,6 +316,9 @@ intents:
                 result:
                   status: /status
                   slug: /slug
+                  title: {optional: /title/raw}
+                  content: {optional: /content/raw}
+                  excerpt: {optional: /excerpt/raw}
                   revision: "{{let.revision}}"
                   categories: {optional: /categories}
                   author: {optional: /author}
@@ -287,6 +332,7 @@ intents:
                 refuse: >-
                   post {{result.id}} was unpublished in WordPress, and is left so. To publish over
                   that: {{let.adopt}} '{"id": {{result.id}}}'
+              - "{{let.unseen_is_unedited}}"
               - if: "{{last.revision?}}"
                 unless: "{{read.revision | is last.revision}}"
                 refuse: "{{let.edited}}"
@@ -338,7 +384,9 @@ intents:
             result: "{{let.published}}"
           - when: with.workflow
             name: workflow
-            before: ["{{let.found_unedited}}"]
+            before:
+              - "{{let.found_unedited}}"
+              - {if: "{{last.unseen?}}", refuse: "only the API can tell whether post {{result.id}} was edited"}
             http:
               url: "{{with.workflow}}"
               auth: "{{let.auth}}"
@@ -365,6 +413,13 @@ intents:
             rejected: [{status: 404, explain: "{{let.no_api}}"}]
           match: {/content/raw: {contains: "{{op.version}} {{op.key}}"}}
           result: "{{let.published}}"
+          ask_first:
+            http: {url: "{{let.posts}}/{{result.id}}?context=edit", auth: "{{let.auth}}"}
+            match:
+              /content/raw: {contains: "{{last.unseen? | pick op.version op.key}}"}
+              /status: {one_of: [publish, future]}
+            result: {id: /id, url: /link, status: /status, date: {optional: /date_gmt}, unseen: /id}
+            optional: true
 
     verify:
       article:

@@ -8,6 +8,7 @@
 #include <time.h>
 
 #include "base/memory.h"
+#include "base/platform.h"
 
 #define DURATION_MS_MAX (36500 * OW_DAY_MS)
 
@@ -34,6 +35,19 @@ void ow_clock_follow(int64_t asked_at, int64_t shown_at)
         correction_ms += shown_at - now;
     else if (shown_at < asked_at)
         correction_ms -= asked_at - shown_at;
+}
+
+struct ow_clock ow_clock_now(void)
+{
+    return (struct ow_clock){ow_boot_id(), ow_now() - ow_uptime_ms()};
+}
+
+int64_t ow_clock_translate(int64_t at, struct ow_clock then, struct ow_clock now)
+{
+    const int64_t jitter_ms = 100;
+    int64_t jump_ms = now.booted_at - then.booted_at;
+    return then.boot != 0 && then.boot == now.boot && llabs(jump_ms) > jitter_ms ? at + jump_ms
+                                                                                 : at;
 }
 
 /* An operation writes and reads back the same moment and its deadline many times, and the C

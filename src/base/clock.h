@@ -23,6 +23,18 @@ int64_t ow_now(void);
  * two to differ, ow_now() keeps the other's time from here on, in every thread. */
 void ow_clock_follow(int64_t asked_at, int64_t shown_at);
 
+/* Where the wall clock stands against the machine's uptime, which does not jump. Two readings in
+ * one boot show by how much the wall clock was set between them. */
+struct ow_clock {
+    int64_t boot; /* Names this boot of this machine; 0 if that is not known. */
+    int64_t booted_at;
+};
+
+struct ow_clock ow_clock_now(void);
+
+/* `at`, which was read from the clock `then`, as the clock `now` would name that moment. */
+int64_t ow_clock_translate(int64_t at, struct ow_clock then, struct ow_clock now);
+
 /* RFC 3339: 2026-12-25T10:00:00.000Z. */
 struct ow_time_text ow_time_format(int64_t at);
 

@@ -1,6 +1,7 @@
 #include "base/descriptors.h"
 
 #include <sys/resource.h>
+#include <unistd.h>
 
 size_t ow_raise_descriptor_limit(void)
 {
@@ -10,4 +11,15 @@ size_t ow_raise_descriptor_limit(void)
         return wanted;
     struct rlimit raised = {limit.rlim_max < wanted ? limit.rlim_max : wanted, limit.rlim_max};
     return setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : limit.rlim_cur;
+}
+
+bool ow_has_descriptors_needed(void)
+{
+    int spares[OW_DESCRIPTORS_NEEDED];
+    size_t count = 0;
+    while (count < OW_DESCRIPTORS_NEEDED && (spares[count] = dup(STDIN_FILENO)) >= 0)
+        count++;
+    for (size_t i = 0; i < count; i++)
+        close(spares[i]);
+    return count == OW_DESCRIPTORS_NEEDED;
 }

@@ -13,13 +13,15 @@ void ow_json_init(void)
 {
     json_set_alloc_funcs(allocate, free);
     json_object_seed(0);
+    ow_json_number_init();
 }
 
 enum ow_code ow_json_parse(const char *bytes, size_t length, json_t **out, struct ow_error *err)
 {
     json_error_t problem;
-    *out = json_loadb(bytes ? bytes : "", length,
-                      JSON_DECODE_ANY | JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &problem);
+    *out =
+        ow_json_load_exactly(bytes ? bytes : "", length,
+                             JSON_DECODE_ANY | JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &problem);
     if (*out)
         return OW_OK;
     if (json_error_code(&problem) == json_error_stack_overflow)
@@ -31,7 +33,7 @@ enum ow_code ow_json_parse(const char *bytes, size_t length, json_t **out, struc
 /* Jansson's own limit on nesting bounds the recursion. */
 size_t ow_json_depth(const json_t *value)
 {
-    if (!json_is_array(value) && !json_is_object(value))
+    if ((!json_is_array(value) && !json_is_object(value)) || ow_json_digits(value))
         return 0;
     size_t deepest = 0;
     size_t index = 0;

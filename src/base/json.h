@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "base/error.h"
+#include "base/json_number.h"
 
 /* Of a value that is kept. Jansson reads 2,048 levels, and records nest what they hold. */
 enum { OW_JSON_DEPTH_MAX = 1000 };
@@ -12,8 +13,8 @@ enum { OW_JSON_DEPTH_MAX = 1000 };
 /* Call once, first: from then on Jansson, like memory.h, never fails for lack of memory. */
 void ow_json_init(void);
 
-/* Reads any JSON value. Strings may hold NUL. Duplicate keys, invalid UTF-8 and integers past 64
- * bits are OW_INVALID, with the line and column. On success the caller owns `*out`. */
+/* Reads any JSON value. Strings may hold NUL, and no number is rounded. Duplicate keys and invalid
+ * UTF-8 are OW_INVALID, with the line and column. On success the caller owns `*out`. */
 enum ow_code ow_json_parse(const char *bytes, size_t length, json_t **out, struct ow_error *err);
 
 /* 0 for a scalar, 1 for a flat list or object, and so on. */

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/json_number.h"
+
 enum form { AS_GIVEN, CANONICAL };
 
 /* The number `digits` × 10^`exponent`. */
@@ -183,7 +185,12 @@ static void add_array(struct ow_text *text, const json_t *array, enum form form)
 static void add_value(struct ow_text *text, const json_t *value, enum form form)
 {
     switch (json_typeof(value)) {
-    case JSON_OBJECT: add_object(text, value, form); break;
+    case JSON_OBJECT:
+        if (ow_json_digits(value))
+            ow_text_add(text, ow_json_digits(value));
+        else
+            add_object(text, value, form);
+        break;
     case JSON_ARRAY: add_array(text, value, form); break;
     case JSON_STRING: add_string(text, json_string_value(value), json_string_length(value)); break;
     case JSON_INTEGER: ow_text_add_integer(text, json_integer_value(value)); break;

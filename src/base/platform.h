@@ -15,6 +15,15 @@ void ow_pipe_ring(int descriptor);
 /* The absolute path of this program, which the caller frees; or NULL. */
 char *ow_own_path(void);
 
+/* Since the machine started, with the time that it slept. */
+int64_t ow_uptime_ms(void);
+
+/* 48 random bits that change when the machine starts; 0 if they cannot be read. */
+int64_t ow_boot_id(void);
+
+/* Whether the other end of this TCP connection is a socket of this process's own user. */
+bool ow_peer_is_own_user(int connection);
+
 /* The child keeps no descriptor from `first_closed` up, and starts in `folder` unless that is NULL.
  */
 void ow_spawn_confine(posix_spawn_file_actions_t *actions, int first_closed, const char *folder);

@@ -69,6 +69,14 @@ static void hide_one(struct ow_text *text, const char *secret)
     *text = hidden;
 }
 
+bool ow_secrets_are_in(const struct ow_secrets *secrets, const struct ow_text *text)
+{
+    for (size_t i = 0; text->length > 0 && i < secrets->count; i++)
+        if (memmem(text->bytes, text->length, secrets->values[i], strlen(secrets->values[i])))
+            return true;
+    return false;
+}
+
 void ow_secrets_hide(const struct ow_secrets *secrets, struct ow_text *text)
 {
     for (size_t i = 0; text->length > 0 && i < secrets->count; i++)
@@ -88,6 +96,8 @@ char *ow_secrets_excerpt(const struct ow_secrets *secrets, const char *bytes, si
                          size_t bytes_max)
 {
     struct ow_text text = hidden_copy(secrets, bytes, length);
+    for (const struct ow_secrets *more = secrets->also; more; more = more->also)
+        ow_secrets_hide(more, &text);
     char *excerpt = ow_excerpt(text.bytes, text.length, bytes_max);
     ow_text_free(&text);
     return excerpt;

@@ -12,6 +12,8 @@
 struct ow_secrets {
     char **values; /* Longest first. */
     size_t count;
+    /* More, which are hidden only in excerpts: they may be ordinary words that a result needs. */
+    const struct ow_secrets *also;
 };
 
 /* `value` is copied, with its JSON-escaped and percent-encoded spellings. One of under four bytes
@@ -19,6 +21,8 @@ struct ow_secrets {
 void ow_secrets_add(struct ow_secrets *secrets, const char *value);
 
 void ow_secrets_free(struct ow_secrets *secrets);
+
+bool ow_secrets_are_in(const struct ow_secrets *secrets, const struct ow_text *text);
 
 /* Hides each secret in `text`, which may be any bytes. */
 void ow_secrets_hide(const struct ow_secrets *secrets, struct ow_text *text);

@@ -10,10 +10,12 @@
 #include "config/callers_read.h"
 #include "config/credentials.h"
 #include "config/destination.h"
+#include "config/hiding.h"
 #include "config/locate.h"
 #include "config/notices.h"
 #include "config/setting/expand.h"
 #include "config/setting/read.h"
+#include "config/witness.h"
 #include "config/wrapped.h"
 #include "core/relay.h"
 
@@ -56,20 +58,24 @@ static bool is_url(const char *ledger)
 
 /* NULL after a failure. */
 static const char *choose_ledger(struct ow_loader *loader, const struct ow_config_source *source,
-                                 const struct ow_setting *setting)
+                                 const char *config_path, const struct ow_setting *setting)
 {
     const char *written = ow_read_text(loader, setting, "");
     if (loader->failed)
         return NULL;
     if (is_url(source->ledger ? source->ledger : written))
         return ow_keep(loader->memory, ow_copy(source->ledger ? source->ledger : written));
-    if (setting && !source->ledger)
+    if (setting && !source->ledger &&
+        (!*written || *written == '/' || ow_starts_with(written, "~/")))
         return ow_read_path(loader, setting);
-    if (loader->folder && !source->ledger)
-        return ow_keep(loader->memory, ow_path_from(loader->folder, default_ledger));
+    if (config_path && !source->ledger)
+        return ow_keep(loader->memory,
+                       ow_locate_beside(config_path,
+                                        setting ? written + (ow_starts_with(written, "./") ? 2 : 0)
+                                                : default_ledger));
 
     const char *path =
-        source->ledger ? source->ledger : ow_keep(loader->memory, ow_locate_ledger());
+        source->ledger ? source->ledger : ow_keep(loader->memory, ow_locate_state(default_ledger));
     if (path && *path)
         return ow_keep(loader->memory, ow_absolute_path(path));
     ow_fail(loader->err, OW_INVALID,
@@ -87,7 +93,7 @@ static void place_beside_ledger(struct ow_loader *loader, struct ow_config *conf
         config->token_path = ow_keep(memory, ow_format("%s.token", config->ledger));
         return;
     }
-    const char *usual = ow_keep(memory, ow_locate_ledger());
+    const char *usual = ow_keep(memory, ow_locate_state(default_ledger));
     const char *neighbour = config->path ? config->path
                             : usual      ? usual
                                          : ow_keep(memory, ow_absolute_path(default_ledger));
@@ -131,11 +137,38 @@ static void read_destinations(struct ow_loader *loader, const struct ow_setting 
         *next++ = ow_read_destination(loader, entry, ow_setting_get(root, "retry"));
 }
 
-enum ow_code ow_config_load(const struct ow_config_source *source, struct ow_config **out,
+/* Gives a guard's source what it takes to come by the ledger that it last used. The configuration
+ * that chose that one may choose another. */
+static void keep_last_ledger(struct ow_config *config, struct ow_config_source *source)
+{
+    if (!source->guard || source->ledger || ow_named_config(source->path))
+        return;
+    const json_t *last = ow_keep_json(config->memory, ow_witness_guard(source->guard));
+    const char *ledger = ow_json_text(last, "ledger");
+    const char *chosen_by = ow_json_text(last, "chosen_by");
+    const char *found = ow_keep(config->memory, ow_locate_config(NULL));
+    if (!ledger ||
+        ow_same(chosen_by, found ? ow_keep(config->memory, ow_absolute_path(found)) : ""))
+        return;
+    config->ledger_chosen_by = chosen_by;
+    if (is_url(ledger) && chosen_by && *chosen_by)
+        source->path = chosen_by; /* Only that has the password. */
+    else
+        source->ledger = ledger;
+}
+
+enum ow_code ow_config_load(const struct ow_config_source *given, struct ow_config **out,
                             struct ow_error *err)
 {
     struct ow_config *config = ow_alloc(1, sizeof *config);
     config->memory = ow_config_memory_new();
+    config->guard = ow_keep(config->memory, ow_copy(given->guard));
+    config->is_temporary = given->is_temporary;
+    struct ow_config_source *source = &(struct ow_config_source){0};
+    *source = *given;
+    keep_last_ledger(config, source);
+    ow_credentials_of_environment(&config->environment);
+    config->secrets.also = &config->environment;
     struct ow_loader loader = {.memory = config->memory, .secrets = &config->secrets, .err = err};
     loader.program =
         ow_keep(loader.memory, ow_copy(source->program ? source->program : "onceward"));
@@ -156,7 +189,9 @@ enum ow_code ow_config_load(const struct ow_config_source *source, struct ow_con
     config->limits = read_limits(&loader, ow_setting_get(root, "limits"));
     ow_read_callers(&loader, ow_setting_get(root, "callers"), config);
     config->wrapped_tools = ow_read_wrapped_tools(&loader, ow_setting_get(root, "wrap"));
-    config->ledger = choose_ledger(&loader, source, ow_setting_get(root, "ledger"));
+    config->ledger = choose_ledger(&loader, source, config->path, ow_setting_get(root, "ledger"));
+    if (!source->ledger)
+        config->ledger_chosen_by = config->path ? config->path : "";
     if (config->ledger) {
         place_beside_ledger(&loader, config);
         read_destinations(&loader, root, config);
@@ -175,6 +210,7 @@ void ow_config_free(struct ow_config *config)
     if (!config)
         return;
     ow_secrets_free(&config->secrets);
+    ow_secrets_free(&config->environment);
     ow_config_memory_free(config->memory);
     free(config);
 }

@@ -16,6 +16,7 @@ struct ow_served_folder {
 struct ow_destination {
     const char *name;
     const char *target; /* Without credentials; may be NULL. */
+    bool target_is_cut; /* A credential came after it in the URL. */
     bool sandbox;
     size_t concurrency; /* How many operations one process works on at once. */
     struct ow_served_folder serves;
@@ -27,10 +28,15 @@ struct ow_config {
     const char *path;        /* Absolute; NULL for the defaults. */
     const char *ledger;      /* An absolute path, or a URL. */
     const char *ledger_name; /* The same without a password, to be shown. */
-    const char *token_path;  /* Of the operator's token, which is used when there are no callers. */
+    /* The configuration's path, or "" for the defaults; NULL if --ledger chose it. */
+    const char *ledger_chosen_by;
+    const char *guard; /* These two are the source's. */
+    bool is_temporary;
+    const char *token_path; /* Of the operator's token, which is used when there are no callers. */
     const char *listen;
     struct ow_limits limits;
     struct ow_secrets secrets;
+    struct ow_secrets environment; /* Its credentials, which every child inherits. */
     const struct ow_destination *destinations;
     size_t destination_count;
     bool has_default_destinations;
@@ -47,6 +53,11 @@ struct ow_config_source {
     const char *path;    /* --config; NULL: search the usual places. */
     const char *ledger;  /* --ledger; may be NULL. */
     const char *program; /* The absolute path of onceward, for {{onceward.program}}. */
+    /* The name of a `proxy` or a `wrap`; else NULL. Where a client happens to start it says
+     * nothing, so unless a configuration or a ledger is named, it keeps the ledger that it last
+     * used. */
+    const char *guard;
+    bool is_temporary; /* The ledger is the demo's or a drill's, and has no past. */
 };
 
 /* On success the caller owns `*out`. An error names the file, line and key. */

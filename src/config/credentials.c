@@ -5,6 +5,7 @@
 #include <openssl/evp.h>
 #include <string.h>
 
+#include "base/url.h"
 #include "base/words.h"
 
 /* Also at the end of a word, as in PGPASSWORD. */
@@ -78,6 +79,50 @@ bool ow_field_names_credential(const char *name)
     return names_credential(name, true);
 }
 
+bool ow_result_names_credential(const char *name)
+{
+    static const char *const positions[] = {"page", "next", "sync", "client", "continuation", NULL};
+    char *words = split_name(name);
+    const char *previous = NULL;
+    const char *last = "";
+    char *rest = NULL;
+    for (char *word = strtok_r(words, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
+        previous = last;
+        last = word;
+    }
+    bool is_position = ow_same(last, "token") && ow_word_index(positions, previous) >= 0;
+    bool found = !is_position && is_secret_word(last, previous, true);
+    free(words);
+    return found;
+}
+
+const char *ow_webhook_path(const char *variable, const char *url)
+{
+    enum { PATH_BYTES_MIN = 10, RANDOM_BYTES_MIN = 16 };
+    const char *host = ow_is_web_address(url) ? strstr(url, "://") + strlen("://") : NULL;
+    const char *path = host ? host + strcspn(host, "/?#") : "";
+    if (strlen(path) < PATH_BYTES_MIN || strpbrk(url, " \n" OW_VALUE_MARK))
+        return NULL;
+    if (variable && strcasestr(variable, "hook"))
+        return path;
+    for (const char *at = path; *at == '/' && strcasestr(url, "hook");) {
+        size_t length = strcspn(++at, "/?#");
+        if (length >= RANDOM_BYTES_MIN && strspn(at, "abcdefghijklmnopqrstuvwxyz-_") < length)
+            return path;
+        at += length;
+    }
+    return NULL;
+}
+
+char *ow_url_origin(const char *url)
+{
+    char *origin = ow_without_url_credentials(url, NULL);
+    char *host = strstr(origin, "://");
+    if (host)
+        host[strlen("://") + strcspn(host + strlen("://"), "/?#")] = '\0';
+    return origin;
+}
+
 char *ow_basic_authorization(const char *user, const char *password, struct ow_secrets *secrets)
 {
     char *pair = ow_format("%s:%s", user, password);
@@ -135,6 +180,11 @@ static char *strip_url(const char *text, bool keeps_user, struct ow_secrets *sec
     char *rest = strstr(copy, "://");
     if (!rest)
         return copy;
+    char *path = (char *)ow_webhook_path(NULL, copy);
+    if (path && secrets)
+        ow_secrets_add(secrets, path);
+    if (path)
+        *path = '\0';
     rest += strlen("://");
     struct ow_text kept = {0};
     ow_text_add_bytes(&kept, copy, (size_t)(rest - copy));

@@ -13,8 +13,19 @@ bool ow_names_credential(const char *name);
 /* For a field of a body, where `key` and `signature` are ordinary words. */
 bool ow_field_names_credential(const char *name);
 
-/* Returns `text` less the user, the password and the credential-like parameters of the URL in it,
- * which are added to `secrets` unless that is NULL. The caller frees it. */
+/* For a result's field, where only the last word counts: a `token_id` is none, nor is a
+ * `page_token`. */
+bool ow_result_names_credential(const char *name);
+
+/* Whoever knows a webhook's path can post to it. This is that path and what follows it in `url`, if
+ * the URL or the name of its `variable`, which may be NULL, shows it to be one; else NULL. */
+const char *ow_webhook_path(const char *variable, const char *url);
+
+/* The scheme, host and port. The caller frees it. */
+char *ow_url_origin(const char *url);
+
+/* Returns `text` less the user, the password, a webhook's path and the credential-like parameters
+ * of the URL in it, which are added to `secrets` unless that is NULL. The caller frees it. */
 char *ow_without_url_credentials(const char *text, struct ow_secrets *secrets);
 
 /* The same, but the user stays: that of a database is a mere name. */

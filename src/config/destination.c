@@ -52,7 +52,7 @@ static void read_retry(struct ow_loader *loader, const struct ow_setting *settin
         ow_read_any_duration(loader, ow_setting_get(setting, "patience"), retry->patience_ms);
 }
 
-static const char *read_target(struct ow_loader *loader, const struct layers *layers)
+static const char *read_target(struct ow_loader *loader, const struct layers *layers, bool *is_cut)
 {
     const struct ow_setting *setting = get(layers, "target");
     if (!setting)
@@ -61,6 +61,8 @@ static const char *read_target(struct ow_loader *loader, const struct layers *la
         return NULL;
     const char *target = ow_public_text(loader, setting);
     size_t length = strlen(target);
+    const char *whole = ow_setting_text(loader, setting);
+    *is_cut = ow_starts_with(whole, target) && whole[length] == '/';
     while (length > 1 && target[length - 1] == '/')
         length--;
     return ow_keep_bytes(loader->memory, target, length);
@@ -129,7 +131,7 @@ struct ow_destination ow_read_destination(struct ow_loader *loader,
         ow_refuse(loader, with->origin, "\"with\" is for a recipe, and there is none");
     ow_read_keys(loader, layers.recipe, keys, NULL);
 
-    destination.target = read_target(loader, &layers);
+    destination.target = read_target(loader, &layers, &destination.target_is_cut);
     destination.sandbox = ow_read_flag(loader, get(&layers, "sandbox"), false);
     destination.concurrency =
         ow_read_count(loader, get(&layers, "concurrency"), CONCURRENCY_MAX, DEFAULT_CONCURRENCY);

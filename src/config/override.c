@@ -11,9 +11,11 @@ static const struct {
     const char *key;
     enum level level;
 } changeable[] = {
-    {"hold_window", INTENT}, {"verify", INTENT}, {"lookup", STEP},
-    {"contract", ROUTE},     {"timeout", ROUTE}, {"verdicts", ROUTE},
-    {"result", ROUTE},       {"always", LOOKUP}, {"absence_is_proof_after", LOOKUP},
+    {"hold_window", INTENT}, {"verify", INTENT},
+    {"lookup", STEP},        {"contract", ROUTE},
+    {"timeout", ROUTE},      {"verdicts", ROUTE},
+    {"result", ROUTE},       {"always", LOOKUP},
+    {"ask_first", LOOKUP},   {"absence_is_proof_after", LOOKUP},
 };
 
 struct change {

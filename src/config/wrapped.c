@@ -33,6 +33,8 @@ static void read_lookup(struct ow_loader *loader, const struct ow_setting *tool,
         ow_refuse(loader, asked->origin,
                   "looking with the guarded tool itself would repeat its effect; name a read-only "
                   "tool");
+    if (!always)
+        always = ow_setting_get(setting, "ask_first");
     if (always)
         ow_refuse(loader, always->origin, "a wrapped call is looked for only while it is unknown");
     struct ow_lookup *lookup = ow_read_lookup(&scope, setting);

@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "core/decide.h"
+#include "core/relay.h"
 
 const char *const ow_action_names[] = {"resume",  "recheck", "cancel",      "approve", "reject",
                                        "resolve", "retry",   "acknowledge", NULL};
@@ -51,7 +52,8 @@ static bool has_spent_of_its_round(const struct ow_facts *facts)
 {
     for (size_t i = 0; i < facts->step_count; i++) {
         const struct ow_step_facts *step = &facts->steps[i];
-        if (!step->applied && (step->round.sends > 0 || step->round.looks > 0))
+        if (!step->applied &&
+            (step->round.sends > 0 || step->round.looks > 0 || step->round.first_looks > 0))
             return true;
     }
     return facts->round_checks > 0;
@@ -121,7 +123,8 @@ static enum ow_code reject(const struct occasion *it)
 const struct ow_step_facts *ow_step_to_resolve(const struct ow_facts *facts)
 {
     const struct ow_attempt *doubt = ow_facts_first_doubt(facts);
-    if (!ow_facts_open(facts))
+    /* A relayed one holds its repeats even when abandoned, and nothing else may lift that. */
+    if (!ow_facts_open(facts) && !(doubt && ow_is_relayed(facts)))
         return NULL;
     if (doubt)
         return &facts->steps[doubt->step];
@@ -164,7 +167,9 @@ static enum ow_code resolve(const struct occasion *it)
     if (action->attempts_seen != it->facts->attempt_count)
         return refuse(it, "the number of its attempts is not the one that you saw; look again");
     if (action->resolution == OW_RESOLVE_ABANDON)
-        return append(it, (struct ow_entry){.kind = OW_ENTRY_ENDED, .state = OW_STATE_ABANDONED});
+        return it->facts->ended ? OW_OK
+                                : append(it, (struct ow_entry){.kind = OW_ENTRY_ENDED,
+                                                               .state = OW_STATE_ABANDONED});
 
     struct ow_entry entry = {
         .kind = OW_ENTRY_RESOLVED, .step = known->name, .verdict = OW_VERDICT_NOT_SENT};

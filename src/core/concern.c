@@ -2,8 +2,8 @@
 
 #include "core/relay.h"
 
-const char *const ow_concern_names[] = {"approval", "unknown", "paused",    "duplicates",
-                                        "failed",   "denied",  "abandoned", NULL};
+const char *const ow_concern_names[] = {"approval", "unknown",   "paused", "duplicates", "failed",
+                                        "denied",   "abandoned", "lapsed", NULL};
 
 static unsigned concern_of_pause(const struct ow_facts *facts)
 {
@@ -27,6 +27,8 @@ static unsigned concern_of_end(const struct ow_facts *facts)
 static unsigned concerns_of(const struct ow_facts *facts)
 {
     unsigned concerns = ow_facts_has_new_duplicates(facts) ? 1U << OW_CONCERN_DUPLICATES : 0;
+    if (facts->has_lapsed)
+        return concerns | 1U << OW_CONCERN_LAPSED;
     if (facts->ended)
         return concerns | concern_of_end(facts);
     return facts->pause && !facts->complete ? concerns | concern_of_pause(facts) : concerns;

@@ -14,6 +14,7 @@ enum ow_concern {
     OW_CONCERN_FAILED,
     OW_CONCERN_DENIED,
     OW_CONCERN_ABANDONED,
+    OW_CONCERN_LAPSED,
     OW_CONCERN_COUNT,
 };
 extern const char *const ow_concern_names[];

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "core/doubt.h"
 #include "core/restoring.h"
+#include "core/watch.h"
 
 /* Everything that one decision about one step reads. */
 struct situation {
@@ -114,6 +115,8 @@ static struct ow_decision send_over(const struct situation *it, const struct ow_
                   .reaches = it->step->reaches,
                   .creates = it->step->creates},
     };
+    if (route->contract.kind == OW_CONTRACT_KEY || it->step->lookup)
+        send.entry.clock = it->around->clock;
     /* A client cannot be put off, and does its own waiting. */
     return it->intent->is_relayed ? send : not_before(it, earliest_send_at(it, route), send);
 }
@@ -123,7 +126,7 @@ static const struct ow_route *choose_route(const struct situation *it)
 {
     const struct ow_surroundings *around = it->around;
     if (!it->intent->is_relayed)
-        return ow_route_choose(it->facts, it->step, around->denials, around->now);
+        return ow_route_choose(it->facts, it->step, around->denials, around->now, around->clock);
     return ow_facts_first_doubt(it->facts) ? NULL : around->client_route;
 }
 
@@ -178,6 +181,23 @@ static struct ow_decision skip(const struct situation *it)
                                                                  : "the subject exists already"});
 }
 
+static bool must_ask_first(const struct situation *it)
+{
+    const struct ow_lookup *lookup = it->step->first_lookup;
+    return lookup && it->around->is_ledger_new && !it->known->was_asked_first &&
+           !(lookup->is_optional && it->known->round.first_looks > 0);
+}
+
+static struct ow_decision ask_first(const struct situation *it)
+{
+    const struct ow_decision ask = {.move = OW_MOVE_LOOK, .step = it->step, .entry.is_first = true};
+    size_t tries = it->known->round.first_looks;
+    if (tries >= it->intent->retry.attempts)
+        return pause_for(it, OW_PAUSE_FIRST_LOOKUP_FAILED);
+    return not_before(
+        it, it->known->looked_at + (tries ? delay_after(&it->intent->retry, tries) : 0), ask);
+}
+
 static struct ow_decision without_doubt(const struct situation *it)
 {
     const struct ow_surroundings *around = it->around;
@@ -199,6 +219,8 @@ static struct ow_decision without_doubt(const struct situation *it)
         return pause_for(it, OW_PAUSE_SUBJECT_BUSY);
     if (it->step->lookup && it->known->lookup_denied)
         return keep_looking(it, OW_PAUSE_LOOKUP_DENIED);
+    if (must_ask_first(it))
+        return ask_first(it);
     const struct ow_route *route = choose_route(it);
     if (it->intent->is_relayed)
         return route ? send_over(it, route) : end_as(it, OW_STATE_FAILED, NULL);
@@ -213,9 +235,18 @@ static struct ow_decision after_the_steps(const struct situation *it)
 {
     const struct ow_facts *facts = it->facts;
     if (it->intent->check.kind == OW_CHECK_NONE || facts->checked_level != OW_REACHED_NOTHING)
-        return record(it, (struct ow_entry){.kind = OW_ENTRY_COMPLETED});
+        return record(it, (struct ow_entry){.kind = OW_ENTRY_COMPLETED,
+                                            .until_at = it->around->watch_until_at});
     return keep_asking(it, OW_MOVE_CHECK, facts->round_checks, facts->checked_at,
                        OW_PAUSE_CHECKS_FAIL);
+}
+
+static struct ow_decision watch(const struct situation *it)
+{
+    if (it->around->overtaken || it->intent->check.kind == OW_CHECK_NONE)
+        return record(it, (struct ow_entry){.kind = OW_ENTRY_UNWATCHED});
+    return not_before(it, ow_watch_due_at(it->facts),
+                      (struct ow_decision){.move = OW_MOVE_CHECK, .entry.is_recheck = true});
 }
 
 const struct ow_step *ow_next_step(const struct ow_facts *facts, const struct ow_intent *intent)
@@ -266,6 +297,8 @@ struct ow_decision ow_decide(const struct ow_facts *facts, const struct ow_inten
                              const struct ow_surroundings *around)
 {
     static const struct ow_step_facts untouched = {0};
+    if (ow_is_watched(facts))
+        return watch(&(struct situation){facts, intent, around, NULL, &untouched});
     if (!ow_facts_open(facts) || facts->pause != OW_PAUSE_NONE)
         return (struct ow_decision){.move = OW_MOVE_STOP};
     if (ow_facts_attempt_out(facts))
@@ -313,7 +346,8 @@ static bool may_go_on(const struct ow_facts *facts, const struct ow_intent *inte
 }
 
 bool ow_attempt_is_lost(const struct ow_facts *facts, const struct ow_intent *intent,
-                        enum ow_sender sender, int64_t now, struct ow_entry *verdict)
+                        enum ow_sender sender, int64_t now, struct ow_clock clock,
+                        struct ow_entry *verdict)
 {
     static const char *const details[] = {
         [OW_SENDER_DIED] = "the process that sent it died before recording an answer",
@@ -322,7 +356,9 @@ bool ow_attempt_is_lost(const struct ow_facts *facts, const struct ow_intent *in
             "the process that sent it died, or lost the ledger, before recording an answer",
     };
     const struct ow_attempt *out = ow_facts_attempt_out(facts);
-    if (!out || (sender == OW_SENDER_LIVES && now < out->deadline_at + OW_VERDICT_GRACE_MS))
+    if (!out ||
+        (sender == OW_SENDER_LIVES &&
+         now < ow_clock_translate(out->deadline_at, out->began_clock, clock) + OW_VERDICT_GRACE_MS))
         return false;
     const char *step = facts->steps[out->step].name;
     *verdict = (struct ow_entry){
@@ -334,6 +370,7 @@ bool ow_attempt_is_lost(const struct ow_facts *facts, const struct ow_intent *in
         .route = out->route,
         .verdict = OW_VERDICT_UNKNOWN,
         .detail = details[sender],
+        .clock = clock,
     };
     return true;
 }

@@ -3,27 +3,48 @@
 #include "base/clock.h"
 #include "base/text.h"
 
-static bool covers(const struct ow_attempt *doubt, const struct ow_route *route, int64_t now)
+/* It has been set back, and by how much is not known. */
+static bool is_before_evidence(const struct ow_facts *facts, int64_t now)
+{
+    return now + OW_SECOND_MS < facts->updated_at;
+}
+
+/* Within one plan, a shared `scope` says that two routes send one key to one service. Another plan
+ * may spell the key otherwise, or send it elsewhere. */
+static bool is_same_key(const struct ow_facts *facts, const struct ow_attempt *doubt,
+                        const struct ow_contract *again)
+{
+    const struct ow_contract *before = &doubt->contract;
+    return ow_same(before->scope, again->scope) &&
+           (ow_same(doubt->plan, facts->plan) ||
+            (before->fingerprint && ow_same(before->fingerprint, again->fingerprint)));
+}
+
+static bool covers(const struct ow_facts *facts, const struct ow_attempt *doubt,
+                   const struct ow_route *route, int64_t now, struct ow_clock clock)
 {
     const struct ow_contract *before = &doubt->contract;
     const struct ow_contract *again = &route->contract;
+    int64_t began_at =
+        ow_earlier(doubt->began_at, ow_clock_translate(doubt->began_at, doubt->began_clock, clock));
     if (before->kind != again->kind)
         return false;
     switch (again->kind) {
     case OW_CONTRACT_NONE: return false;
     case OW_CONTRACT_NATURAL: return true;
     case OW_CONTRACT_KEY:
-        return ow_same(before->scope, again->scope) &&
+        return is_same_key(facts, doubt, again) && !is_before_evidence(facts, now) &&
                now + route->call.timeout_ms <
-                   doubt->began_at + ow_earlier(before->lifetime_ms, again->lifetime_ms);
+                   began_at + ow_earlier(before->lifetime_ms, again->lifetime_ms);
     }
     abort();
 }
 
-bool ow_resend_is_safe(const struct ow_facts *facts, const struct ow_route *route, int64_t now)
+bool ow_resend_is_safe(const struct ow_facts *facts, const struct ow_route *route, int64_t now,
+                       struct ow_clock clock)
 {
     for (size_t i = 0; i < facts->attempt_count; i++)
-        if (facts->attempts[i].in_doubt && !covers(&facts->attempts[i], route, now))
+        if (facts->attempts[i].in_doubt && !covers(facts, &facts->attempts[i], route, now, clock))
             return false;
     return true;
 }
@@ -62,6 +83,19 @@ size_t ow_attempts_looked_at(const struct ow_facts *facts, const struct ow_look 
     return came_since ? refusal - 1 : look->attempts_before;
 }
 
+/* The latest that the request can have ended, by `clock`. After a restart, the wall clock may show
+ * anything, and only the time since the restart is known to have passed. */
+static int64_t ended_by(const struct ow_attempt *attempt, struct ow_clock clock)
+{
+    int64_t ended_at = ow_clock_translate(attempt->ended_at, attempt->ended_clock, clock);
+    if (attempt->ended_clock.boot != 0 && attempt->ended_clock.boot != clock.boot)
+        ended_at = ow_later(ended_at, clock.booted_at);
+    int64_t quiet_until_at =
+        ow_later(ow_clock_translate(attempt->quiet_until_at, attempt->began_clock, clock),
+                 ow_clock_translate(attempt->quiet_until_at, attempt->ended_clock, clock));
+    return ow_later(ended_at, quiet_until_at);
+}
+
 size_t ow_absent_through(const struct ow_facts *facts, const struct ow_intent *intent,
                          const struct ow_look *look)
 {
@@ -74,7 +108,7 @@ size_t ow_absent_through(const struct ow_facts *facts, const struct ow_intent *i
         const struct ow_attempt *attempt = &facts->attempts[i];
         if (!attempt->in_doubt)
             continue;
-        int64_t ended_at = ow_later(attempt->ended_at, attempt->quiet_until_at);
+        int64_t ended_at = ended_by(attempt, look->clock);
         /* The lookup of another plan may be asking in another place, or for another mark. */
         if (!ow_same(facts->steps[attempt->step].name, look->step->name) ||
             !ow_same(attempt->plan, intent->plan.text) ||

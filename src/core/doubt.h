@@ -4,7 +4,8 @@
 #include "core/facts.h"
 
 /* Whether sending over `route` now can add no second effect to any doubtful attempt. */
-bool ow_resend_is_safe(const struct ow_facts *facts, const struct ow_route *route, int64_t now);
+bool ow_resend_is_safe(const struct ow_facts *facts, const struct ow_route *route, int64_t now,
+                       struct ow_clock clock);
 
 /* Some services answer 400 and apply the request all the same, so where a step has a lookup, its
  * rejection is not believed until that has run. */
@@ -17,6 +18,7 @@ struct ow_look {
     int64_t began_at;
     size_t attempts_before; /* How many attempts there were when it began. */
     enum ow_finding finding;
+    struct ow_clock clock; /* That `began_at` was read from. */
 };
 
 /* How many attempts the lookup speaks of. It is no check of a rejection that came while it ran. */

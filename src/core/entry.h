@@ -4,28 +4,30 @@
 #include <jansson.h>
 #include <stdint.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "core/intent.h"
 
 /* Each kind is listed with the fields that it uses, besides `at` and `about`. */
 enum ow_entry_kind {
-    OW_ENTRY_ACCEPTED,  /* plan, steps, items, values: `distinct_from`, detail: unused fields */
-    OW_ENTRY_ATTEMPT,   /* attempt, step, item, route, contract, reaches, creates, worker,
-                           until_at */
-    OW_ENTRY_VERDICT,   /* attempt, step, route, verdict, detail, result, until_at, withheld */
-    OW_ENTRY_LOOKUP,    /* attempt, step, finding, detail, values: the matches, absent_through,
-                           until_at */
-    OW_ENTRY_SKIPPED,   /* step, item, result, detail */
-    OW_ENTRY_CHECKS,    /* values: the checks, reaches: what they prove, result: what they
-                           learned, until_at, is_recheck */
-    OW_ENTRY_PAUSED,    /* pause, step */
-    OW_ENTRY_RESUMED,   /* by */
+    OW_ENTRY_ACCEPTED, /* plan, steps, items, values: `distinct_from`, detail: unused fields */
+    OW_ENTRY_ATTEMPT,  /* attempt, step, item, route, contract, reaches, creates, worker,
+                          until_at, clock */
+    OW_ENTRY_VERDICT, /* attempt, step, route, verdict, detail, result, until_at, withheld, clock */
+    OW_ENTRY_LOOKUP,  /* attempt, step, finding, detail, values: the matches, absent_through,
+                         until_at; or with is_first, also item, reaches, creates */
+    OW_ENTRY_SKIPPED, /* step, item, result, detail */
+    OW_ENTRY_CHECKS,  /* values: the checks, reaches: what they prove, result: what they
+                         learned, until_at, is_recheck */
+    OW_ENTRY_PAUSED,  /* pause, step */
+    OW_ENTRY_RESUMED, /* by */
     OW_ENTRY_APPROVED,  /* by, plan, until_at */
     OW_ENTRY_RESOLVED,  /* by, step, verdict: applied or not_sent, detail, result */
     OW_ENTRY_RETRIED,   /* by, plan, steps */
     OW_ENTRY_RELEASED,  /* by, detail */
-    OW_ENTRY_COMPLETED, /* nothing */
+    OW_ENTRY_COMPLETED, /* until_at, if it is watched: see watch.h */
+    OW_ENTRY_UNWATCHED, /* nothing */
     OW_ENTRY_ENDED,     /* state, by, detail */
     /* by, detail: a person has dealt with the duplicates so far */
     OW_ENTRY_ACKNOWLEDGED,
@@ -50,6 +52,7 @@ enum ow_pause {
     OW_PAUSE_SUBJECT_BUSY,
     OW_PAUSE_PLAN_CHANGED,
     OW_PAUSE_CHECKS_FAIL,
+    OW_PAUSE_FIRST_LOOKUP_FAILED,
 };
 extern const char *const ow_pause_names[];
 
@@ -73,6 +76,8 @@ struct ow_entry {
     const char *by;
     const char *detail;
     struct ow_contract contract;
+    struct ow_clock clock; /* That its times were read from, where a rule measures from them. */
+    bool is_first;         /* It is the step's `first_lookup`. */
     bool creates;
     bool withheld;   /* A preliminary stopped the attempt, so its write never left. */
     bool is_recheck; /* Its outcome replaces that of the checks which completed the operation. */

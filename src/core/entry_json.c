@@ -19,6 +19,7 @@ static const char *const kind_names[] = {
     [OW_ENTRY_RETRIED] = "retried",
     [OW_ENTRY_RELEASED] = "released",
     [OW_ENTRY_COMPLETED] = "completed",
+    [OW_ENTRY_UNWATCHED] = "unwatched",
     [OW_ENTRY_ENDED] = "ended",
     [OW_ENTRY_ACKNOWLEDGED] = "acknowledged",
     [OW_ENTRY_AWAITED] = "awaited",
@@ -41,6 +42,7 @@ const char *const ow_pause_names[] = {
     [OW_PAUSE_SUBJECT_BUSY] = "subject_busy",
     [OW_PAUSE_PLAN_CHANGED] = "plan_changed",
     [OW_PAUSE_CHECKS_FAIL] = "checks_fail",
+    [OW_PAUSE_FIRST_LOOKUP_FAILED] = "first_lookup_failed",
     NULL,
 };
 
@@ -116,7 +118,10 @@ void ow_text_add_entry_json(struct ow_text *text, const struct ow_entry *entry, 
     if (kind == OW_ENTRY_ATTEMPT) {
         add_name(text, "contract");
         add_contract(text, &entry->contract);
+        add_text(text, "key_fingerprint", entry->contract.fingerprint);
     }
+    if (entry->is_first)
+        add_value(text, "first", json_true());
     if (entry->reaches != OW_REACHED_NOTHING)
         add_text(text, "reaches", ow_level_names[entry->reaches]);
     if (entry->creates)
@@ -129,6 +134,8 @@ void ow_text_add_entry_json(struct ow_text *text, const struct ow_entry *entry, 
         add_text(text, "until", ow_time_format(entry->until_at).text);
     add_number(text, "absent_through", (int64_t)entry->absent_through);
     add_number(text, "worker", entry->worker);
+    add_number(text, "boot", entry->clock.boot);
+    add_number(text, "booted_ms", entry->clock.boot ? entry->clock.booted_at : 0);
     add_text(text, "plan", entry->plan);
     add_number(text, "steps", (int64_t)entry->steps);
     add_number(text, "items", (int64_t)entry->items);
@@ -202,6 +209,9 @@ bool ow_entry_from_json(const json_t *json, struct ow_entry *entry)
         .detail = ow_json_text(json, "detail"),
         .contract.scope = ow_json_text(contract, "scope"),
         .contract.lifetime_ms = number_at(contract, "lifetime_ms"),
+        .contract.fingerprint = ow_json_text(json, "key_fingerprint"),
+        .clock = {number_at(json, "boot"), number_at(json, "booted_ms")},
+        .is_first = json_is_true(json_object_get(json, "first")),
         .creates = json_is_true(json_object_get(json, "creates")),
         .withheld = json_is_true(json_object_get(json, "withheld")),
         .is_recheck = json_is_true(json_object_get(json, "recheck")),

@@ -56,6 +56,12 @@ bool ow_facts_open(const struct ow_facts *facts)
     return !facts->complete && !facts->ended;
 }
 
+bool ow_facts_abandoned(const struct ow_facts *facts)
+{
+    return ow_facts_state(facts) == OW_STATE_ABANDONED &&
+           (ow_facts_first_doubt(facts) || ow_facts_reached(facts) != OW_REACHED_NOTHING);
+}
+
 bool ow_facts_all_applied(const struct ow_facts *facts)
 {
     size_t applied = 0;

@@ -12,6 +12,8 @@ struct ow_attempt {
     int64_t worker;
     int64_t began_at;
     int64_t deadline_at;
+    struct ow_clock began_clock;
+    struct ow_clock ended_clock;
     bool is_out;  /* It has no verdict yet. */
     bool is_late; /* Its verdict came after it had been given up for lost. */
     enum ow_verdict verdict;
@@ -26,6 +28,7 @@ struct ow_attempt {
 struct ow_round {
     size_t sends;
     size_t looks; /* Since the last send. */
+    size_t first_looks;
 };
 
 struct ow_step_facts {
@@ -47,6 +50,8 @@ struct ow_step_facts {
     bool lookup_denied;     /* And none has been answered since. */
     int64_t looked_at;      /* Or the later time until which the service asked not to be asked. */
     const char *lookup_detail;
+    bool was_asked_first; /* Its first lookup has had an answer, */
+    bool was_there;       /* which was that the destination has the effect. */
     struct ow_round round;
     bool is_presumed_sent; /* Since the latest restore. */
 };
@@ -76,9 +81,11 @@ struct ow_facts {
     int64_t checked_at; /* Or the later time at which those said that they could first pass. */
     size_t round_checks;
     enum ow_level checked_level;
-    json_t *checked_result; /* What the checks that last passed have learned; may be NULL. */
-    int64_t passed_at;      /* When they ran; or 0. */
-    bool has_lapsed;        /* It was completed, but its latest recheck failed. */
+    json_t *checked_result;   /* What the checks that last passed have learned; may be NULL. */
+    int64_t passed_at;        /* When they ran; or 0. */
+    bool has_lapsed;          /* It was completed, but its latest recheck failed. */
+    int64_t watched_until_at; /* See watch.h; or 0. */
+    bool is_unwatched;
 
     int64_t created_at;
     int64_t updated_at;
@@ -107,6 +114,9 @@ enum ow_state ow_facts_state(const struct ow_facts *facts);
 enum ow_level ow_facts_reached(const struct ow_facts *facts);
 bool ow_facts_open(const struct ow_facts *facts);
 bool ow_facts_has_new_duplicates(const struct ow_facts *facts); /* Not yet acknowledged. */
+
+/* Whether an operator gave it up, and it has or may have had an effect. */
+bool ow_facts_abandoned(const struct ow_facts *facts);
 
 /* Whether all its steps are applied, by the plan that it keeps. */
 bool ow_facts_all_applied(const struct ow_facts *facts);

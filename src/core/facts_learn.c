@@ -96,6 +96,7 @@ static void learn_attempt(struct ow_facts *facts, const struct ow_entry *entry)
         .worker = entry->worker,
         .began_at = entry->at,
         .deadline_at = entry->until_at,
+        .began_clock = entry->clock,
         .is_out = true,
     };
     struct ow_step_facts *step = &facts->steps[index];
@@ -131,6 +132,7 @@ static void learn_verdict(struct ow_facts *facts, const struct ow_entry *entry)
     attempt->detail = entry->detail;
     attempt->withheld = entry->withheld;
     attempt->ended_at = entry->at;
+    attempt->ended_clock = entry->clock;
     attempt->quiet_until_at = entry->until_at;
     attempt->in_doubt = still_matters && entry->verdict == OW_VERDICT_UNKNOWN;
     if (entry->verdict == OW_VERDICT_APPLIED)
@@ -176,15 +178,34 @@ static void learn_matches(struct ow_facts *facts, size_t index, const struct ow_
     }
 }
 
+/* A credential that may write need not be one that may read, so a denial here stops nothing. */
+static void learn_first_lookup(struct ow_facts *facts, size_t index, const struct ow_entry *entry)
+{
+    struct ow_step_facts *step = &facts->steps[index];
+    step->was_asked_first = step->was_asked_first || entry->finding != OW_LOOKUP_FAILED;
+    step->round.first_looks++;
+    if (entry->finding != OW_LOOKUP_FOUND || step->applied)
+        return;
+    step->was_there = step->last_attempt == 0;
+    step->item = entry->item;
+    step->reaches = entry->reaches;
+    step->creates = entry->creates;
+    learn_matches(facts, index, entry);
+}
+
 static void learn_lookup(struct ow_facts *facts, const struct ow_entry *entry)
 {
     size_t index = step_index(facts, entry->step);
     struct ow_step_facts *step = &facts->steps[index];
+    step->looked_at = ow_later(entry->at, entry->until_at);
+    step->lookup_detail = entry->detail ? entry->detail : "";
+    if (entry->is_first) {
+        learn_first_lookup(facts, index, entry);
+        return;
+    }
     bool is_whole = entry->finding == OW_LOOKUP_NO_MATCH || entry->finding == OW_LOOKUP_FOUND;
     if (entry->finding != OW_LOOKUP_FAILED)
         step->lookup_denied = !is_whole;
-    step->looked_at = ow_later(entry->at, entry->until_at);
-    step->lookup_detail = entry->detail ? entry->detail : "";
     if (entry->attempt >= step->last_attempt) {
         step->looked = true;
         step->looked_whole = step->looked_whole || is_whole;
@@ -244,6 +265,7 @@ static void learn_resolved(struct ow_facts *facts, const struct ow_entry *entry)
     if (entry->verdict == OW_VERDICT_APPLIED)
         apply(facts, index, entry->result, entry->at);
     end_doubt(facts, index, SIZE_MAX);
+    reopen(facts); /* If it was abandoned. */
     /* An operator has seen the destination, which stands for a lookup that read all of it. */
     step->looked = step->looked_whole = true;
     step->lookup_denied = false;
@@ -265,6 +287,8 @@ static void learn_retried(struct ow_facts *facts, const struct ow_entry *entry)
 {
     if (facts->released)
         forget_skips(facts);
+    for (size_t i = 0; i < facts->step_count; i++)
+        facts->steps[i].was_asked_first = false;
     if (!ow_same(facts->plan, entry->plan))
         facts->approved_plan = facts->unused_fields = NULL;
     facts->plan = entry->plan;
@@ -368,7 +392,9 @@ bool ow_facts_learn(struct ow_facts *facts, const struct ow_entry *entry)
     case OW_ENTRY_COMPLETED:
         facts->complete = true;
         facts->closed_at = entry->at;
+        facts->watched_until_at = entry->until_at;
         break;
+    case OW_ENTRY_UNWATCHED: facts->is_unwatched = true; break;
     case OW_ENTRY_ENDED: learn_ended(facts, entry); break;
     case OW_ENTRY_ACKNOWLEDGED:
         facts->acknowledged_duplicates = json_array_size(facts->duplicates);

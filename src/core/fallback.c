@@ -3,8 +3,7 @@
 #include "base/text.h"
 #include "core/doubt.h"
 
-/* `route_count` if the step has no such route: the plan has changed since. */
-static size_t route_index(const struct ow_step *step, const char *name)
+size_t ow_route_index(const struct ow_step *step, const char *name)
 {
     size_t index = 0;
     while (index < step->route_count && !ow_same(step->routes[index].name, name))
@@ -21,7 +20,8 @@ static bool is_barred(size_t index, struct ow_denials denials)
 }
 
 const struct ow_route *ow_route_choose(const struct ow_facts *facts, const struct ow_step *step,
-                                       struct ow_denials denials, int64_t now)
+                                       struct ow_denials denials, int64_t now,
+                                       struct ow_clock clock)
 {
     const struct ow_step_facts *known = ow_facts_step(facts, step->name);
     size_t first = 0;
@@ -29,7 +29,7 @@ const struct ow_route *ow_route_choose(const struct ow_facts *facts, const struc
     if (known && known->last_attempt > 0) {
         const struct ow_attempt *last = &facts->attempts[known->last_attempt - 1];
         bool stays = known->only_route || last->verdict == OW_VERDICT_THROTTLED;
-        size_t index = route_index(step, known->only_route ? known->only_route : last->route);
+        size_t index = ow_route_index(step, known->only_route ? known->only_route : last->route);
         if (index < step->route_count) {
             first = stays ? index : index + 1;
             candidates = stays ? 1 : step->route_count;
@@ -37,10 +37,22 @@ const struct ow_route *ow_route_choose(const struct ow_facts *facts, const struc
     }
     for (size_t i = 0; i < candidates; i++) {
         size_t index = (first + i) % step->route_count;
-        if (!is_barred(index, denials) && ow_resend_is_safe(facts, &step->routes[index], now))
+        if (!is_barred(index, denials) &&
+            ow_resend_is_safe(facts, &step->routes[index], now, clock))
             return &step->routes[index];
     }
     return NULL;
+}
+
+uint32_t ow_denied_route(const struct ow_intent *intent, const struct ow_step *step,
+                         const char *denied_step, const char *denied_route, size_t position)
+{
+    if (!ow_same(denied_step, step->name) && ow_intent_step(intent, denied_step))
+        return 0;
+    size_t index = ow_route_index(step, denied_route);
+    if (index == step->route_count)
+        index = position;
+    return index < step->route_count ? UINT32_C(1) << index : 0;
 }
 
 const char *ow_denial_scope(const struct ow_identity *identity)

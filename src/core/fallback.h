@@ -12,7 +12,17 @@ struct ow_denials {
 
 /* NULL if no route may be used now. */
 const struct ow_route *ow_route_choose(const struct ow_facts *facts, const struct ow_step *step,
-                                       struct ow_denials denials, int64_t now);
+                                       struct ow_denials denials, int64_t now,
+                                       struct ow_clock clock);
+
+/* The route of `step` against which a denial stands, as a bit of struct ow_denials; 0 for none.
+ * Names change. A route that has lost its name is known by its `position`, and the denial of a step
+ * that has lost its name stands against every step. */
+uint32_t ow_denied_route(const struct ow_intent *intent, const struct ow_step *step,
+                         const char *denied_step, const char *denied_route, size_t position);
+
+/* `route_count` if the step has no such route: the plan has changed since. */
+size_t ow_route_index(const struct ow_step *step, const char *name);
 
 /* What a denial is remembered by: the subject, or without one, the version. */
 const char *ow_denial_scope(const struct ow_identity *identity);

@@ -38,11 +38,11 @@ static enum row row_of(const struct ow_earlier_call *earlier)
     const struct ow_facts *facts = earlier->facts;
     bool is_awaited = facts->hearing == OW_HEARING_AWAITED && earlier->listener_lives;
     bool is_heard = facts->hearing == OW_HEARING_HEARD || facts->hearing == OW_HEARING_NO_CALL;
-    if (facts->ended)
+    if (facts->ended && !ow_facts_abandoned(facts))
         return OVER;
     if (facts->complete)
         return is_heard ? SUCCEEDED_HEARD : is_awaited ? SUCCEEDED_AWAITED : SUCCEEDED_UNHEARD;
-    if (ow_facts_first_doubt(facts) && !earlier->has_tool_error)
+    if ((facts->ended || ow_facts_first_doubt(facts)) && !earlier->has_tool_error)
         return LOST;
     if (earlier->has_tool_error)
         return is_heard || is_awaited ? ERROR_HEARD : ERROR_UNHEARD;
@@ -69,9 +69,9 @@ enum ow_ruling ow_hearing_ruling(const struct ow_earlier_call *earlier,
     enum row row = row_of(earlier);
     enum ow_ruling ruling = earlier->is_identical ? table[row].identical : table[row].other;
     int64_t age_ms = ow_later(now - last_news_at(earlier->facts, now), 0);
+    bool may_run_out = row != LOST && ruling != OW_RULING_JOINS && !rules->is_strict;
     bool has_run_out = row == SUCCEEDED_HEARD ? age_ms >= rules->repeat_window_ms
-                                              : age_ms >= rules->hold_window_ms &&
-                                                    ruling != OW_RULING_JOINS && !rules->is_strict;
+                                              : age_ms >= rules->hold_window_ms && may_run_out;
     if (ruling == OW_RULING_NEW || has_run_out)
         return OW_RULING_NEW;
     if (rules->is_strict)

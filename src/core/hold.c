@@ -63,8 +63,9 @@ static enum ow_hold subject_hold(const struct ow_operation *other, const struct 
 
 bool ow_is_recent(const struct ow_facts *facts, const struct ow_intent *intent, int64_t now)
 {
-    return ow_facts_open(facts) ||
-           (facts->complete && !facts->released && now < facts->closed_at + intent->hold_window_ms);
+    bool stands = ow_facts_abandoned(facts) ||
+                  (facts->complete && now < facts->closed_at + intent->hold_window_ms);
+    return ow_facts_open(facts) || (stands && !facts->released);
 }
 
 bool ow_request_repeats(const struct ow_operation *newest, const char *version,
@@ -94,7 +95,9 @@ enum ow_hold ow_hold_by(const struct ow_operation *operation, const struct ow_op
 enum ow_hold ow_hold_as_copy(const struct ow_operation *operation, const struct ow_operation *other,
                              const struct ow_intent *intent)
 {
-    bool stands = ow_facts_open(&other->facts) || (other->facts.complete && !other->facts.released);
+    const struct ow_facts *facts = &other->facts;
+    bool stands = ow_facts_open(facts) ||
+                  ((facts->complete || ow_facts_abandoned(facts)) && !facts->released);
     bool is_copy = ow_same(operation->identity.version, other->identity.version) &&
                    !ow_same(operation->identity.subject, other->identity.subject);
     return intent->holds_repeats && stands && is_copy && !ow_says_it_differs(operation, other)

@@ -52,6 +52,8 @@ struct ow_contract {
     enum ow_contract_kind kind;
     const char *scope;   /* Of a key. */
     int64_t lifetime_ms; /* Of a key. */
+    /* Of a key: a digest of where the request goes, and of each part of it that may be the key. */
+    const char *fingerprint;
 };
 
 /* What is done, in order, between an attempt's recording and its write. */
@@ -108,6 +110,8 @@ struct ow_lookup {
     struct ow_page_token page_token;
     struct ow_since since;
     bool needs_wrapped_server; /* Only the `wrap` that runs that server can ask it. */
+    size_t pages_max;          /* If not 0, the list is taken to end after so many. */
+    bool is_optional;          /* Of a first lookup: if it fails, the step is sent all the same. */
     bool always;
     bool proves_absence;
     int64_t absence_after_ms;
@@ -119,7 +123,10 @@ struct ow_step {
     bool creates;
     const struct ow_route *routes;
     size_t route_count;
-    const struct ow_lookup *lookup;     /* May be NULL. */
+    const struct ow_lookup *lookup; /* May be NULL. */
+    /* What a new or restored ledger asks before it sends, since the destination may have the effect
+     * from a time that the ledger does not know. May be NULL. */
+    const struct ow_lookup *first_lookup;
     const struct ow_template *provides; /* Result fields that no answer holds; may be NULL. */
     /* A step with `each` is never done itself. An operation does as many of these copies as it has
      * items, each with its own name, key and evidence. NULL for any other step. */
@@ -150,6 +157,7 @@ struct ow_intent {
     const char *description;   /* May be NULL. */
     const json_t *schema;      /* Of the content: as given, or from the templates' fields. */
     const json_t *used_fields; /* Its keys are the content's that a template reads; NULL for all. */
+    const json_t *used_results; /* Its keys are the result fields that a template reads. */
     enum ow_per_subject per_subject;
     bool holds_repeats; /* False for `hold_window: off`. */
     int64_t hold_window_ms;

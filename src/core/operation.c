@@ -2,6 +2,8 @@
 
 #include <assert.h>
 
+#include "core/watch.h"
+
 struct ow_operation *ow_operation_new(const struct ow_identity *identity)
 {
     struct ow_operation *operation = ow_alloc(1, sizeof *operation);
@@ -107,14 +109,14 @@ struct ow_standing ow_operation_standing(const struct ow_operation *operation)
         bool holds;
     } marks[] = {
         {OW_MARK_OPEN, open},
-        {OW_MARK_RUNNING, open && !paused},
+        {OW_MARK_RUNNING, (open && !paused) || ow_is_watched(facts)},
         {OW_MARK_NEEDS_OPERATOR, paused || ow_facts_has_new_duplicates(facts)},
         {OW_MARK_UNSETTLED, open || (abandoned && !facts->released)},
         {OW_MARK_OCCUPIES, (facts->complete || abandoned || reached) && !facts->released},
         {OW_MARK_SENT, was_sent(facts)},
         {OW_MARK_TOUCHED, reached || ow_facts_first_doubt(facts) || ow_facts_attempt_out(facts)},
         {OW_MARK_RELEASABLE, !open && !facts->released},
-        {OW_MARK_UNHEARD, unheard && !facts->ended},
+        {OW_MARK_UNHEARD, facts->ended ? facts->hearing && ow_facts_abandoned(facts) : unheard},
         {OW_MARK_DUPLICATED, ow_facts_has_new_duplicates(facts)},
         {OW_MARK_AWAITED, facts->hearing == OW_HEARING_AWAITED && !facts->ended &&
                               state != OW_STATE_UNKNOWN &&

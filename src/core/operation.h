@@ -73,7 +73,7 @@ struct ow_selection {
     const char *version;   /* With a NULL `subject`, it is sought among those that have one. */
     unsigned states;       /* Any of these; bit N is the state N. */
     unsigned marks;        /* All of these; of enum ow_mark. */
-    int64_t open_since_at; /* Still open, or closed at or after this time. */
+    int64_t open_since_at; /* Still unsettled, or closed at or after this time. */
     int64_t after_serial;
     int64_t before_serial;
     int64_t unless_awaited_in; /* With OW_MARK_UNHEARD: but for those that this worker awaits. */

@@ -15,7 +15,7 @@ bool ow_may_prune(const struct ow_operation *operation)
 {
     const struct ow_facts *facts = &operation->facts;
     /* The client of an unheard call is still owed its answer. */
-    if (ow_operation_standing(operation).marks & (OW_MARK_OPEN | OW_MARK_UNHEARD))
+    if (ow_operation_standing(operation).marks & (OW_MARK_OPEN | OW_MARK_RUNNING | OW_MARK_UNHEARD))
         return false;
     /* A late answer would reopen it, and its other steps would need the content. */
     bool may_reopen = ow_facts_state(facts) == OW_STATE_FAILED && facts->planned_steps > 1;

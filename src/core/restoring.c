@@ -26,7 +26,7 @@ void ow_distrust(struct ow_operation *operation, const struct ow_intent *intent,
 {
     const struct ow_facts *facts = &operation->facts;
     struct ow_entry entry;
-    if (ow_attempt_is_lost(facts, intent, OW_SENDER_VANISHED, now, &entry)) {
+    if (ow_attempt_is_lost(facts, intent, OW_SENDER_VANISHED, now, (struct ow_clock){0}, &entry)) {
         entry.detail = "its answer is not in the backup";
         ow_operation_append(operation, &entry);
     }

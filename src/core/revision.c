@@ -1,6 +1,7 @@
 #include "core/revision.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 
 static bool is_news(const struct ow_entry *entry)
 {
@@ -15,10 +16,22 @@ static bool is_news(const struct ow_entry *entry)
     return true;
 }
 
-size_t ow_revision_of(const struct ow_operation *operation)
+int64_t ow_revision_of(const struct ow_operation *operation, const struct ow_operation *baseline)
 {
-    size_t revision = 0;
+    enum { BASELINE_UNIT = 1000 }; /* So that news of the one is not taken for the other's. */
+    int64_t revision = baseline ? baseline->serial * BASELINE_UNIT : 0;
     for (size_t i = 0; i < operation->facts.length; i++)
         revision += is_news(&operation->evidence[i]);
     return revision;
+}
+
+bool ow_would_undo(const struct ow_operation *operation, const struct ow_intent *intent,
+                   const struct ow_operation *baseline)
+{
+    if (!baseline || intent->per_subject != OW_PER_SUBJECT_LATEST ||
+        baseline->facts.attempt_count == 0 ||
+        ow_same(baseline->identity.version, operation->identity.version))
+        return false;
+    return baseline->facts.attempts[baseline->facts.attempt_count - 1].began_at >
+           operation->facts.created_at;
 }

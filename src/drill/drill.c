@@ -123,6 +123,23 @@ static void run(struct drill *drill)
     event_base_free(ground->loop);
 }
 
+/* A sentence to add, or nothing. The caller frees it. */
+static char *untested_paging(json_t *paged)
+{
+    struct ow_text text = {0};
+    const char *step = NULL;
+    const json_t *has_turned_page = NULL;
+    json_object_foreach (paged, step, has_turned_page) {
+        if (json_is_false(has_turned_page))
+            ow_text_printf(&text, "%s%s", text.length ? " and " : " Paging was not tested for ",
+                           step);
+    }
+    if (text.length > 0)
+        ow_text_add(&text, ": the lookup never read a second page. Drill again with a longer list, "
+                           "or smaller pages.");
+    return ow_text_take(&text);
+}
+
 static json_t *report_of(const struct drill *drill)
 {
     const size_t *totals = drill->totals;
@@ -137,9 +154,11 @@ static json_t *report_of(const struct drill *drill)
         result = OW_CASE_NOT_TESTED;
         meaning = drill->is_interrupted ? "The drill was interrupted." : "That proves nothing.";
     }
+    char *paging = untested_paging(drill->ground.paged);
     json_t *summary =
-        json_sprintf("%zu passed, %zu failed, %zu not tested. %s", totals[OW_CASE_PASSED],
-                     totals[OW_CASE_FAILED], totals[OW_CASE_NOT_TESTED], meaning);
+        json_sprintf("%zu passed, %zu failed, %zu not tested. %s%s", totals[OW_CASE_PASSED],
+                     totals[OW_CASE_FAILED], totals[OW_CASE_NOT_TESTED], meaning, paging);
+    free(paging);
     json_t *counts = json_object();
     for (size_t i = 0; i < OW_COUNT(drill->totals); i++)
         json_object_set_new(counts, ow_case_result_names[i], json_integer((json_int_t)totals[i]));
@@ -162,9 +181,11 @@ enum ow_code ow_drill(const struct ow_drill_terms *terms, json_t **report, struc
         return err->code;
     drill.rows = json_array();
     drill.made = json_array();
+    drill.ground.paged = json_object();
     run(&drill);
     ow_folder_remove(drill.ground.folder);
     free(drill.ground.folder);
     *report = report_of(&drill);
+    json_decref(drill.ground.paged);
     return OW_OK;
 }

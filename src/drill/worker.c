@@ -216,8 +216,8 @@ enum ow_code ow_drill_work(const char *program, struct ow_error *err)
     signal(SIGPIPE, SIG_IGN);
     json_t *order = json_loadf(stdin, JSON_ALLOW_NUL, NULL);
     struct worker worker = {.order = order, .hasty = json_object_get(order, "hasty")};
-    const struct ow_config_source source = {.path = ow_json_text(order, "config"),
-                                            .program = program};
+    const struct ow_config_source source = {
+        .path = ow_json_text(order, "config"), .program = program, .is_temporary = true};
     const char *token = ow_json_text(order, "token");
     if (token)
         setenv("ONCEWARD_TOKEN", token, 1);

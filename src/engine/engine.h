@@ -29,6 +29,7 @@ struct ow_reply {
     /* The one that was asked about. With a problem: one that holds the request, and is shown. */
     const struct ow_operation *operation;
     const struct ow_intent *intent;
+    json_t *credentials; /* Fields of its result that only those who waited for it are given. */
     bool replayed;
 
     /* Of a relayed request. */
@@ -66,6 +67,7 @@ struct ow_engine_options {
     bool relays;
     /* Without that: still drive an operation on after its listener has had a reply. */
     bool finishes_own;
+    bool only_reads;  /* It is asked only for views, so a read-only ledger will do. */
     bool reads_apart; /* Views get a connection of their own, and so never wait for a write. */
     const struct ow_detour *detour; /* May be NULL. Must outlive the engine. */
 };

@@ -55,8 +55,11 @@ struct ow_backend {
 };
 
 /* Each returns a store, which is spoiled if it could not be opened. */
-struct ow_store *ow_sqlite_open(const char *path);
-struct ow_store *ow_postgres_open(const char *url);
+struct ow_store *ow_sqlite_open(const char *path, unsigned opening);
+struct ow_store *ow_postgres_open(const char *url, unsigned opening);
+
+/* Spoils a store that was to be opened, and not made. */
+void ow_store_refuse_missing(struct ow_store *store);
 
 /* What spoiled the transaction, or OW_OK. */
 enum ow_code ow_store_outcome(const struct ow_store *store, struct ow_error *err);

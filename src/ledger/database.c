@@ -3,7 +3,8 @@
 
 #include "ledger/backend.h"
 
-enum ow_code ow_store_open(const char *location, struct ow_store **out, struct ow_error *err)
+enum ow_code ow_store_open(const char *location, unsigned opening, struct ow_store **out,
+                           struct ow_error *err)
 {
     *out = NULL;
     bool is_url = strstr(location, "://") != NULL;
@@ -13,13 +14,20 @@ enum ow_code ow_store_open(const char *location, struct ow_store **out, struct o
                        "a ledger is the path of a file, or a URL that begins with postgresql://");
     if (!*location)
         return ow_fail(err, OW_INVALID, "the ledger's path is empty; name a file");
-    struct ow_store *store = is_url ? ow_postgres_open(location) : ow_sqlite_open(location);
+    struct ow_store *store =
+        is_url ? ow_postgres_open(location, opening) : ow_sqlite_open(location, opening);
     if (ow_store_outcome(store, err) != OW_OK) {
         ow_store_close(store);
         return err->code;
     }
     *out = store;
     return OW_OK;
+}
+
+void ow_store_refuse_missing(struct ow_store *store)
+{
+    if (!ow_store_is_spoiled(store))
+        ow_fail(&store->failure, OW_NOT_FOUND, "the ledger %s is missing or empty", store->name);
 }
 
 void ow_store_close(struct ow_store *store)

@@ -8,7 +8,8 @@
 
 #include "ledger/ledger.h"
 
-enum ow_code ow_store_open(const char *location, struct ow_store **out, struct ow_error *err);
+enum ow_code ow_store_open(const char *location, unsigned opening, struct ow_store **out,
+                           struct ow_error *err);
 void ow_store_close(struct ow_store *store); /* Accepts NULL. */
 
 /* A transaction is begun and then ended. The first failure spoils it: later statements do nothing

@@ -16,8 +16,9 @@
  *                attempt that it answered. With `is_final`, every repeat gets it.
  *   part         A file, or a part of a large one, under its digest. `stored_at` is when it was
  *                last given. It is kept while an operation that may still send it has a `part_use`.
- *   denial       The denials that stand.
- *   subject      What is remembered of each subject, as JSON.
+ *   denial       The denials that stand. `place` is the route's among those of its step.
+ *   subject      What is remembered of each subject, as JSON. The row whose three names are empty
+ *                is about the ledger itself: see ow_store_restoration().
  *   destination  The real place behind each name.
  *
  * Times are milliseconds since 1970. A complete operation of `local` with no subject is in three

@@ -36,6 +36,7 @@ struct ow_ledger {
     pthread_t thread;
     struct ow_store *store; /* The thread's alone, but for its `spares`. */
     const char *location;   /* Borrowed while it opens. */
+    unsigned how;           /* Of enum ow_opening. */
     struct job opening;
 
     int bell[2]; /* A pipe, written when `finished` gets a job. */
@@ -214,7 +215,7 @@ static void *run_thread(void *context)
     struct ow_error outcome = {0};
     struct jobs group = STAILQ_HEAD_INITIALIZER(group);
     STAILQ_INSERT_TAIL(&group, &ledger->opening, link);
-    ow_store_open(ledger->location, &ledger->store, &outcome);
+    ow_store_open(ledger->location, ledger->how, &ledger->store, &outcome);
     finish(ledger, &group, &outcome);
 
     for (enum ow_access access = OW_READS; await_work(ledger, &access);)
@@ -281,12 +282,13 @@ static enum ow_code await_job(struct ow_ledger *ledger, const struct job *job, s
     return job->err.code;
 }
 
-enum ow_code ow_ledger_open(struct event_base *loop, const char *location, struct ow_ledger **out,
-                            struct ow_error *err)
+enum ow_code ow_ledger_open(struct event_base *loop, const char *location, unsigned opening,
+                            struct ow_ledger **out, struct ow_error *err)
 {
     *out = NULL;
     struct ow_ledger *ledger = ow_alloc(1, sizeof *ledger);
     ledger->location = location;
+    ledger->how = opening;
     pthread_mutex_init(&ledger->mutex, NULL);
     pthread_cond_init(&ledger->has_work, NULL);
     pthread_cond_init(&ledger->has_finished, NULL);

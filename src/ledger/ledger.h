@@ -23,11 +23,17 @@ typedef enum ow_code ow_ledger_work(struct ow_store *store, void *context, struc
  * wrote is durable. After OW_UNAVAILABLE, its writes may or may not be in the ledger. */
 typedef void ow_ledger_done(void *context, const struct ow_error *err);
 
-/* Opens the ledger at a path or a postgresql:// URL, or makes it: a file with mode 0600 along with
- * its folder. It blocks. What is no ledger, or is of a newer format, is left untouched and is
- * OW_INVALID. */
-enum ow_code ow_ledger_open(struct event_base *loop, const char *location, struct ow_ledger **out,
-                            struct ow_error *err);
+/* A set of these. */
+enum ow_opening {
+    OW_OPEN_EXISTING = 0, /* OW_NOT_FOUND if it is missing or empty. */
+    OW_OPEN_OR_MAKE = 1,  /* A file gets mode 0600, and its folder is made too. */
+    OW_OPEN_TO_READ = 2,  /* A file that cannot be written will do. */
+};
+
+/* Opens the ledger at a path or a postgresql:// URL. It blocks. What is no ledger, or is of a newer
+ * format, is left untouched and is OW_INVALID. */
+enum ow_code ow_ledger_open(struct event_base *loop, const char *location, unsigned opening,
+                            struct ow_ledger **out, struct ow_error *err);
 
 /* Finishes the queued work, calls no more `done`, and ends this worker's life. Accepts NULL. */
 void ow_ledger_close(struct ow_ledger *ledger);

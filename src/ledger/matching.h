@@ -31,7 +31,7 @@
     " AND (?2 IS NULL OR destination = ?2) AND (?3 IS NULL OR intent = ?3)" \
     " AND (?4 IS NULL OR subject = ?4) AND (?5 IS NULL OR version = ?5)" \
     " AND (?6 = 0 OR (?6 >> state) & 1 = 1) AND marks & ?7 = ?7" \
-    " AND (" OW_IS_OPEN " OR closed_at >= ?8) AND " serial " > ?9 AND " serial " < ?10"
+    " AND (marks & 9 <> 0 OR closed_at >= ?8) AND " serial " > ?9 AND " serial " < ?10"
 #define NEWEST(query) query " ORDER BY serial DESC LIMIT ?12"
 
 /* Runs a NEWEST(MATCHING(...)) and adds what it finds to `out`, which a failure empties. `key` is

@@ -2,18 +2,23 @@
 #include "base/json_write.h"
 #include "ledger/columns.h"
 
-#define WHERE_DENIAL \
-    "WHERE destination = ?1 AND intent = ?2 AND step = ?3 AND route = ?4 AND scope = ?5"
-#define DENIAL_VALUES(denial) \
-    OW_VALUES(OW_TEXT((denial)->destination), OW_TEXT((denial)->intent), OW_TEXT((denial)->step), \
-              OW_TEXT((denial)->route), OW_TEXT((denial)->scope))
+#define DENIAL_NAMES(denial) \
+    OW_TEXT((denial)->destination), OW_TEXT((denial)->intent), OW_TEXT((denial)->step), \
+        OW_TEXT((denial)->route), OW_TEXT((denial)->scope)
 
-enum ow_code ow_store_denial_stands(struct ow_store *store, const struct ow_denial *denial,
-                                    bool *stands, struct ow_error *err)
+enum ow_code ow_store_denials_of(struct ow_store *store, const struct ow_denial *like, json_t **out,
+                                 struct ow_error *err)
 {
-    struct ow_rows *rows =
-        ow_sql_query(store, "SELECT 1 FROM denial " WHERE_DENIAL, DENIAL_VALUES(denial));
-    *stands = ow_rows_next(rows);
+    static const char sql[] = "SELECT step, route, place FROM denial WHERE destination = ?1 AND "
+                              "intent = ?2 AND scope = ?3";
+    struct ow_rows *rows = ow_sql_query(
+        store, sql,
+        OW_VALUES(OW_TEXT(like->destination), OW_TEXT(like->intent), OW_TEXT(like->scope)));
+    *out = json_array();
+    while (ow_rows_next(rows))
+        json_array_append_new(*out, json_pack("{ss ss sI}", "step", ow_rows_text(rows, 0), "route",
+                                              ow_rows_text(rows, 1), "position",
+                                              (json_int_t)ow_rows_number(rows, 2)));
     return ow_rows_end(rows, err);
 }
 
@@ -21,7 +26,7 @@ enum ow_code ow_store_denials(struct ow_store *store, const struct ow_intent *in
                               json_t **out, struct ow_error *err)
 {
     static const char sql[] = "SELECT step, route, scope FROM denial WHERE destination = ?1 AND "
-                              "intent = ?2 ORDER BY scope, step, route LIMIT ?3";
+                              "intent = ?2 AND step <> '' ORDER BY scope, step, route LIMIT ?3";
     struct ow_rows *rows = ow_sql_query(
         store, sql,
         OW_VALUES(OW_TEXT(intent->destination), OW_TEXT(intent->name), OW_NUMBER(limit)));
@@ -36,10 +41,14 @@ enum ow_code ow_store_denials(struct ow_store *store, const struct ow_intent *in
 enum ow_code ow_store_set_denial(struct ow_store *store, const struct ow_denial *denial,
                                  bool stands, struct ow_error *err)
 {
-    const char *sql = stands ? "INSERT INTO denial (destination, intent, step, route, scope) "
-                               "VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO NOTHING"
-                             : "DELETE FROM denial " WHERE_DENIAL;
-    return ow_sql_run(store, sql, DENIAL_VALUES(denial), err);
+    static const char insert[] =
+        "INSERT INTO denial (destination, intent, step, route, scope, place) "
+        "VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO NOTHING";
+    static const char delete[] = "DELETE FROM denial WHERE destination = ?1 AND intent = ?2 AND "
+                                 "step = ?3 AND route = ?4 AND scope = ?5";
+    return stands ? ow_sql_run(store, insert,
+                               OW_VALUES(DENIAL_NAMES(denial), OW_NUMBER(denial->position)), err)
+                  : ow_sql_run(store, delete, OW_VALUES(DENIAL_NAMES(denial)), err);
 }
 
 enum ow_code ow_store_subject(struct ow_store *store, const struct ow_subject *subject,
@@ -78,6 +87,29 @@ enum ow_code ow_store_has_subjects(struct ow_store *store, const char *destinati
                      OW_VALUES(OW_TEXT(destination)));
     *found = ow_rows_next(rows);
     return ow_rows_end(rows, err);
+}
+
+static const struct ow_subject the_ledger = {"", "", ""};
+
+enum ow_code ow_store_restoration(struct ow_store *store, struct ow_restoration *out,
+                                  struct ow_error *err)
+{
+    json_t *memory = NULL;
+    enum ow_code code = ow_store_subject(store, &the_ledger, &memory, err);
+    *out = (struct ow_restoration){json_integer_value(json_object_get(memory, "restored_at")),
+                                   json_is_true(json_object_get(memory, "has_gap"))};
+    json_decref(memory);
+    return code;
+}
+
+enum ow_code ow_store_set_restoration(struct ow_store *store, struct ow_restoration restoration,
+                                      struct ow_error *err)
+{
+    json_t *memory = json_pack("{sI sb}", "restored_at", (json_int_t)restoration.at, "has_gap",
+                               restoration.has_gap);
+    enum ow_code code = ow_store_set_subject(store, &the_ledger, memory, err);
+    json_decref(memory);
+    return code;
 }
 
 enum ow_code ow_store_target(struct ow_store *store, const char *destination, char **out,

@@ -2,10 +2,14 @@
 #include "ledger/matching.h"
 
 #define RANKED(D, index, ...) MATCHING(D##_RANK, D##_FROM(index) __VA_ARGS__)
+#define OPEN_ALIKE(D) RANKED(D, "open_operation", OW_IS_OPEN " AND likeness = ?11")
+#define CLOSED_ALIKE(D) \
+    RANKED(D, "closed_operation", \
+           OW_IS_CLOSED " AND " OW_HAS_LIKENESS " AND likeness = ?11 AND closed_at >= ?8")
+#define ABANDONED_ALIKE(D) \
+    RANKED(D, "abandoned_operation", OW_IS_ABANDONED " AND likeness = ?11 AND closed_at < ?8")
 #define ALIKE(D) \
-    NEWEST(RANKED(D, "open_operation", OW_IS_OPEN " AND likeness = ?11") " UNION ALL " RANKED( \
-        D, "closed_operation", \
-        OW_IS_CLOSED " AND " OW_HAS_LIKENESS " AND likeness = ?11 AND closed_at >= ?8"))
+    NEWEST(OPEN_ALIKE(D) " UNION ALL " CLOSED_ALIKE(D) " UNION ALL " ABANDONED_ALIKE(D))
 #define AWAITED_ALIKE(D) NEWEST(RANKED(D, "awaited_call", OW_IS_AWAITED " AND likeness = ?11"))
 #define NEEDY(D) NEWEST(MATCHING(D##_RANK, FROM_NEEDY(D)))
 #define UNHEARD_WHERE(D, comparison) \
@@ -25,7 +29,7 @@
 #define OPEN_STATES(D) "SELECT state " FROM_OPEN(D)
 #define NEEDS(D) \
     "SELECT count(*), count(*) FILTER (WHERE marks & ?1 <> 0)," \
-    " (SELECT count(*) FROM denial WHERE scope = '') " FROM_NEEDY(D)
+    " (SELECT count(*) FROM denial WHERE scope = '' AND step <> '') " FROM_NEEDY(D)
 
 static bool names_fingerprint(const struct ow_selection *selection)
 {

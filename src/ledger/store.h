@@ -129,10 +129,12 @@ struct ow_denial {
     const char *step;
     const char *route;
     const char *scope;
+    size_t position; /* Of the route in its step. */
 };
 
-enum ow_code ow_store_denial_stands(struct ow_store *store, const struct ow_denial *denial,
-                                    bool *stands, struct ow_error *err);
+/* `*out` is a new list of {step, route, position}: all that stand in the scope of `like`. */
+enum ow_code ow_store_denials_of(struct ow_store *store, const struct ow_denial *like, json_t **out,
+                                 struct ow_error *err);
 
 /* `*out` is a new list of {step, route, scope}: the first `limit` that stand for the intent. */
 enum ow_code ow_store_denials(struct ow_store *store, const struct ow_intent *intent, size_t limit,
@@ -158,6 +160,17 @@ enum ow_code ow_store_set_subject(struct ow_store *store, const struct ow_subjec
 /* Whether anything is remembered of any subject there. */
 enum ow_code ow_store_has_subjects(struct ow_store *store, const char *destination, bool *found,
                                    struct ow_error *err);
+
+/* A ledger that was restored has a gap: it lacks what happened after its backup. */
+struct ow_restoration {
+    int64_t at;   /* 0 if it never was. */
+    bool has_gap; /* No operator has yet said that they have looked at it. */
+};
+
+enum ow_code ow_store_restoration(struct ow_store *store, struct ow_restoration *out,
+                                  struct ow_error *err);
+enum ow_code ow_store_set_restoration(struct ow_store *store, struct ow_restoration restoration,
+                                      struct ow_error *err);
 
 /* The real place that a destination's name stands for. `*out` is NULL, or the caller frees it. */
 enum ow_code ow_store_target(struct ow_store *store, const char *destination, char **out,

@@ -1,7 +1,7 @@
 /* Keeping a ledger. Each call opens what it needs and blocks. `location` is a path or a URL. */
 #pragma once
 
-#include "core/operation.h"
+#include "ledger/ledger.h"
 
 struct ow_inventory {
     size_t operations;
@@ -27,6 +27,13 @@ struct ow_intents {
 enum ow_code ow_ledger_restore(const char *location, const char *path,
                                const struct ow_intents *intents, struct ow_inventory *out,
                                struct ow_error *err);
+
+/* For one that was lost, with no backup. It refuses a ledger that holds anything. */
+enum ow_code ow_ledger_make_empty(const char *location, struct ow_error *err);
+
+/* Runs `work` in one transaction that writes. */
+enum ow_code ow_ledger_change(const char *location, ow_ledger_work *work, void *context,
+                              struct ow_error *err);
 
 /* Fills an empty ledger from the one in the file, which from then on refuses to be used. */
 enum ow_code ow_ledger_move(const char *location, const char *path, struct ow_inventory *out,

@@ -12,6 +12,7 @@ static const char *const headlines[] = {
     [OW_CONCERN_FAILED] = "Failed",
     [OW_CONCERN_DENIED] = "Denied",
     [OW_CONCERN_ABANDONED] = "Abandoned",
+    [OW_CONCERN_LAPSED] = "No longer passes its check",
 };
 
 static char *link_to(const struct ow_identity *identity, const char *console_url)

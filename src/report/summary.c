@@ -6,6 +6,7 @@
 #include "core/advice.h"
 #include "core/doubt.h"
 #include "core/relay.h"
+#include "core/watch.h"
 #include "report/report.h"
 
 struct telling {
@@ -114,6 +115,11 @@ static void tell_complete(const struct telling *it)
     if (it->facts->passed_at &&
         (it->facts->has_lapsed || it->facts->checked_level == OW_REACHED_PUBLICLY_VERIFIED))
         say(it, "It was last seen whole at %s", ow_time_format(it->facts->passed_at).text);
+    if (ow_is_watched(it->facts))
+        say(it,
+            "A lost request of an earlier version could still overwrite it, so `serve` or a repeat "
+            "checks it again until %s",
+            ow_time_format(it->facts->watched_until_at).text);
 }
 
 static void tell_denied(const struct telling *it)
@@ -169,6 +175,14 @@ static void say_doubt(const struct telling *it, const struct ow_attempt *doubt)
         say(it, "The lookup failed (%s)", step->lookup_detail);
 }
 
+static const struct ow_step_facts *step_asked_first(const struct ow_facts *facts)
+{
+    const struct ow_step_facts *step = &facts->steps[facts->step_count - 1];
+    while (step->round.first_looks == 0)
+        step--;
+    return step;
+}
+
 static void tell_paused(const struct telling *it)
 {
     const struct ow_step_facts *to_resolve = ow_step_to_resolve(it->facts);
@@ -197,6 +211,12 @@ static void tell_paused(const struct telling *it)
     case OW_PAUSE_SUBJECT_BUSY:
         say(it, "Another operation may be creating the same subject, so this one waits");
         break;
+    case OW_PAUSE_FIRST_LOOKUP_FAILED:
+        say(it,
+            "The step %s was not sent: this ledger is new, and asking whether the destination has "
+            "it already failed (%s)",
+            step_asked_first(it->facts)->name, step_asked_first(it->facts)->lookup_detail);
+        break;
     case OW_PAUSE_CHECKS_FAIL: say_failed_check(it, "still fails"); break;
     }
 }
@@ -219,6 +239,10 @@ static void tell_running(const struct telling *it)
 static void say_notes(const struct telling *it)
 {
     static const char *const lists[] = {"notes", "remarks"};
+    for (size_t i = 0; i < it->facts->step_count; i++)
+        if (it->facts->steps[i].was_there && !it->facts->steps[i].item)
+            say(it, "The step %s was not sent: the destination had it from before this ledger",
+                it->facts->steps[i].name);
     for (size_t list = 0; list < OW_COUNT(lists); list++) {
         const json_t *notes = json_object_get(it->facts->about, lists[list]);
         for (size_t i = 0; i < json_array_size(notes); i++)

@@ -8,23 +8,28 @@
 
 enum { QUOTATION_BYTES_MAX = 120, LEAD_IN_BYTES = 40 };
 
-/* A long double holds every 64-bit integer, so two large ids never round to one. */
-static long double number_of(const json_t *number)
+static bool are_one_number(const json_t *left, const json_t *right)
 {
-    return json_is_integer(number) ? (long double)json_integer_value(number)
-                                   : (long double)json_real_value(number);
+    if (json_is_integer(left) && json_is_integer(right))
+        return json_integer_value(left) == json_integer_value(right);
+    struct ow_text texts[2] = {{0}, {0}}; /* Spelled, so that two large ids never round to one. */
+    ow_text_add_canonical_json(&texts[0], left);
+    ow_text_add_canonical_json(&texts[1], right);
+    bool are_one = ow_same(texts[0].bytes, texts[1].bytes);
+    ow_text_free(&texts[0]);
+    ow_text_free(&texts[1]);
+    return are_one;
 }
 
 /* Templates and services disagree on whether an id is 12 or "12". */
 static bool is_number(const json_t *value, const json_t *number)
 {
-    if (json_is_number(value))
-        return number_of(value) == number_of(number);
-    if (!json_is_string(value))
-        return false;
-    json_t *spelled =
-        json_loadb(json_string_value(value), json_string_length(value), JSON_DECODE_ANY, NULL);
-    bool is_same = json_is_number(spelled) && number_of(spelled) == number_of(number);
+    json_t *spelled = NULL;
+    if (json_is_string(value))
+        (void)ow_json_parse(json_string_value(value), json_string_length(value), &spelled,
+                            &(struct ow_error){0});
+    const json_t *other = spelled ? spelled : value;
+    bool is_same = ow_json_is_number(other) && are_one_number(other, number);
     json_decref(spelled);
     return is_same;
 }
@@ -32,9 +37,9 @@ static bool is_number(const json_t *value, const json_t *number)
 /* The limit on an answer's depth bounds the recursion. */
 static bool are_equal(const json_t *found, const json_t *wanted)
 {
-    if (json_is_number(wanted))
+    if (ow_json_is_number(wanted))
         return is_number(found, wanted);
-    if (json_is_number(found))
+    if (ow_json_is_number(found))
         return is_number(wanted, found);
 
     size_t index = 0;
@@ -70,14 +75,19 @@ static bool has_member(const json_t *list, const json_t *value)
     return false;
 }
 
+static bool is_nothing(const json_t *part)
+{
+    return json_is_null(part) || (json_is_string(part) && json_string_length(part) == 0);
+}
+
 static bool contains(const json_t *found, const json_t *part)
 {
     /* Everything contains nothing, so an empty field would claim a stranger's item as ours. */
-    if (json_is_null(part) || (json_is_string(part) && json_string_length(part) == 0))
+    if (is_nothing(part))
         return false;
     if (json_is_string(found) && json_is_string(part))
         return has_substring(found, json_string_value(part), json_string_length(part));
-    if (json_is_string(found) && json_is_number(part)) {
+    if (json_is_string(found) && ow_json_is_number(part)) {
         char *spelled = ow_json_write(part);
         bool is_there = has_substring(found, spelled, strlen(spelled));
         free(spelled);
@@ -110,6 +120,19 @@ const char *ow_conditions_unmet(const json_t *conditions, const json_t *item)
     json_t *condition = NULL;
     json_object_foreach ((json_t *)conditions, pointer, condition) {
         if (!ow_condition_is_met(condition, ow_json_pointer(item, pointer)))
+            return pointer;
+    }
+    return NULL;
+}
+
+const char *ow_conditions_unmeetable(const json_t *conditions)
+{
+    const char *pointer = NULL;
+    json_t *condition = NULL;
+    json_object_foreach ((json_t *)conditions, pointer, condition) {
+        const json_t *choices = operand(condition, "one_of");
+        if (is_nothing(operand(condition, "contains")) ||
+            (choices && json_array_size(choices) == 0))
             return pointer;
     }
     return NULL;

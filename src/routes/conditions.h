@@ -14,3 +14,6 @@ const char *ow_conditions_unmet(const json_t *conditions, const json_t *item);
 /* Says how `item` differs from the condition at `pointer`. The caller frees it. */
 char *ow_conditions_explain(const json_t *conditions, const char *pointer, const json_t *item,
                             const struct ow_secrets *secrets);
+
+/* The pointer of the first condition that nothing can meet, or NULL. */
+const char *ow_conditions_unmeetable(const json_t *conditions);

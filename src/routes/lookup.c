@@ -124,7 +124,15 @@ static enum ow_code turn_page(struct search *search, const struct ow_answer *ans
     json_t *next = NULL;
     if (ow_paging_next(search->lookup, &page, &next, err) != OW_OK)
         return err->code;
-    if (!next) {
+    const char *sign = !next && search->lookup->proves_absence
+                           ? ow_paging_sign_of_more(search->lookup, &page)
+                           : NULL;
+    if (sign)
+        return ow_fail(err, OW_INVALID,
+                       "`paging` finds no next page, but the answer's \"%.40s\" tells of one",
+                       sign);
+    if (!next || search->page == search->lookup->pages_max) {
+        json_decref(next);
         stop_at_end(search);
         return OW_OK;
     }
@@ -166,7 +174,11 @@ static void read_page(void *context, const struct ow_answer *answer)
 {
     struct search *search = context;
     struct ow_error err;
-    if (!ow_answer_is_success(answer)) {
+    const char *blind = ow_conditions_unmeetable(search->conditions);
+    if (blind) {
+        stop_early(search, OW_LOOKUP_FAILED,
+                   ow_format("no item could match, since the condition on \"%s\" is empty", blind));
+    } else if (!ow_answer_is_success(answer)) {
         stop_early(search, judge_failure(search, answer), ow_answer_failure(answer));
         search->retry_after_ms =
             search->finding == OW_LOOKUP_FAILED ? ow_answer_wait_ms(answer) : 0;
@@ -198,6 +210,7 @@ static void go_on(void *context)
             .finding = search->finding,
             .detail = search->detail,
             .matches = search->finding == OW_LOOKUP_FOUND ? search->matches : NULL,
+            .pages = search->page,
             .is_partial = search->is_partial,
             .retry_after_ms = search->retry_after_ms,
         };

@@ -61,14 +61,35 @@ json_t *ow_paging_first(const struct ow_lookup *lookup, const json_t *request, i
     return first;
 }
 
+/* A member or an item may be absent from the last page. No page has a list's "-1" or "id". */
+static bool can_lead_anywhere(const json_t *body, const char *pointer)
+{
+    bool can = true;
+    for (const char *slash = pointer; can && slash; slash = strchr(slash + 1, '/')) {
+        char *head = ow_format("%.*s", (int)(slash - pointer), pointer);
+        const json_t *parent = *slash ? ow_json_pointer(body, head) : NULL;
+        free(head);
+        if (!parent)
+            break;
+        size_t length = strcspn(slash + 1, "/");
+        can = json_is_array(parent) ? length > 0 && strspn(slash + 1, "0123456789") == length
+                                    : !json_is_number(parent);
+    }
+    return can;
+}
+
 static enum ow_code next_by_token(const struct ow_page_token *paging,
                                   const struct ow_list_page *page, json_t **next,
                                   struct ow_error *err)
 {
     const json_t *token = ow_json_pointer(page->body, paging->pointer);
+    if (!token && !can_lead_anywhere(page->body, paging->pointer))
+        return ow_fail(err, OW_INVALID,
+                       "the pointer \"%s\" of `paging` cannot lead to anything in this answer",
+                       paging->pointer);
     if (!token || json_is_null(token) || ow_same(json_string_value(token), ""))
         return OW_OK;
-    if (!json_is_string(token) && !json_is_number(token))
+    if (!json_is_string(token) && !ow_json_is_number(token))
         return ow_fail(err, OW_INVALID, "what is at \"%s\" is no token for a page",
                        paging->pointer);
     *next = json_deep_copy(page->first_request);
@@ -108,4 +129,34 @@ enum ow_code ow_paging_next(const struct ow_lookup *lookup, const struct ow_list
         set_url(*next, next_url);
     }
     return code;
+}
+
+static const char *member_for_more(const json_t *object, size_t depth)
+{
+    static const char *const words[] = {"more", "next", "continu", "truncated"};
+    const char *name = NULL;
+    const json_t *value = NULL;
+    json_object_foreach ((json_t *)object, name, value) {
+        bool is_set =
+            json_is_true(value) || json_integer_value(value) > 0 || json_object_size(value) > 0 ||
+            (json_string_length(value) > 0 && !ow_same(json_string_value(value), "false"));
+        for (size_t i = 0; is_set && i < OW_COUNT(words); i++)
+            if (strcasestr(name, words[i]))
+                return name;
+        const char *inner = depth > 0 ? member_for_more(value, depth - 1) : NULL;
+        if (inner)
+            return inner;
+    }
+    return NULL;
+}
+
+const char *ow_paging_sign_of_more(const struct ow_lookup *lookup, const struct ow_list_page *page)
+{
+    char *link = NULL;
+    if (!lookup->items)
+        return NULL;
+    (void)ow_headers_next_link(&page->answer->headers, &link, &(struct ow_error){0});
+    const char *sign = link ? "Link" : member_for_more(page->body, 2);
+    free(link);
+    return sign;
 }

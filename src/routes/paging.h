@@ -16,3 +16,6 @@ struct ow_list_page {
 /* Sets `*next` to NULL after the last page. OW_INVALID if there is one that cannot be asked for. */
 enum ow_code ow_paging_next(const struct ow_lookup *lookup, const struct ow_list_page *page,
                             json_t **next, struct ow_error *err);
+
+/* The name of what shows that this page is not the list's last, whatever `paging` says; or NULL. */
+const char *ow_paging_sign_of_more(const struct ow_lookup *lookup, const struct ow_list_page *page);

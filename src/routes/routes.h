@@ -81,6 +81,7 @@ struct ow_sighting {
     enum ow_finding finding;
     const char *detail;
     json_t *matches; /* When found: the `result` of each match, in the service's order. */
+    size_t pages;    /* That were asked for. */
     bool is_partial; /* When found: the rest of the list was not read. */
     int64_t retry_after_ms;
 };

@@ -1,6 +1,7 @@
 """The fixtures of the end-to-end tests, which drive the built program from outside."""
 import signal
-from collections.abc import Iterator
+import subprocess
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pytest
@@ -61,6 +62,17 @@ def blog(onceward: Onceward, ports: Ports) -> Blog:
 @pytest.fixture
 def ledgers(tmp_path: Path) -> Ledgers:
     return Ledgers(tmp_path)
+
+
+@pytest.fixture
+def clock_set(onceward: Onceward) -> Callable[[int], dict[str, str]]:
+    """Gives the environment in which the wall clock is off by so many seconds."""
+    library = onceward.temporary / "set_clock.so"
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", library,
+                    Path(__file__).parent / "support/set_clock.c"], check=True)
+    return lambda seconds: {
+        "LD_PRELOAD": str(library), "CLOCK_SET_SECONDS": str(seconds),
+        "ASAN_OPTIONS": onceward.env["ASAN_OPTIONS"] + ":verify_asan_link_order=0"}
 
 
 @pytest.fixture

@@ -85,7 +85,7 @@ def test_each_error_has_its_verdict(onceward: Onceward, ec2: Ec2, answer: Respon
 def test_a_wrong_key_is_denied(onceward: Onceward, ec2: Ec2) -> None:
     configure_ec2(onceward, ec2, {"secret_key": "another"})
     assert "AuthFailure" in launch(onceward).expect(4).json["summary"]
-    assert len(ec2.requests) == 1
+    assert len(ec2.requests) == 2  # A new ledger asks first.
 
 
 def test_doctor_tries_the_keys(onceward: Onceward, ec2: Ec2) -> None:

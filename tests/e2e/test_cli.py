@@ -471,3 +471,26 @@ class TestServer:
     def test_no_server_changes_nothing(self, onceward: Onceward, ports: Ports) -> None:
         problem = onceward.send("a", "--server", f"http://{ports.address()}").expect(1).json
         assert problem["code"] == "unavailable" and "Nothing was changed" in problem["detail"]
+
+
+def test_too_few_descriptors_is_an_error(onceward: Onceward, service: Service) -> None:
+    onceward.configure(config.tracker(config.route(service)))
+    for limit in range(4, 40):
+        done = subprocess.run(
+            ["prlimit", f"--nofile={limit}", onceward.path, "send", "tracker", "--id", f"a{limit}",
+             "--content", f'{{"title": {limit}}}'],
+            cwd=onceward.folder, env=onceward.env, capture_output=True, text=True)
+        assert done.returncode == 0 or (done.returncode == 1 and "ulimit -n" in done.stderr), done
+    assert done.returncode == 0
+
+
+def test_doctor_refuses_a_pattern_and_owns_up_to_a_post(onceward: Onceward,
+                                                        service: Service) -> None:
+    guard = {"if": "{{content.title | matches '('}}", "refuse": "no"}
+    onceward.configure(config.tracker(config.route(service, before=[guard])))
+    assert "POSIX" in onceward.run("doctor").expect(2).stderr
+    for method in "GET", "POST":
+        onceward.configure(config.tracker(
+            config.route(service), doctor=[{"http": {"url": service.url, "method": method}}]))
+        said = " ".join(onceward.run("doctor").expect(0).stdout.split())
+        assert ("Nothing was changed" in said) == (method == "GET")

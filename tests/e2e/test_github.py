@@ -111,7 +111,7 @@ def test_an_endless_rate_limit_ends_patience(onceward: Onceward, github: GitHub,
                                              status: int) -> None:
     configure(onceward, github, config.IMPATIENT_RETRY)
     github.write_script.append(write)
-    github.read_script.extend([reply(error(403, "Slow down", retry_after="1"))] * 3)
+    github.read_script.extend([accept(), *[reply(error(403, "Slow down", retry_after="1"))] * 3])
     assert onceward.send("first", to=ISSUE).expect(status).json["needs_operator"]
 
 

@@ -56,7 +56,7 @@ def test_a_restriction_is_a_denial(onceward: Onceward, slack: Slack, code: str) 
 
 def test_history_that_may_not_be_read_stops_the_operation(onceward: Onceward, slack: Slack) -> None:
     slack.write_script.append(commit_then_cut())
-    slack.read_script.append(reply(error("missing_scope")))
+    slack.read_script.extend([reply(error("missing_scope"))] * 2)
     assert "channels:history" in post(onceward, slack).expect(7).json["summary"]
 
 

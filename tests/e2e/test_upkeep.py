@@ -59,6 +59,8 @@ def test_a_backup_of_a_busy_ledger_is_whole(onceward: Onceward, service: Service
     backup.chmod(0o400)
     use(onceward, plain(service), ledgers.new("restored"))
     assert onceward.run("restore", backup, "--json").expect(0).json["operations"] >= 20
+    assert "restore --confirm" in onceward.run("doctor").expect(1).stdout
+    onceward.run("restore", "--confirm").expect(0)
     onceward.run("doctor").expect(0)
     assert onceward.send("early-7").expect(0).json["replayed"]
     assert len(service.effects) == len(answers)
@@ -287,6 +289,7 @@ def test_files_outlast_a_backup_and_are_pruned_once_sent(onceward: Onceward, por
             approve(onceward, id)
     assert (onceward.folder / "public/tides/chart.png").read_bytes() == picture(2, padding=5 << 20)
     onceward.write("chart.png", picture(3))
+    onceward.run("restore", "--confirm").expect(0)
     onceward.run("publish", "tides.md", "--id", "v3").expect(6)
     ledgers.sql(ledger, "UPDATE part SET stored_at = 0")
     onceward.run("prune", "--older-than", "0").expect(0)
@@ -300,9 +303,12 @@ def test_a_ledger_of_format_1_is_migrated(onceward: Onceward, service: Service,
     ledger = use(onceward, plain(service), ledgers.new("old"))
     onceward.run("restore", shutil.copy(ROOT / "tests/fixtures/ledger-1/ledger.db",
                                         onceward.folder / "old.db")).expect(0)
+    onceward.run("restore", "--confirm").expect(0)
     for added in ("TABLE part", "TABLE part_use", "INDEX subject_version",
-                  "INDEX running_operation", "INDEX awaited_call"):
+                  "INDEX running_operation", "INDEX awaited_call", "INDEX abandoned_operation",
+                  "INDEX denial_scope"):
         ledgers.sql(ledger, f"DROP {added}")
+    ledgers.sql(ledger, "ALTER TABLE denial DROP COLUMN place")
     ledgers.set_format(ledger, 1)
     assert onceward.send("confirmed").expect(0).json["replayed"] and not service.writes
     onceward.run("doctor").expect(0)

@@ -55,6 +55,7 @@ def test_a_running_call_is_joined_and_holds_nothing_while_awaited(assistant: Ass
     for each in client, elsewhere:
         calls.append((each, each.begin_call("add", then="hold", text="milk")))
         assert about(each.call("add", text="tea"))["state"] == "saved"
+        each.sync()
     server.release()
     results = [each.result(call) for each, call in calls]
     assert [text(result) for result in results] == ["note 1 added"] * 3
@@ -230,11 +231,23 @@ def test_naming_the_earlier_call_lifts_its_hold(assistant: Assistant, onceward: 
     assert evidence[0]["distinct_from"] == [id]
 
 
-def test_a_hold_runs_out_unless_strict(assistant: Assistant) -> None:
+def test_the_hold_of_a_lost_call_does_not_run_out(assistant: Assistant) -> None:
     strict = assistant.wrap("--strict", "--hold-window", "1ms")
     id = about(strict.call("add", text="milk", then="die"))["id"]
     assert holder(strict.call("add", text="tea", onceward_distinct_from=[id])) == id
-    assert text(assistant.wrap("--hold-window", "1ms").call("add", text="tea")) == "note 2 added"
+    lenient = assistant.wrap("--hold-window", "1ms")
+    assert holder(lenient.call("add", text="milk", then="die")) == id
+    assert text(lenient.call("add", text="tea", onceward_distinct_from=[id])) == "note 2 added"
+
+
+def test_an_abandoned_call_holds_until_it_is_resolved(assistant: Assistant,
+                                                      onceward: Onceward) -> None:
+    client = assistant.wrap("--strict")
+    id = about(client.call("add", text="milk", then="die"))["id"]
+    onceward.run("resolve", id, "abandon", "--attempt", "1", "--note", "cannot tell").expect(5)
+    assert holder(client.call("add", text="milk", then="die")) == id
+    onceward.run("resolve", id, "not_applied", "--attempt", "1", "--note", "seen").expect(5)
+    assert text(client.call("add", text="tea")) == "note 2 added"
 
 
 def test_holds_stay_with_their_server_and_tool(assistant: Assistant, onceward: Onceward) -> None:

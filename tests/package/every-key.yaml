@@ -108,6 +108,7 @@ lookup:
   paging: none
   absence_is_proof_after: 1m
   always: true
+  ask_first: true
 ---
 lookup:
   http: {url: "https://a.example/"}

@@ -6,6 +6,7 @@ from support import config
 from support.ports import Ports
 from support.program import Onceward
 from support.service import Service, commit_then_cut
+from support.waiting import wait_for
 
 
 @pytest.mark.parametrize("old, new, status, words", [
@@ -63,3 +64,32 @@ def test_commits_are_synchronous_whatever_the_database_prefers(
                      " DEFAULT current_setting('synchronous_commit')")
     onceward.send("a").expect(0)
     assert ledgers.sql(url, "SELECT DISTINCT how FROM evidence") == "on"
+
+
+def test_nothing_is_sent_on_a_commit_that_the_standby_lacks(onceward: Onceward, service: Service,
+                                                            ledgers: Databases) -> None:
+    url, admin = ledgers.new("standby"), ledgers.server.env["POSTGRES_ADMIN_URL"]
+    onceward.configure({**config.tracker(config.route(service)), "ledger": url})
+    onceward.send("a").expect(0)
+    ledgers.sql(admin, "ALTER SYSTEM SET synchronous_standby_names = 'gone'; SELECT pg_reload_conf()")
+    try:
+        wait_for(lambda: ledgers.sql(admin, "SHOW synchronous_standby_names") == "gone")
+        sender = onceward.start_send("b")
+        wait_for(lambda: ledgers.sql(admin, "SELECT pg_cancel_backend(pid) FROM pg_stat_activity"
+                                            " WHERE wait_event = 'SyncRep'"), "the commit to wait")
+        outcome = sender.wait()
+    finally:
+        ledgers.sql(admin, "ALTER SYSTEM RESET synchronous_standby_names; SELECT pg_reload_conf()")
+    assert "did not confirm a commit" in outcome.expect(1).json["detail"]
+    assert len(service.writes) == 1
+
+
+def test_a_dropped_ledger_is_not_made_anew(onceward: Onceward, service: Service,
+                                           ledgers: Databases) -> None:
+    url = ledgers.new("dropped")
+    onceward.configure({**config.tracker(config.route(service)), "ledger": url})
+    onceward.send("a").expect(0)
+    ledgers.sql(url, "DROP SCHEMA onceward CASCADE")
+    assert "restore --empty" in onceward.send("a").expect(1).json["detail"]
+    onceward.run("restore", "--empty").expect(0)
+    onceward.send("b").expect(0)

@@ -35,6 +35,9 @@ class Editor(Protocol):
     def edit(self, post: Post, **fields: Json) -> None:
         """Changes the `title`, or sets the `status` to draft."""
 
+    def reword(self, post: Post, old: str, new: str) -> None:
+        """In its body."""
+
     def delete(self, post: Post) -> None:
         """Does what the editor's button does."""
 
@@ -62,6 +65,10 @@ class WordPressEditor:
 
     def edit(self, post: Post, **fields: Json) -> None:
         self.api("POST", f"/posts/{post.id}", fields)
+
+    def reword(self, post: Post, old: str, new: str) -> None:
+        content = self.api("GET", f"/posts/{post.id}?context=edit")["content"]["raw"]
+        self.edit(post, content=content.replace(old, new))
 
     def delete(self, post: Post) -> None:
         self.api("DELETE", f"/posts/{post.id}")
@@ -103,6 +110,10 @@ class GhostEditor:
     def edit(self, post: Post, **fields: Json) -> None:
         stamp = self.api("GET", f"/posts/{post.id}/")["posts"][0]["updated_at"]
         self.api("PUT", f"/posts/{post.id}/", {"posts": [{**fields, "updated_at": stamp}]})
+
+    def reword(self, post: Post, old: str, new: str) -> None:
+        lexical = self.api("GET", f"/posts/{post.id}/?formats=lexical")["posts"][0]["lexical"]
+        self.edit(post, lexical=lexical.replace(old, new))
 
     def delete(self, post: Post) -> None:
         self.api("DELETE", f"/posts/{post.id}/")

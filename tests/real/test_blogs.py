@@ -1,5 +1,6 @@
 """The wordpress and ghost recipes on the real systems, with posts counted through their APIs."""
 import json
+import os
 import shlex
 import time
 from collections.abc import Iterator
@@ -269,6 +270,47 @@ class TestOtherPeoplesWork:
         follow_advice(writer, record)
         writer.publish(SECOND).expect(0)
         assert [post.slug for post in writer.posts if post.status == "public"] == [writer.slug]
+
+
+class TestWithANewLedger:
+    """As in a CI job that keeps nothing between its runs."""
+
+    def anew(self) -> tuple[str, str]:
+        return "--ledger", f"{os.urandom(4).hex()}.db"
+
+    @pytest.mark.parametrize("id", [("--id", "same"), ()], ids=["same id", "no id"])
+    def test_its_own_post_is_found_and_then_corrected(self, writer: Writer,
+                                                      id: tuple[str, ...]) -> None:
+        writer.publish(FIRST, *id).expect(0)
+        ledger = self.anew()
+        assert attempts(writer.expect_published(writer.publish(FIRST, *id, *ledger))) == []
+        writer.expect_published(writer.publish(SECOND, *ledger, title="Another title"), SECOND)
+
+    @pytest.mark.parametrize("name", ["night-ferry", "odd-corners"])
+    def test_a_correction_goes_on_at_once(self, writer: Writer, name: str) -> None:
+        for seed, stem in enumerate(["pier-low", "gauge", "chart-small", "flag", "two words"]):
+            writer.onceward.write(f"static/images/{stem}.png", picture(seed))
+        for text in FIRST, SECOND:
+            source = (ARTICLES / f"{name}.md").read_text() + f"\n[Pier](/pier/). {text}\n"
+            file = writer.onceward.write(f"{name}.md", source)
+            record = writer.expect_published(writer.onceward.run(
+                "publish", file, "--slug", writer.slug, "--json", *self.anew()), text)
+        if isinstance(writer.editor, WordPressEditor):
+            assert attempts(record) == ["publish api applied"]
+
+    @pytest.mark.parametrize("edit", [{"title": "Edited"}, {"status": "draft"}, "text", None],
+                             ids=["title", "unpublished", "text", "another article"])
+    def test_what_is_not_as_it_was_written_is_left(self, writer: Writer, edit: Json) -> None:
+        writer.publish().expect(0)
+        await_next_second()
+        if edit == "text":
+            writer.editor.reword(writer.post, "nine", "noon")
+        elif edit:
+            writer.editor.edit(writer.post, **edit)
+        before = writer.post
+        outcome = writer.publish(SECOND, *self.anew(), **({} if edit else {"title": "Other"}))
+        assert "another ledger" in outcome.json["summary"] and not outcome.json["complete"]
+        assert writer.post == before
 
 
 class TestCausesAreNamed:

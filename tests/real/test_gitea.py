@@ -91,6 +91,14 @@ def test_a_lost_answer_makes_one_issue(onceward: Onceward, repository: Repositor
     assert len(repository.issues()) == 2
 
 
+def test_a_new_ledger_finds_the_issue_of_an_old_one(onceward: Onceward,
+                                                    repository: Repository) -> None:
+    first = onceward.send("nightly", to=ISSUE).expect(0).json
+    again = onceward.send("nightly", "--ledger", "new.db", to=ISSUE).expect(0).json
+    assert (again["result"], again["attempts"]) == (first["result"], [])
+    assert len(repository.issues()) == 1
+
+
 def test_an_issue_is_found_on_a_later_page_though_closed(onceward: Onceward,
                                                          repository: Repository) -> None:
     def lose_then_close_and_bury(honest: Honest) -> None:

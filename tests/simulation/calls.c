@@ -19,8 +19,9 @@ static bool is_heard(const struct world *world, const struct deed *deed)
 
 static bool is_beside(const struct deed *earlier, const struct wish *wish)
 {
+    enum ow_state state = earlier->standing.state;
     return earlier->wish.caller == wish->caller && earlier->wish.subject == wish->subject &&
-           !ow_state_is_ended(earlier->standing.state);
+           (!ow_state_is_ended(state) || state == OW_STATE_ABANDONED);
 }
 
 static void judge_call(struct world *world, const struct deed *deed, struct deed *earlier)
@@ -30,10 +31,17 @@ static void judge_call(struct world *world, const struct deed *deed, struct deed
     bool is_recent =
         earlier->sent_at && world->now < earlier->sent_at + world->rules.hold_window_ms;
     bool has_error = earlier->answered == earlier->operation->facts.attempt_count;
-    if (!world->rules.is_strict && deed->wish.distinct_from >> (earlier - world->store.deeds) & 1)
+    if (!world->rules.is_strict && deed->wish.distinct_from >> (earlier - world->store.deeds) & 1) {
         earlier->was_named = true;
-    else if (!(earlier->was_named && !is_identical) && (is_recent || world->rules.is_strict) &&
-             !earlier->misled && !earlier->is_restored && (world->relays || !is_identical)) {
+        return;
+    }
+    if ((earlier->was_named && !is_identical) || earlier->misled || earlier->is_restored ||
+        (!world->relays && is_identical))
+        return;
+    require(world,
+            has_error || earlier->released || !ow_facts_first_doubt(&earlier->operation->facts),
+            deed, "1. doubt does not wear off, and abandoning it lifts no hold");
+    if (state != OW_STATE_ABANDONED && (is_recent || world->rules.is_strict)) {
         require(world, state != OW_STATE_UNKNOWN || (has_error && !is_identical), deed,
                 "1. a call is held while an earlier one's outcome is unknown");
         require(world, is_heard(world, earlier) || (is_awaited(world, earlier) && !is_identical),

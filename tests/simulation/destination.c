@@ -44,6 +44,7 @@ static bool repeats(const struct request *request, const struct request *effect)
     if (now->kind == OW_CONTRACT_NATURAL)
         return request->deed == effect->deed && request->step == effect->step;
     return ow_same(request->key.text, effect->key.text) && ow_same(now->scope, then->scope) &&
+           ow_same(now->fingerprint, then->fingerprint) &&
            request->commit_at < effect->commit_at + ow_earlier(now->lifetime_ms, then->lifetime_ms);
 }
 
@@ -185,5 +186,13 @@ void destination_look(struct world *world, struct task *task)
             task->matches = json_array();
         json_array_append_new(task->matches, result_for(request->effect));
         task->look.finding = OW_LOOKUP_FOUND;
+    }
+}
+
+void destination_keep_time(struct world *world, int64_t jump_ms)
+{
+    for (struct request *it = world->requests; it < world->requests + world->request_count; it++) {
+        it->commit_at += jump_ms;
+        it->visible_at += jump_ms;
     }
 }

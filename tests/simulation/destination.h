@@ -25,3 +25,6 @@ bool is_pending(const struct world *world, const struct deed *deed, size_t step)
 
 /* A new object. */
 json_t *result_for(int effect);
+
+/* The workers' clock has jumped. The destination's own time goes on as before. */
+void destination_keep_time(struct world *world, int64_t jump_ms);

@@ -36,6 +36,15 @@ static const struct theme themes[] = {
      BIT(EVENT_END) | BIT(EVENT_RETRY) | BIT(EVENT_APPROVE), 0, 0, 100, 0, 100, 0},
     /* Ledgers that forget. */
     {BIT(FAULT_ANSWER_LOST) | BIT(FAULT_THROTTLED), BIT(EVENT_BACKUP), 25, 0, 65, 50, 0, 0},
+    /* Clocks that are set. */
+    {BIT(FAULT_CLOCK_JUMPS) | BIT(FAULT_ANSWER_LOST) | BIT(FAULT_LATE_COMMIT),
+     BIT(EVENT_UPSET) | BIT(EVENT_REPEAT) | BIT(EVENT_TAKE_OVER), 0, 60, 50, 100, 0, 0},
+    /* Plans that change under a doubt or a denial. */
+    {BIT(FAULT_NEW_PLAN) | BIT(FAULT_ANSWER_LOST) | BIT(FAULT_DENIED) | BIT(FAULT_ROUTE_DOWN),
+     BIT(EVENT_UPSET) | BIT(EVENT_RETRY) | BIT(EVENT_NEW_ID), 0, 60, 0, 0, 0, 0},
+    /* Versions that are approved in turn. */
+    {BIT(FAULT_LATE_COMMIT), BIT(EVENT_NEW_ID) | BIT(EVENT_APPROVE) | BIT(EVENT_READ), 0, 0, 0, 0,
+     60, 100},
     /* Versions that are reopened and race. */
     {BIT(FAULT_ROUTE_DOWN) | BIT(FAULT_PERMISSION),
      BIT(EVENT_UPSET) | BIT(EVENT_NEW_ID) | BIT(EVENT_RETRY) | BIT(EVENT_REPEAT), 0, 0, 30, 50, 0,
@@ -65,11 +74,13 @@ static void draw_step(struct world *world, const struct theme *theme, struct pla
                              .route_count = 1 + pick(world, ROUTES)};
     for (size_t i = 0; i < step->route_count; i++) {
         struct ow_route *route = &plan->routes[index][i];
-        route->name = route_names[i];
+        route->name = plan->route_names[i];
         route->call.transport =
             chance(world, theme->children) ? OW_TRANSPORT_EXEC : OW_TRANSPORT_HTTP;
         route->call.timeout_ms = (chance(world, 50) ? 2 : 10) * OW_SECOND_MS;
         route->contract = chance(world, 50) ? usual : draw_contract(world, theme);
+        if (route->contract.kind == OW_CONTRACT_KEY)
+            route->contract.fingerprint = plan->key_spelling;
     }
     if (!chance(world, theme->lookups))
         return;
@@ -102,6 +113,7 @@ static void draw_plans(struct world *world, const struct theme *theme)
     struct ow_intent intent = draw_intent(world, theme);
     size_t step_count = chance(world, 50) ? 1 : 2 + pick(world, STEPS - 1);
     bool creates = chance(world, 40);
+    bool asks_first = chance(world, 20);
     for (size_t i = 0; i < PLANS; i++) {
         struct plan *plan = &world->plans[i];
         plan->intent = intent;
@@ -109,9 +121,12 @@ static void draw_plans(struct world *world, const struct theme *theme)
         plan->intent.step_count = i > 0 && chance(world, 30) ? 1 + pick(world, STEPS) : step_count;
         plan->intent.plan.text[0] = (char)('1' + i);
         plan->place = i > 0 && chance(world, 30);
+        plan->route_names = i > 0 && chance(world, 50) ? new_route_names : route_names;
+        plan->key_spelling = i > 0 && chance(world, 50) ? "prefixed" : "plain";
         for (size_t step = 0; step < plan->intent.step_count; step++)
             draw_step(world, theme, plan, step);
         plan->steps[0].creates = creates;
+        plan->steps[0].first_lookup = asks_first ? plan->steps[0].lookup : NULL;
         plan->destination = (struct ow_destination){
             .name = intent.destination, .intents = &plan->intent, .intent_count = 1};
         plan->config = (struct ow_config){.limits = OW_DEFAULT_LIMITS,
@@ -128,6 +143,7 @@ static void draw_plans(struct world *world, const struct theme *theme)
 static void draw_relay(struct world *world)
 {
     struct plan *plan = &world->plans[0];
+    plan->route_names = route_names;
     plan->routes[0][0] =
         (struct ow_route){.name = route_names[0],
                           .call = {world->calls ? OW_TRANSPORT_MCP : OW_TRANSPORT_HTTP,

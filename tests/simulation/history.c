@@ -38,6 +38,11 @@ static void upset(struct world *world)
     } else if (strikes(world, FAULT_NEW_PLAN)) {
         world->current_plan = &world->plans[world->current_plan == &world->plans[0]];
         worker_crash(world, worker);
+    } else if (!world->calls && strikes(world, FAULT_CLOCK_JUMPS)) {
+        int64_t jump_ms =
+            (chance(world, 50) ? 1 : -1) * (OW_SECOND_MS + pick_ms(world, OW_MINUTE_MS));
+        note(world, "it jumps by %" PRId64 " ms", jump_ms);
+        workers_set_clock(world, jump_ms);
     } else if (strikes(world, FAULT_PERMISSION)) {
         size_t caller = pick(world, CALLERS);
         world->is_forbidden[caller] = !world->is_forbidden[caller];
@@ -111,7 +116,10 @@ static void interfere(struct world *world)
     case EVENT_NEW_ID: caller_improvises(world, worker); break;
     case EVENT_REPEAT: caller_repeats(world, worker, deed); break;
     case EVENT_TAKE_OVER: worker_take_turn(world, worker, deed); break;
-    case EVENT_READ: read_record(world, worker, deed); break;
+    case EVENT_READ:
+        read_record(world, worker, deed);
+        approver_reviews(world, deed);
+        break;
     case EVENT_APPROVE: person_acts(world, worker, deed, OW_ACTION_APPROVE); break;
     case EVENT_END:
         person_acts(world, worker, deed, chance(world, 50) ? OW_ACTION_CANCEL : OW_ACTION_REJECT);
@@ -266,7 +274,9 @@ static void calm(struct world *world)
         if (world->workers[i].plan != world->current_plan)
             worker_crash(world, &world->workers[i]);
     }
+    operator_confirms(world);
     finish_all(world);
+    referee_watches(world);
     bool any_denial = memchr(world->denials.last_answer, true, sizeof world->denials.last_answer);
     for (size_t i = 0; i < world->store.deed_count && !world->relays; i++) {
         const struct deed *deed = &world->store.deeds[i];
@@ -276,7 +286,7 @@ static void calm(struct world *world)
         require(world, state != OW_STATE_SUPERSEDED || has_newer(world, deed), deed,
                 "only a newer operation supersedes");
     }
-    if (world->broken || any_denial || chance(world, 75))
+    if (world->broken || any_denial || world->store.restoration.at || chance(world, 75))
         return;
     const struct wish wish = {.subject = SUBJECTS - 1};
     for (size_t i = 0; i < world->store.deed_count; i++)
@@ -295,6 +305,7 @@ const char *history_run(uint64_t seed, bool is_traced, struct tally *tally)
     memset(&world, 0, offsetof(struct world, tasks));
     world.random = seed;
     world.now = OW_DAY_MS;
+    world.clock.boot = 1;
     world.is_traced = is_traced;
     world.tally = tally;
     ledger_open(&world);

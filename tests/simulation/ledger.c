@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/json_write.h"
 #include "base/words.h"
+#include "engine/transactions/restoration.h"
 
 static struct world *current;
 static int64_t current_worker;
@@ -89,8 +90,14 @@ struct ow_transaction ledger_begin(struct world *world, const struct worker *wor
             (struct ow_caller){.name = caller_names[i], .may = everything + world->is_forbidden[i]};
     current_worker = worker->id;
     writes = 0;
-    return (struct ow_transaction){&world->store, world->now, &worker->plan->config, "", slots,
-                                   NULL,          NULL};
+    struct ow_transaction tx = {.store = &world->store,
+                                .now = world->now,
+                                .clock = world->clock,
+                                .config = &worker->plan->config,
+                                .console_url = "",
+                                .slots = slots};
+    ow_ledger_age_read(tx.store, tx.now, &tx.age, &(struct ow_error){0});
+    return tx;
 }
 
 bool ledger_end(struct world *world, struct ow_transaction *tx, enum ow_code code,
@@ -148,7 +155,8 @@ static bool is_selected(const struct deed *deed, const struct ow_selection *sele
            (!selection->states || (selection->states >> standing->state & 1U)) &&
            operation->serial > selection->after_serial &&
            (!selection->before_serial || operation->serial < selection->before_serial) &&
-           (!standing->closed_at || standing->closed_at >= selection->open_since_at) &&
+           ((standing->marks & OW_MARK_UNSETTLED) ||
+            standing->closed_at >= selection->open_since_at) &&
            (!selection->caller || ow_same(selection->caller, operation->identity.caller)) &&
            (!selection->subject || ow_same(selection->subject, operation->identity.subject)) &&
            (!selection->version || ow_same(selection->version, operation->identity.version));
@@ -173,8 +181,9 @@ enum ow_code ow_store_load(struct ow_store *store, int64_t serial, struct ow_ope
                            struct ow_error *err)
 {
     (void)err;
-    *out = store->deeds[serial - 1].operation;
-    (*out)->lease_end_at = 0; /* Safety must not rest on a lease, so none is honoured. */
+    *out = (size_t)serial <= store->deed_count ? store->deeds[serial - 1].operation : NULL;
+    if (*out)
+        (*out)->lease_end_at = 0; /* Safety must not rest on a lease, so none is honoured. */
     return OW_OK;
 }
 
@@ -268,27 +277,62 @@ size_t scope_of(const struct wish *wish)
     return wish->subject ? wish->subject : SUBJECTS + wish->version;
 }
 
-static bool *denial_at(struct ow_store *store, const struct ow_denial *denial)
-{
-    int subject = ow_word_index(subject_names, denial->scope);
-    int scope = subject >= 0 ? subject : SUBJECTS + ow_word_index(version_names, denial->scope);
-    return &store->denials[ow_word_index(step_names, denial->step)]
-                          [ow_word_index(route_names, denial->route)][scope];
-}
-
-enum ow_code ow_store_denial_stands(struct ow_store *store, const struct ow_denial *denial,
-                                    bool *stands, struct ow_error *err)
+enum ow_code ow_store_denials_of(struct ow_store *store, const struct ow_denial *like, json_t **out,
+                                 struct ow_error *err)
 {
     (void)err;
-    *stands = *denial_at(store, denial);
+    *out = json_array();
+    for (const struct ow_denial *it = store->denials; it < store->denials + store->denial_count;
+         it++)
+        if (ow_same(it->scope, like->scope))
+            json_array_append_new(*out, json_pack("{ss ss sI}", "step", it->step, "route",
+                                                  it->route, "position", (json_int_t)it->position));
     return OW_OK;
+}
+
+/* The store keeps no copies, so it needs the same word from a list that lasts. */
+static const char *lasting(const char *word)
+{
+    const char *const *const lists[] = {subject_names, version_names, step_names, route_names,
+                                        new_route_names};
+    for (size_t i = 0; i < OW_COUNT(lists); i++)
+        if (ow_word_index(lists[i], word) >= 0)
+            return lists[i][ow_word_index(lists[i], word)];
+    abort();
 }
 
 enum ow_code ow_store_set_denial(struct ow_store *store, const struct ow_denial *denial,
                                  bool stands, struct ow_error *err)
 {
     (void)err;
-    *denial_at(store, denial) = stands;
+    struct ow_denial *it = store->denials;
+    struct ow_denial *end = store->denials + store->denial_count;
+    while (it < end && !(ow_same(it->scope, denial->scope) && ow_same(it->step, denial->step) &&
+                         ow_same(it->route, denial->route)))
+        it++;
+    if (stands && it == end)
+        store->denials[store->denial_count++] = (struct ow_denial){.step = lasting(denial->step),
+                                                                   .route = lasting(denial->route),
+                                                                   .scope = lasting(denial->scope),
+                                                                   .position = denial->position};
+    else if (!stands && it < end)
+        *it = store->denials[--store->denial_count];
+    return OW_OK;
+}
+
+enum ow_code ow_store_restoration(struct ow_store *store, struct ow_restoration *out,
+                                  struct ow_error *err)
+{
+    (void)err;
+    *out = store->restoration;
+    return OW_OK;
+}
+
+enum ow_code ow_store_set_restoration(struct ow_store *store, struct ow_restoration restoration,
+                                      struct ow_error *err)
+{
+    (void)err;
+    store->restoration = restoration;
     return OW_OK;
 }
 

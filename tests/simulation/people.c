@@ -2,7 +2,9 @@
 
 #include "base/words.h"
 #include "core/hold.h"
+#include "core/subject.h"
 #include "destination.h"
+#include "engine/transactions/review.h"
 #include "ledger.h"
 #include "referee.h"
 #include "upkeep.h"
@@ -29,6 +31,14 @@ static bool has_added(const struct ow_turn *turn, enum ow_entry_kind kind)
         if (turn->operation->evidence[i].kind == kind)
             return true;
     return false;
+}
+
+/* The model cannot take an operation out of the ledger again, so no earlier backup is restored. */
+static void start_something(struct world *world, const struct deed *deed)
+{
+    require(world, !world->has_gap, deed,
+            "1. a restored ledger starts nothing until that is confirmed");
+    backup_discard(world);
 }
 
 static void judge_admission(struct world *world, const struct deed *deed)
@@ -94,7 +104,7 @@ static struct deed *ask(struct world *world, struct worker *worker, const char *
                             ? NULL
                             : deed_of(world, turn.operation);
     if (deed && (turn.is_new || has_added(&turn, OW_ENTRY_RETRIED)))
-        backup_discard(world);
+        start_something(world, deed);
     if (deed && turn.is_new) {
         deed->wish = *wish;
         deed->plan = worker->plan;
@@ -155,7 +165,7 @@ void caller_repeats(struct world *world, struct worker *worker, struct deed *dee
         wish.version = pick(world, VERSIONS);
     bool is_repeat = wish.subject == deed->wish.subject && wish.version == deed->wish.version;
     bool was_taken = ask(world, worker, name_of(deed), &wish, &code) != NULL;
-    require(world, was_taken == is_repeat || code == OW_FORBIDDEN, deed,
+    require(world, was_taken == is_repeat || code == OW_FORBIDDEN || code == OW_UNAVAILABLE, deed,
             "2. an id is refused for other content, and only then");
 }
 
@@ -182,8 +192,8 @@ static bool act(struct world *world, struct worker *worker, struct deed *deed,
         ow_turn_free(&turn);
         return false;
     }
-    if (kind == OW_ACTION_RETRY)
-        backup_discard(world);
+    if (kind == OW_ACTION_RETRY && has_added(&turn, OW_ENTRY_RETRIED))
+        start_something(world, deed);
     bool has_effect = has_added(&turn, traces[kind]);
     if (has_effect)
         referee_action(world, deed, kind, worker->plan);
@@ -202,14 +212,42 @@ static void resolve(struct world *world, struct worker *worker, struct deed *dee
                   (json_int_t)attempts, "note", "seen", "result", result));
 }
 
+static const struct deed *published_beside(const struct world *world, const struct deed *deed)
+{
+    const struct deed *newest = NULL;
+    for (const struct deed *other = world->store.deeds;
+         other < world->store.deeds + world->store.deed_count; other++)
+        if (other != deed && deed->wish.subject && other->wish.subject == deed->wish.subject &&
+            other->has_sent && !other->released && ow_was_published(&other->operation->facts) &&
+            (other->standing.marks & OW_MARK_TOUCHED))
+            newest = other;
+    return newest;
+}
+
+void approver_reviews(struct world *world, struct deed *deed)
+{
+    ow_review_revision(&world->store, deed->operation, &deed->reviewed_revision,
+                       &(struct ow_error){0});
+    deed->reviewed_baseline = published_beside(world, deed);
+}
+
 bool person_acts(struct world *world, struct worker *worker, struct deed *deed,
                  enum ow_action_kind kind)
 {
     size_t reviewed =
         world->is_calm || chance(world, 90) ? deed->wish.version : pick(world, VERSIONS);
-    bool allowed = act(
-        world, worker, deed, kind,
-        json_pack("{ss*}", "version", kind == OW_ACTION_APPROVE ? version_names[reviewed] : NULL));
+    bool approves = kind == OW_ACTION_APPROVE;
+    if (approves && (world->is_calm || !deed->reviewed_revision || chance(world, 50)))
+        approver_reviews(world, deed);
+    bool is_stale = deed->operation->facts.pause == OW_PAUSE_APPROVAL &&
+                    !ow_was_published(&deed->operation->facts) &&
+                    deed->reviewed_baseline != published_beside(world, deed);
+    bool allowed = act(world, worker, deed, kind,
+                       approves ? json_pack("{ss sI}", "version", version_names[reviewed],
+                                            "revision", (json_int_t)deed->reviewed_revision)
+                                : json_object());
+    require(world, !allowed || !approves || !is_stale, deed,
+            "3. an approval binds the version that it was compared with");
     require(world, !allowed || kind != OW_ACTION_APPROVE || reviewed == deed->wish.version, deed,
             "3. only the version that was reviewed is approved");
     return allowed;

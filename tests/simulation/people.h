@@ -29,3 +29,5 @@ void operator_abandons(struct world *world, struct worker *worker, struct deed *
 
 /* Adopts what is at the destination, or removes it and releases the subject. */
 void operator_resets(struct world *world, struct worker *worker, size_t subject);
+
+void approver_reviews(struct world *world, struct deed *deed);

@@ -17,6 +17,8 @@ bool is_barred(const struct world *world, const struct deed *deed, const struct 
                size_t step, size_t route)
 {
     size_t scope = scope_of(&deed->wish);
+    if (route > 0 && (world->denials.is_presumed || world->has_gap))
+        return true;
     for (size_t other = 0; other < plan->steps[step].route_count; other++) {
         if (world->denials.of_scope[step][other][scope] &&
             !world->denials.of_scope[step][route][scope])
@@ -54,6 +56,11 @@ static void judge_hold(struct world *world, const struct deed *deed, const struc
         return;
     bool is_recent = other->completed_at && !other->released &&
                      world->now < other->completed_at + intent->hold_window_ms;
+    require(world,
+            !intent->holds_repeats || deed->wish.version != other->wish.version ||
+                other->released || state != OW_STATE_ABANDONED ||
+                !ow_facts_first_doubt(&other->operation->facts),
+            deed, "1. what was abandoned in doubt still holds the same content");
     require(world, !deed->wish.subject || !is_open || intent->per_subject != OW_PER_SUBJECT_MANY,
             deed, "1. a new id on an open subject is held");
     require(world,
@@ -137,6 +144,8 @@ static void judge_route(struct world *world, const struct task *task)
     require(world, world->now >= notes->quiet_until_at, deed, "4. Retry-After is obeyed");
     if (!plan->steps[task->step].lookup)
         return;
+    require(world, !plan->steps[task->step].first_lookup || notes->was_asked || notes->sends > 0,
+            deed, "1. a new ledger asks the destination before it sends");
     require(world, !notes->lookup_denied, deed, "4. a denied lookup stops all sending");
     require(world, notes->looked || deed->standing.state != OW_STATE_UNKNOWN, deed,
             "1. with doubt, the lookup runs first");
@@ -165,6 +174,7 @@ void referee_send(struct world *world, const struct task *task)
         (notes->only_natural || notes->sends == 0) && route->contract.kind == OW_CONTRACT_NATURAL;
     deed->sent_at = world->now;
     notes->throttled_by = 0;
+    notes->quiet_until_at = 0;
     notes->looked = false;
     if (notes->sends++ == 0)
         notes->first_send_at = world->now;
@@ -194,6 +204,10 @@ void referee_verdict(struct world *world, const struct task *task)
         *of_scope = verdict == OW_VERDICT_DENIED;
     if (verdict != OW_VERDICT_UNKNOWN && verdict != OW_VERDICT_NOT_SENT)
         world->denials.last_answer[task->step][task->route] = verdict == OW_VERDICT_DENIED;
+    if (verdict != OW_VERDICT_UNKNOWN && verdict != OW_VERDICT_NOT_SENT &&
+        verdict != OW_VERDICT_DENIED && task->route == 0 &&
+        task->step + 1 == task->worker->plan->intent.step_count)
+        world->denials.is_presumed = false;
     if (verdict == OW_VERDICT_APPLIED)
         hear_effect(deed, task->step, task->request->effect);
 
@@ -208,15 +222,17 @@ void referee_verdict(struct world *world, const struct task *task)
     } else if (verdict == OW_VERDICT_THROTTLED &&
                task->attempt == deed->operation->facts.attempt_count) {
         notes->throttled_by = notes->refused_by ? 0 : (int)task->route + 1;
-        notes->quiet_until_at = world->now + task->retry_after_ms;
+        notes->quiet_until_at = task->retry_after_ms ? world->now + task->retry_after_ms : 0;
     }
 }
 
 void referee_finding(const struct task *task)
 {
     struct step_notes *notes = &task->deed->steps[task->step];
-    notes->looked = true;
-    if (task->look.finding != OW_LOOKUP_FAILED)
+    notes->looked = notes->looked || !task->is_first;
+    notes->was_asked =
+        notes->was_asked || (task->is_first && task->look.finding != OW_LOOKUP_FAILED);
+    if (task->look.finding != OW_LOOKUP_FAILED && !task->is_first)
         notes->lookup_denied = task->look.finding == OW_LOOKUP_DENIED;
     /* One match is taken for the step's own effect, since a lookup may spell a result otherwise. */
     if (json_array_size(task->matches) == 1 && notes->heard_effect)
@@ -260,7 +276,31 @@ void referee_action(struct world *world, struct deed *deed, enum ow_action_kind 
                 deed, "2. only what failed or was denied is reopened");
         require(world, !is_overtaken(world, deed), deed, "1. what is overtaken is not reopened");
         deed->approved_plan = deed->plan == plan ? deed->approved_plan : NULL;
+        for (size_t step = 0; step < STEPS && deed->plan->route_names != plan->route_names; step++)
+            deed->steps[step].throttled_by = deed->steps[step].refused_by =
+                0; /* Denials are judged apart. */
         deed->plan = plan;
         deed->released = false;
+    }
+}
+
+void referee_watches(struct world *world)
+{
+    for (const struct request *late = world->requests;
+         late < world->requests + world->request_count; late++) {
+        const struct deed *newest = NULL;
+        for (const struct deed *deed = late->deed + 1;
+             deed < world->store.deeds + world->store.deed_count; deed++)
+            if (deed->wish.subject == late->deed->wish.subject &&
+                (deed->standing.marks & OW_MARK_TOUCHED))
+                newest = deed;
+        const struct ow_intent *intent = &world->current_plan->intent;
+        if (!newest || !newest->completed_at || intent->per_subject != OW_PER_SUBJECT_LATEST ||
+            !intent->check.kind || late->route->contract.kind != OW_CONTRACT_NATURAL ||
+            late->is_pending || newest->released || world->store.restoration.at ||
+            late->deed->operation->facts.is_pruned)
+            continue;
+        require(world, newest->checked_at >= late->commit_at, newest,
+                "5. a version is checked after an older one's request has landed");
     }
 }

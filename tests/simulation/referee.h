@@ -40,3 +40,6 @@ bool is_approved(const struct world *world, const struct deed *deed);
 /* Whether a denial stands against this route. */
 bool is_barred(const struct world *world, const struct deed *deed, const struct plan *plan,
                size_t step, size_t route);
+
+/* Once the workers are at rest. */
+void referee_watches(struct world *world);

@@ -3,6 +3,7 @@
 #include "core/pruning.h"
 #include "core/restoring.h"
 #include "destination.h"
+#include "engine/transactions/restoration.h"
 #include "ledger.h"
 #include "workers.h"
 
@@ -65,7 +66,11 @@ static void restore(struct world *world)
     for (size_t i = 0; i < SUBJECTS; i++)
         json_decref(world->store.memories[i]);
     world->store = backup->store;
+    world->store.restoration = (struct ow_restoration){world->now, true};
+    world->has_gap = true;
+    /* It may have denied after the backup, so no first route is taken to be merely down. */
     world->denials = backup->denials;
+    world->denials.is_presumed = true;
     world->sighting.deed = NULL;
     backup->exists = false;
 
@@ -86,8 +91,22 @@ void operator_backs_up_or_restores(struct world *world)
     /* A restore can name only the steps of the plan that it is given. */
     if (world->fault_percent[FAULT_NEW_PLAN] > 0)
         return;
-    if (world->backup.exists)
+    if (world->has_gap)
+        operator_confirms(world);
+    else if (world->backup.exists)
         restore(world);
     else
         back_up(world);
+}
+
+void operator_confirms(struct world *world)
+{
+    if (!world->has_gap)
+        return;
+    struct ow_transaction tx = ledger_begin(world, &world->workers[0]);
+    struct ow_error err;
+    note(world, "an operator confirms the restore");
+    require(world, ledger_end(world, &tx, ow_gap_close(&tx, &err), &err), NULL,
+            "a restore can be confirmed");
+    world->has_gap = false;
 }

@@ -110,15 +110,19 @@ static void start_move(struct world *world, struct worker *worker, struct deed *
         break;
     case OW_MOVE_LOOK:
         task.kind = TASK_LOOK;
-        task.look = (struct ow_look){decision->step, world->now, task.attempt, OW_LOOKUP_FAILED};
+        task.look = (struct ow_look){decision->step, world->now, task.attempt, OW_LOOKUP_FAILED,
+                                     world->clock};
+        task.is_first = decision->entry.is_first;
         break;
     case OW_MOVE_CHECK:
         task.kind = TASK_CHECK;
+        task.is_recheck = decision->entry.is_recheck;
         referee_check(world, deed);
         break;
     case OW_MOVE_WAIT: task.due_at = decision->until_at; break;
     case OW_MOVE_AWAIT_VERDICT:
-        task.due_at = facts->attempts[task.attempt - 1].deadline_at + OW_VERDICT_GRACE_MS;
+        task.due_at = ow_later(facts->attempts[task.attempt - 1].deadline_at + OW_VERDICT_GRACE_MS,
+                               world->now + OW_SECOND_MS);
         break;
     }
     task_add(world, task);
@@ -155,8 +159,9 @@ static void record_verdict(struct world *world, const struct task *task)
                   .until_at = task->retry_after_ms ? world->now + task->retry_after_ms : 0,
                   .attempt = task->attempt,
                   .step = step_names[task->step],
-                  .route = route_names[task->route],
+                  .route = task->worker->plan->route_names[task->route],
                   .verdict = task->verdict,
+                  .clock = world->clock,
                   .result = task->verdict == OW_VERDICT_APPLIED ? result_for(task->request->effect)
                                                                 : NULL}};
     /* An outcome may be unknown although an answer came: a 500, or a tool's error. */
@@ -176,8 +181,10 @@ static void record_finding(struct world *world, const struct task *task)
                                        .attempt = task->look.attempts_before,
                                        .step = step_names[task->step],
                                        .finding = task->look.finding,
+                                       .is_first = task->is_first,
                                        .values = task->matches},
-                             .began_at = task->look.began_at});
+                             .began_at = task->look.began_at,
+                             .clock = task->look.clock});
     json_decref(task->matches);
 }
 
@@ -197,8 +204,11 @@ static void record_note(struct world *world, const struct task *task)
 static void record_checks(struct world *world, const struct task *task)
 {
     enum ow_check_kind kind = task->worker->plan->intent.check.kind;
-    bool passes = !strikes(world, FAULT_CHECK_FAILS);
-    bool skips = kind == OW_CHECK_ARTICLE && strikes(world, FAULT_CHECK_SKIPPED);
+    /* What a recheck finds is left to the end-to-end tests: here it only has to be made. */
+    bool passes = task->is_recheck || !strikes(world, FAULT_CHECK_FAILS);
+    bool skips = task->is_recheck ? task->deed->final_state == OW_STATE_CONFIRMED
+                                  : kind == OW_CHECK_ARTICLE && strikes(world, FAULT_CHECK_SKIPPED);
+    task->deed->checked_at = world->now;
     json_t *checks = json_pack("[{sssbsbss}]", "name", "body", "ok", passes, "skipped", skips,
                                "detail", "as seen");
     enum ow_level seen =
@@ -209,6 +219,7 @@ static void record_checks(struct world *world, const struct task *task)
            &(struct ow_news){.entry = {.kind = OW_ENTRY_CHECKS,
                                        .at = world->now,
                                        .values = checks,
+                                       .is_recheck = task->is_recheck,
                                        .reaches = ow_checks_prove(kind, checks)}});
     json_decref(checks);
 }
@@ -266,4 +277,24 @@ void task_run(struct world *world, struct task *task)
         record_note(world, &done);
     else
         worker_take_turn(world, done.worker, done.deed);
+}
+
+/* A timer runs on the machine's uptime, and so is not set with the clock. */
+void workers_set_clock(struct world *world, int64_t jump_ms)
+{
+    world->now += jump_ms;
+    world->clock.booted_at += jump_ms;
+    destination_keep_time(world, jump_ms);
+    for (struct task *task = world->tasks; task < world->tasks + world->task_count; task++) {
+        task->due_at += jump_ms;
+        task->deadline_at += jump_ms;
+    }
+    for (size_t i = 0; i < WORKERS; i++)
+        world->workers[i].paused_until_at += jump_ms;
+    for (struct deed *deed = world->store.deeds;
+         deed < world->store.deeds + world->store.deed_count; deed++) {
+        deed->checked_at += jump_ms;
+        for (size_t step = 0; step < STEPS; step++)
+            deed->steps[step].first_send_at += jump_ms;
+    }
 }

@@ -27,3 +27,5 @@ void worker_keep_client(struct world *world, struct worker *worker, int64_t seri
 /* The task that is due first, or NULL. */
 struct task *task_next(struct world *world, int64_t *due_at);
 void task_run(struct world *world, struct task *task);
+
+void workers_set_clock(struct world *world, int64_t jump_ms);

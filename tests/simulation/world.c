@@ -6,6 +6,7 @@
 
 const char *const step_names[] = {"send", "update", "deliver", NULL};
 const char *const route_names[] = {"api", "hook", "relay", NULL};
+const char *const new_route_names[] = {"rest", "workflow", "queue", NULL};
 const char *const caller_names[] = {"assistant", "script", NULL};
 const char *const subject_names[] = {"", "timeouts", "retries", NULL};
 const char *version_names[VERSIONS + 1];
@@ -32,6 +33,7 @@ const char *const fault_names[] = {
     [FAULT_NEW_PLAN] = "the plan changes",
     [FAULT_PERMISSION] = "a permission changes",
     [FAULT_OPERATOR_ERRS] = "an operator errs",
+    [FAULT_CLOCK_JUMPS] = "the clock is set",
 };
 
 void contents_make(void)

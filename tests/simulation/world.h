@@ -32,6 +32,8 @@ struct plan {
     struct ow_step steps[STEPS];
     struct ow_route routes[STEPS][ROUTES];
     struct ow_lookup lookups[STEPS];
+    const char *const *route_names;
+    const char *key_spelling;
     int place; /* A lookup sees only the effects made in its own plan's place. */
 };
 
@@ -55,6 +57,7 @@ enum fault {
     FAULT_NEW_PLAN,
     FAULT_PERMISSION,
     FAULT_OPERATOR_ERRS,
+    FAULT_CLOCK_JUMPS,
     FAULT_COUNT
 };
 
@@ -94,6 +97,7 @@ struct step_notes {
     bool only_natural;     /* Of its sends so far. */
     bool looked;           /* Since its last send. */
     bool lookup_denied;
+    bool was_asked; /* Its first lookup has had an answer. */
     size_t sends;
     int64_t first_send_at;
     int64_t quiet_until_at;
@@ -119,10 +123,13 @@ struct deed {
     bool released;
     bool is_restored; /* It was open in a backup that has been restored. */
     bool heard_duplicate;
-    bool was_refused; /* By a route, an approver or the configuration. */
-    int64_t sent_at;  /* Its latest attempt. */
-    unsigned told;    /* Bit N: a client of this tool call has been told the state N. */
-    bool was_named;   /* By a later tool call that was let through. */
+    bool was_refused;          /* By a route, an approver or the configuration. */
+    int64_t sent_at;           /* Its latest attempt. */
+    unsigned told;             /* Bit N: a client of this tool call has been told the state N. */
+    bool was_named;            /* By a later tool call that was let through. */
+    int64_t reviewed_revision; /* As an approver last saw it, */
+    const struct deed *reviewed_baseline; /* with the version that was published then. */
+    int64_t checked_at;
     struct step_notes steps[STEPS];
 };
 
@@ -175,6 +182,8 @@ struct task {
     int64_t retry_after_ms;
     struct request *request;
     struct ow_look look;
+    bool is_first;
+    bool is_recheck;
     json_t *matches;
     struct ow_told told;
 };
@@ -195,10 +204,14 @@ struct tally {
     uint64_t states[OW_STATE_COUNT];
 };
 
+enum { DENIALS_MAX = 2 * STEPS * ROUTES * (SUBJECTS + VERSIONS) + 1 };
+
 struct ow_store {
     struct deed deeds[DEEDS_MAX];
     size_t deed_count;
-    bool denials[STEPS][ROUTES][SUBJECTS + VERSIONS];
+    struct ow_restoration restoration;
+    struct ow_denial denials[DENIALS_MAX];
+    size_t denial_count;
     json_t *memories[SUBJECTS];
 };
 
@@ -206,6 +219,7 @@ struct ow_store {
 struct heard_denials {
     bool of_scope[STEPS][ROUTES][SUBJECTS + VERSIONS];
     bool last_answer[STEPS][ROUTES];
+    bool is_presumed; /* Since a restore, the first route has not answered for the last step. */
 };
 
 struct backup {
@@ -218,6 +232,7 @@ struct backup {
 struct world {
     uint64_t random;
     int64_t now;
+    struct ow_clock clock;
     bool is_traced;
     bool is_calm; /* The faults have stopped. */
     const char *broken;
@@ -226,6 +241,7 @@ struct world {
     struct plan plans[PLANS];
     const struct plan *current_plan;
     bool sees_deaths; /* Or, as with PostgreSQL, a worker that is gone may still be sending. */
+    bool has_gap;     /* It was restored, and no operator has confirmed that. */
     bool relays;      /* Its operations are those of `proxy` and `wrap`. */
     bool calls;       /* They are an assistant's tool calls, of `wrap` or of `mcp`. */
     struct ow_hearing_rules rules;
@@ -251,6 +267,7 @@ struct world {
 
 extern const char *const step_names[];
 extern const char *const route_names[];
+extern const char *const new_route_names[]; /* For the same routes, in another plan. */
 extern const char *const caller_names[];
 extern const char *const subject_names[];
 extern const char *version_names[]; /* The digests of `contents`. */

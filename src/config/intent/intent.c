@@ -74,6 +74,8 @@ static void read_route(struct ow_scope *scope, const struct ow_setting *setting,
         ow_refuse(loader, result->origin, "\"%s\" gives no answer to read",
                   ow_transport_names[route->call.transport]);
     route->contract = read_contract(loader, ow_setting_get(setting, "contract"));
+    if (route->contract.kind == OW_CONTRACT_KEY && !loader->failed)
+        route->contract.fingerprint = ow_keep(loader->memory, ow_key_fingerprint(&route->call));
     route->result = ow_read_result(loader, result);
     json_object_clear(scope->reads);
 }
@@ -137,6 +139,8 @@ static void read_step(struct ow_scope *scope, const struct ow_setting *setting,
     }
     const struct ow_setting *lookup = ow_setting_get(setting, "lookup");
     step->lookup = ow_read_lookup(scope, lookup);
+    step->first_lookup =
+        ow_read_first_lookup(scope, ow_setting_get(lookup, "ask_first"), step->lookup);
     if (scope->has_item) {
         scope->has_item = false;
         read_each(loader, setting, step);
@@ -147,6 +151,7 @@ static void read_step(struct ow_scope *scope, const struct ow_setting *setting,
     for (const struct ow_setting *item = first; item; item = item->next)
         add_result_names(scope, ow_setting_get(item, "result"));
     add_result_names(scope, ow_setting_get(lookup, "result"));
+    add_result_names(scope, ow_setting_get(ow_setting_get(lookup, "ask_first"), "result"));
     const struct ow_setting *provides = ow_setting_get(setting, "provides");
     if (ow_read_kind(loader, provides, OW_NODE_MAP))
         step->provides = ow_compile_json(scope, provides, OW_PLACE_JSON);
@@ -189,6 +194,7 @@ void ow_read_intent(struct ow_loader *loader, const struct ow_setting *setting, 
     struct ow_scope scope = {.loader = loader,
                              .ca_file = ca_file,
                              .results = ow_keep_json(loader->memory, json_object()),
+                             .used_results = ow_keep_json(loader->memory, json_object()),
                              .reads = ow_keep_json(loader->memory, json_object()),
                              .article_fields = ow_keep_json(loader->memory, json_object()),
                              .schema = ow_keep_json(loader->memory, ow_schema_new())};
@@ -204,6 +210,7 @@ void ow_read_intent(struct ow_loader *loader, const struct ow_setting *setting, 
     read_steps(&scope, setting, intent);
     intent->check = ow_read_check(&scope, ow_setting_get(setting, "verify"));
     intent->article = ow_read_article_terms(&scope, ow_setting_get(setting, "article"), intent);
+    intent->used_results = scope.used_results;
     intent->uses_last_result = scope.uses_last_result;
     intent->used_fields =
         scope.uses_all_content ? NULL : json_object_get(scope.schema, "properties");

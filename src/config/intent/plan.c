@@ -3,6 +3,7 @@
 #include "config/intent/plan.h"
 
 #include <ctype.h>
+#include <string.h>
 
 #include "base/json_write.h"
 #include "config/template/tree.h"
@@ -118,6 +119,50 @@ static json_t *step_plan(const struct ow_step *step)
                      ow_level_names[step->reaches], "creates", step->creates, "routes", routes,
                      "lookup", lookup_plan(step->lookup), "provides", template_plan(step->provides),
                      "each", step->copies ? "file" : NULL);
+}
+
+static bool may_be_key(const struct ow_template *template)
+{
+    static const char *const words[] = {"idempot", "dedup", "key", "token", "nonce", "request"};
+    for (size_t i = 0; template->key && i < OW_COUNT(words); i++)
+        if (strcasestr(template->key, words[i]))
+            return true;
+    for (size_t i = 0; i < template->part_count; i++) {
+        const struct ow_operand *value = &template->parts[i].placeholder.value;
+        if (value->name && (value->source == OW_SOURCE_KEY || value->source == OW_SOURCE_ID))
+            return true;
+    }
+    return false;
+}
+
+/* The plans of those parts that may be the key, each in its place; NULL if there is none. */
+static json_t *keys_plan(const struct ow_template *template)
+{
+    if (may_be_key(template))
+        return template_plan(template);
+    json_t *members = json_object();
+    size_t index = 0;
+    for (const struct ow_template *child = template->first; child; child = child->next) {
+        char *name = child->key ? ow_copy(child->key) : ow_format("%zu", index++);
+        json_object_set_new(members, name, keys_plan(child));
+        free(name);
+    }
+    if (json_object_size(members) > 0)
+        return members;
+    json_decref(members);
+    return NULL;
+}
+
+char *ow_key_fingerprint(const struct ow_call *call)
+{
+    json_t *keys = call->transport == OW_TRANSPORT_HTTP ? keys_plan(call->request) : NULL;
+    for (const struct ow_template *child = call->request->first; keys && child; child = child->next)
+        if (ow_same(child->key, "url") || ow_same(child->key, "method"))
+            add_member(keys, child, OW_PLACE_URL);
+    json_t *plan = keys ? keys : template_plan(call->request);
+    char *fingerprint = ow_format("%.16s", ow_sha256_of_json(plan).text);
+    json_decref(plan);
+    return fingerprint;
 }
 
 struct ow_hex ow_plan_digest(const struct ow_intent *intent)

@@ -5,3 +5,6 @@
 #include "core/intent.h"
 
 struct ow_hex ow_plan_digest(const struct ow_intent *intent);
+
+/* See `fingerprint` in core/intent.h. Ledgers store it too. The caller frees it. */
+char *ow_key_fingerprint(const struct ow_call *call);

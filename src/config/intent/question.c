@@ -44,17 +44,13 @@ static void read_since(struct ow_loader *loader, const struct ow_setting *settin
         ow_read_duration(loader, ow_setting_get(setting, "margin"), OW_HOUR_MS);
 }
 
-struct ow_lookup *ow_read_lookup(struct ow_scope *scope, const struct ow_setting *setting)
+/* `keys` are those that it may have, besides its transport. */
+static struct ow_lookup *read_any_lookup(struct ow_scope *scope, const struct ow_setting *setting,
+                                         const char *const *keys)
 {
-    if (!setting)
-        return NULL;
     struct ow_loader *loader = scope->loader;
     struct ow_lookup *lookup = ow_keep_new(loader->memory, 1, sizeof *lookup);
-    lookup->call =
-        ow_read_call(scope, setting,
-                     OW_WORDS("timeout", "items", "match", "result", "paging",
-                              "absence_is_proof_after", "always", "verdicts", "xml", "since"),
-                     OW_CALL_ASKS);
+    lookup->call = ow_read_call(scope, setting, keys, OW_CALL_ASKS);
     lookup->items = ow_read_pointer(loader, ow_setting_get(setting, "items"));
     lookup->match = ow_read_conditions(scope, ow_setting_get(setting, "match"));
     lookup->result = ow_read_result(loader, ow_setting_get(setting, "result"));
@@ -71,6 +67,36 @@ struct ow_lookup *ow_read_lookup(struct ow_scope *scope, const struct ow_setting
                   "absence proves nothing unless the whole list was read; state \"paging: link\" "
                   "or \"paging: none\" too");
     return lookup;
+}
+
+#define LOOKUP_KEYS "timeout", "items", "match", "result", "paging", "verdicts", "xml", "since"
+
+struct ow_lookup *ow_read_lookup(struct ow_scope *scope, const struct ow_setting *setting)
+{
+    return setting ? read_any_lookup(
+                         scope, setting,
+                         OW_WORDS(LOOKUP_KEYS, "absence_is_proof_after", "always", "ask_first"))
+                   : NULL;
+}
+
+const struct ow_lookup *ow_read_first_lookup(struct ow_scope *scope,
+                                             const struct ow_setting *setting,
+                                             const struct ow_lookup *usual)
+{
+    enum { PAGES_MAX = 20 }; /* Every new operation pays for them. */
+    struct ow_loader *loader = scope->loader;
+    struct ow_lookup *first = NULL;
+    if (setting && setting->kind == OW_NODE_MAP) {
+        first = read_any_lookup(scope, setting, OW_WORDS(LOOKUP_KEYS, "optional"));
+        first->is_optional = ow_read_flag(loader, ow_setting_get(setting, "optional"), false);
+    } else if (ow_read_flag(loader, setting, false)) {
+        first = ow_keep_new(loader->memory, 1, sizeof *first);
+        *first = *usual;
+        first->since.parameter = NULL; /* The effect is older than its operation. */
+    }
+    if (first)
+        first->pages_max = PAGES_MAX;
+    return first;
 }
 
 /* The origin confines the checks, so no caller or service has a say in it. */

@@ -6,4 +6,7 @@
 
 /* These return NULL, or no check, for a NULL setting. */
 struct ow_lookup *ow_read_lookup(struct ow_scope *scope, const struct ow_setting *setting);
+const struct ow_lookup *ow_read_first_lookup(struct ow_scope *scope,
+                                             const struct ow_setting *setting,
+                                             const struct ow_lookup *usual);
 struct ow_check ow_read_check(struct ow_scope *scope, const struct ow_setting *setting);

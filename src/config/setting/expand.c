@@ -148,6 +148,12 @@ static void add_variable(const struct expansion *expansion, const char *name)
         ow_refuse(loader, expansion->node, "the environment variable %s is not set", name);
     } else if (ow_utf8_prefix(value, strlen(value)) < strlen(value)) {
         ow_refuse(loader, expansion->node, "the environment variable %s is not UTF-8 text", name);
+    } else if (!ow_names_credential(name) && ow_webhook_path(name, value)) {
+        const char *path = ow_webhook_path(name, value);
+        ow_secrets_add(loader->secrets, path);
+        add(expansion, OW_PIECE_GIVEN,
+            ow_keep_bytes(loader->memory, value, (size_t)(path - value)));
+        add(expansion, OW_PIECE_SECRET, ow_keep(loader->memory, ow_copy(path)));
     } else {
         bool is_secret = ow_names_credential(name);
         if (is_secret)

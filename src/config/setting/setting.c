@@ -1,5 +1,7 @@
 #include "config/setting/setting.h"
 
+#include "base/json.h"
+
 #include "base/words.h"
 
 void ow_refuse(struct ow_loader *loader, const struct ow_node *at, const char *format, ...)
@@ -93,10 +95,21 @@ bool ow_setting_has(const struct ow_setting *setting, enum ow_piece_kind kind)
     return false;
 }
 
+/* Takes `value`. */
+static json_t *unrounded(json_t *value, const struct ow_node *node)
+{
+    json_t *exact = NULL;
+    if (!json_is_real(value) ||
+        ow_json_parse(node->text, node->length, &exact, &(struct ow_error){0}) != OW_OK)
+        return value;
+    json_decref(value);
+    return exact;
+}
+
 json_t *ow_setting_to_json(struct ow_loader *loader, const struct ow_setting *setting)
 {
     if (setting->is_typed)
-        return ow_node_to_json(setting->origin);
+        return unrounded(ow_node_to_json(setting->origin), setting->origin);
     if (setting->kind == OW_NODE_SCALAR)
         return json_string_nocheck(ow_setting_text(loader, setting));
     json_t *value = setting->kind == OW_NODE_MAP ? json_object() : json_array();

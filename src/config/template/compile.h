@@ -9,6 +9,7 @@ struct ow_scope {
     const char *ca_file;    /* The destination's. */
     json_t *results;        /* Its keys are the result fields of the steps so far. */
     json_t *reads;          /* And these, of the route's preliminaries so far. */
+    json_t *used_results;   /* And these, the result fields that were used; may be NULL. */
     json_t *schema;         /* Of the content. */
     json_t *article_fields; /* Its keys are those that were used; may be NULL if none may be. */
     bool has_item;          /* Inside a step or a preliminary with `each`. */

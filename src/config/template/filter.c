@@ -6,6 +6,7 @@
 #include <utf8proc.h>
 
 #include "base/date.h"
+#include "base/digest.h"
 #include "base/json.h"
 #include "base/json_write.h"
 #include "base/mailbox.h"
@@ -202,7 +203,7 @@ static enum ow_code list(const struct ow_filter_input *input, json_t **out, stru
     json_t *words = json_array();
     for (size_t i = 0; i < count; i++) {
         const json_t *item = is_list ? json_array_get(input->value, i) : input->value;
-        if (json_is_array(item) || json_is_object(item)) {
+        if (ow_json_depth(item) > 0) {
             json_decref(words);
             return ow_fail(err, OW_INVALID, "must be a list of words, such as [one, two]");
         }
@@ -294,6 +295,50 @@ static enum ow_code matches(const struct ow_filter_input *input, json_t **out, s
                               "cannot be matched: the pattern is no POSIX extended expression");
 }
 
+bool ow_filter_pattern_is_valid(const char *pattern)
+{
+    regex_t compiled;
+    bool is_valid = regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB) == 0;
+    if (is_valid)
+        regfree(&compiled);
+    return is_valid;
+}
+
+static enum ow_code sha256(const struct ow_filter_input *input, json_t **out, struct ow_error *err)
+{
+    (void)err;
+    struct ow_text text = spell(input->value);
+    *out = json_string(ow_sha256(ow_text_string(&text), text.length).text);
+    ow_text_free(&text);
+    return OW_OK;
+}
+
+/* Drops the first stretch from one text through another. */
+static enum ow_code cut(const struct ow_filter_input *input, json_t **out, struct ow_error *err)
+{
+    struct ow_text text;
+    struct ow_text rest = {0};
+    if (spell_without_nul(input->value, &text, err) != OW_OK)
+        return err->code;
+    const char *from = json_string_value(input->arguments[0]);
+    const char *through = json_string_value(input->arguments[1]);
+    const char *start = from && through ? strstr(ow_text_string(&text), from) : NULL;
+    const char *end = start ? strstr(start + strlen(from), through) : NULL;
+    if (end)
+        ow_text_add_bytes(&rest, ow_text_string(&text), (size_t)(start - ow_text_string(&text)));
+    ow_text_add(&rest, end ? end + strlen(through) : ow_text_string(&text));
+    return give(&text, &rest, out);
+}
+
+static enum ow_code within(const struct ow_filter_input *input, json_t **out, struct ow_error *err)
+{
+    (void)err;
+    const char *part = json_string_value(input->value);
+    const char *whole = json_string_value(input->arguments[0]);
+    *out = json_boolean(part && whole && strstr(whole, part));
+    return OW_OK;
+}
+
 static enum ow_code pick(const struct ow_filter_input *input, json_t **out, struct ow_error *err)
 {
     (void)err;
@@ -319,6 +364,9 @@ const struct ow_filter ow_filters[] = {
     {"entities", 1, false, entities},
     {"shell", 0, false, shell},
     {"replace", 2, false, replace},
+    {"cut", 2, false, cut},
+    {"sha256", 0, false, sha256},
+    {"within", 1, false, within},
     {"list", 0, true, list},
     {"first", 0, false, ow_filter_first},
     {"pluck", 1, false, ow_filter_pluck},

@@ -120,6 +120,9 @@ static void compile_name(struct ow_scope *scope, const struct ow_node *at,
         ow_schema_add_field(scope->schema, fields, is_required);
     if (source == OW_SOURCE_RESULT)
         check_field(loader, at, name, scope->results, "an earlier step");
+    if (source == OW_SOURCE_RESULT || source == OW_SOURCE_LAST)
+        json_object_setn_new(scope->used_results, fields + 1, strcspn(fields + 1, "."),
+                             json_true());
     if (source == OW_SOURCE_READ)
         check_field(loader, at, name, scope->reads, "a request in `before`");
     if (source == OW_SOURCE_ITEM && !scope->has_item)

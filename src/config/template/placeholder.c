@@ -68,6 +68,9 @@ static struct ow_filter_use *take_filter(struct ow_loader *loader, const struct 
     size_t count = 0;
     while (count < wanted && take_argument(loader, rest, &use->arguments[count]))
         count++;
+    const char *pattern = ow_same(use->filter->name, "matches") ? use->arguments[0].text : NULL;
+    if (pattern && !ow_filter_pattern_is_valid(pattern))
+        ow_refuse(loader, at, "the pattern of \"matches\" is no POSIX extended expression");
     if (count == wanted && strchr("|}", **rest))
         return use;
     ow_refuse(loader, at,

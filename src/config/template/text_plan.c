@@ -56,9 +56,7 @@ static void add_secret_origins(json_t *plan, const struct ow_setting *setting)
     for (const struct ow_piece *piece = setting->pieces; piece; piece = piece->next) {
         if (piece->kind != OW_PIECE_SECRET || !ow_is_web_address(piece->text))
             continue;
-        char *url = ow_without_url_credentials(piece->text, NULL);
-        char *host = strstr(url, "://") + strlen("://");
-        host[strcspn(host, "/?#")] = '\0';
+        char *url = ow_url_origin(piece->text);
         json_array_append_new(plan, json_string_nocheck(url));
         free(url);
     }

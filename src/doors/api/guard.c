@@ -1,6 +1,7 @@
 #include "doors/api/guard.h"
 
 #include <errno.h>
+#include <event2/bufferevent.h>
 #include <fcntl.h>
 #include <string.h>
 #include <strings.h>
@@ -10,6 +11,7 @@
 
 #include "base/digest.h"
 #include "base/file.h"
+#include "base/platform.h"
 
 enum { TOKEN_DIGITS = 64, TOKEN_BYTES_MIN = 16, TOKEN_FILE_BYTES_MAX = 4096, TOKEN_MODE = 0600 };
 
@@ -120,8 +122,15 @@ enum ow_code ow_guard_authenticate(const struct ow_guard *guard, struct evhttp_r
     if (guard->config->caller_count > 0)
         return authenticate_caller(guard->config, token, out, err);
     *out = (struct ow_actor){.caller = OW_LOCAL_CALLER};
-    if (!authorization)
+    struct bufferevent *stream =
+        evhttp_connection_get_bufferevent(evhttp_request_get_connection(request));
+    if (!authorization && ow_peer_is_own_user(bufferevent_getfd(stream)))
         return OW_OK;
+    if (!authorization)
+        return ow_fail(
+            err, OW_UNAUTHENTICATED,
+            "only the user who runs this server needs no token; send `Authorization: Bearer TOKEN` "
+            "with the one in LEDGER.token, or give the server `callers`");
     if (!token ||
         !(ow_same_secret(token, guard->token) || ow_same_secret(token, guard->link_token.text)))
         return ow_fail(err, OW_UNAUTHENTICATED,

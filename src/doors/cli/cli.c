@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/descriptors.h"
 #include "base/platform.h"
 #include "doors/cli/command.h"
 #include "doors/cli/help.h"
@@ -23,7 +24,8 @@ enum ow_code ow_cli_configure(struct ow_cli *cli, struct ow_error *err)
 {
     const struct ow_config_source source = {.path = ow_cli_option(cli, OW_OPTION_CONFIG),
                                             .ledger = ow_cli_option(cli, OW_OPTION_LEDGER),
-                                            .program = cli->program};
+                                            .program = cli->program,
+                                            .guard = cli->guard};
     return cli->config ? OW_OK : ow_config_load(&source, &cli->config, err);
 }
 
@@ -39,6 +41,14 @@ static enum ow_exit run(struct ow_cli *cli, int count)
     if (cli->options[OW_OPTION_HELP]) {
         ow_help_command(&cli->out, cli->command);
         return OW_EXIT_OK;
+    }
+    if (!ow_has_descriptors_needed())
+        ow_raise_descriptor_limit();
+    if (!ow_has_descriptors_needed()) {
+        ow_fail(&err, OW_UNAVAILABLE,
+                "too many open files: onceward needs %d descriptors to spare; raise `ulimit -n`",
+                OW_DESCRIPTORS_NEEDED);
+        return ow_show_error(cli, &err);
     }
     cli->program = ow_own_path();
     if (!cli->program) {

@@ -121,7 +121,7 @@ const struct ow_command ow_commands[] = {
                        "until it expires. The operation then goes on.",
         .examples = {"approve post-7 --caller assistant --version sha256:..."},
         .needs = WITH(VERSION),
-        .takes = DRIVES | WITH(NOTE),
+        .takes = DRIVES | WITH(NOTE) | WITH(REVISION),
         .option_help = {ABOUT(NOTE) = "a remark, for the evidence"},
         .run = ow_run_action,
     },
@@ -224,9 +224,10 @@ const struct ow_command ow_commands[] = {
         .description =
             "What was open in the backup may have been sent since, so it becomes unknown "
             "until it is looked up or resolved. What came after the backup is not known "
-            "at all, and a repeat of it would be sent again.",
-        .examples = {"restore backups/monday.db", "restore --in-place"},
-        .takes = ON_THE_LEDGER | WITH(IN_PLACE),
+            "at all, so nothing new is sent until you have looked at the destinations and said "
+            "--confirm.",
+        .examples = {"restore backups/monday.db", "restore --confirm", "restore --in-place"},
+        .takes = ON_THE_LEDGER | WITH(IN_PLACE) | WITH(CONFIRM) | WITH(EMPTY),
         .run = ow_run_restore,
     },
     {

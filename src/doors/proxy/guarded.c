@@ -11,6 +11,8 @@ struct guarded {
     struct ow_proxy *proxy;
     struct ow_exchange *exchange;
     struct ow_text request;
+    struct ow_key key;
+    bool compares_bytes;
     struct ow_relayed_attempt attempt;
     struct ow_forward *forward;
 
@@ -83,9 +85,17 @@ static void on_ended(void *context, enum ow_ending ending, const char *trouble)
                      &(struct ow_listener){.reply = on_recorded, .context = guarded});
 }
 
+static void ask_engine(struct guarded *guarded);
+
 static void on_reply(void *context, const struct ow_reply *reply)
 {
     struct guarded *guarded = context;
+    /* A ledger may know the key by the bytes of a body that can now be read. */
+    if (reply->err->code == OW_ID_REUSED && !guarded->compares_bytes) {
+        guarded->compares_bytes = true;
+        ask_engine(guarded);
+        return;
+    }
     if (!reply->attempt.number) {
         ow_answer_unsent(guarded->exchange, reply);
         free_guarded(guarded);
@@ -97,6 +107,21 @@ static void on_reply(void *context, const struct ow_reply *reply)
     guarded->attempt = reply->attempt;
     guarded->forward =
         ow_forward_start(guarded->proxy->upstream, &request, reply->attempt.deadline_at, &listener);
+}
+
+static void ask_engine(struct guarded *guarded)
+{
+    const struct ow_proxy *proxy = guarded->proxy;
+    struct ow_message message;
+    ow_message_read(&guarded->request, &message);
+    json_t *content = ow_key_content(&message, guarded->compares_bytes);
+    struct ow_version version = ow_version_of(content);
+    const struct ow_identity identity = {
+        guarded->key.caller, guarded->key.id, proxy->destination, "request", "", version.text};
+    ow_engine_relay(proxy->daemon.engine, &identity, content, proxy->route,
+                    proxy->options->scope_header != NULL,
+                    &(struct ow_listener){.reply = on_reply, .context = guarded});
+    json_decref(content);
 }
 
 void ow_proxy_guard(struct ow_proxy *proxy, struct ow_exchange *exchange, struct ow_text request)
@@ -111,14 +136,7 @@ void ow_proxy_guard(struct ow_proxy *proxy, struct ow_exchange *exchange, struct
         return;
     }
     struct guarded *guarded = ow_alloc(1, sizeof *guarded);
-    *guarded = (struct guarded){.proxy = proxy, .exchange = exchange, .request = request};
-
-    json_t *content = ow_key_content(&message);
-    struct ow_version version = ow_version_of(content);
-    const struct ow_identity identity = {key.caller, key.id, proxy->destination,
-                                         "request",  "",     version.text};
-    ow_engine_relay(proxy->daemon.engine, &identity, content, proxy->route,
-                    proxy->options->scope_header != NULL,
-                    &(struct ow_listener){.reply = on_reply, .context = guarded});
-    json_decref(content);
+    *guarded =
+        (struct guarded){.proxy = proxy, .exchange = exchange, .request = request, .key = key};
+    ask_engine(guarded);
 }

@@ -146,12 +146,14 @@ static bool is_json(const struct ow_message *request)
 }
 
 /* A body that is not the JSON that it claims to be is the upstream's to refuse. */
-static struct ow_hex digest_of(const struct ow_message *request)
+static struct ow_hex digest_of(const struct ow_message *request, bool as_bytes)
 {
     struct ow_text compared = {0};
     ow_text_add(&compared, request->second);
     ow_text_add(&compared, "\n");
-    json_t *body = is_json(request) ? ow_scan_document(request->body, request->body_length) : NULL;
+    json_t *body = !as_bytes && is_json(request)
+                       ? ow_scan_document(request->body, request->body_length)
+                       : NULL;
     if (body)
         ow_text_add_canonical_json(&compared, body);
     else
@@ -162,13 +164,13 @@ static struct ow_hex digest_of(const struct ow_message *request)
     return digest;
 }
 
-json_t *ow_key_content(const struct ow_message *request)
+json_t *ow_key_content(const struct ow_message *request, bool as_bytes)
 {
     char *path = ow_excerpt(request->second, strcspn(request->second, "?"), SHOWN_PATH_BYTES_MAX);
     json_t *content = json_object();
     ow_json_set_text(content, "method", request->first);
     ow_json_set_text(content, "path", path);
-    ow_json_set_text(content, "digest", digest_of(request).text);
+    ow_json_set_text(content, "digest", digest_of(request, as_bytes).text);
     free(path);
     return content;
 }

@@ -17,5 +17,5 @@ enum ow_code ow_key_read(const struct ow_message *request, const struct ow_proxy
                          struct ow_key *out, struct ow_error *err);
 
 /* A new {method, path, digest}. The query and the body may hold secrets, so only the digest has
- * them. */
-json_t *ow_key_content(const struct ow_message *request);
+ * them. With `as_bytes`, the body is not read in any way. */
+json_t *ow_key_content(const struct ow_message *request, bool as_bytes);

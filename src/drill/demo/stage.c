@@ -17,7 +17,8 @@ enum ow_code ow_stage_start(struct ow_stage *stage, json_t *document, struct ow_
 {
     char *path = ow_format("%s/%s/onceward.yaml", stage->theatre->folder, ow_random_hex(16).text);
     char *text = ow_json_write(document);
-    struct ow_config_source source = {.path = path, .program = stage->theatre->program};
+    struct ow_config_source source = {
+        .path = path, .program = stage->theatre->program, .is_temporary = true};
     enum ow_code code = ow_file_write(path, text, strlen(text), 0600, err);
     if (code == OW_OK)
         code = ow_config_load(&source, &stage->config, err);

@@ -24,6 +24,7 @@ static void looked(void *context, const struct ow_sighting *sighting)
 {
     struct inquiry *inquiry = context;
     struct ow_count *count = inquiry->count;
+    count->has_turned_page = sighting->pages > 1;
     count->effects = json_copy(sighting->matches);
     count->was_asked = sighting->finding == OW_LOOKUP_NO_MATCH ||
                        (sighting->finding == OW_LOOKUP_FOUND && !sighting->is_partial);
@@ -175,6 +176,13 @@ struct ow_count ow_count_effects(struct ow_ground *ground, const struct ow_inten
         look_until_settled(ground, step->lookup, &of_step, traffic, is_named_once, &count);
     else
         count.gap = ow_copy("it has no lookup");
+    if (count.was_asked && step->lookup->items &&
+        (step->lookup->follows_links || step->lookup->page_token.pointer)) {
+        char *name = ow_format("%s.%s", intent->name, step->name);
+        if (!json_is_true(json_object_get(ground->paged, name)))
+            json_object_set_new(ground->paged, name, json_boolean(count.has_turned_page));
+        free(name);
+    }
     if (count.was_asked && !step->lookup->items && traffic->taken > 1 && !is_named_once)
         count.gap = ow_copy("its lookup has no `items`, so it would not show a second one");
     if (json_array_size(count.effects) < 2 && json_array_size(traffic->results) > 1 &&

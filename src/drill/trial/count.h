@@ -9,7 +9,8 @@
 struct ow_count {
     json_t *effects; /* The result of each one that was found; may be NULL. */
     bool was_asked;  /* The lookup gave a whole answer. */
-    char *gap;       /* Why there may be more effects than were found; NULL if there cannot be. */
+    bool has_turned_page;
+    char *gap; /* Why there may be more effects than were found; NULL if there cannot be. */
 };
 
 /* `values` are the operation's, with any key. It waits for an effect that `traffic` should have

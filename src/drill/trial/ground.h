@@ -11,7 +11,9 @@ struct ow_ground {
     char *folder;
     struct ow_hex mark; /* In all that this drill makes. */
     size_t trials;
-    int64_t lag_ms;  /* The longest that an effect has taken to show. */
+    int64_t lag_ms; /* The longest that an effect has taken to show. */
+    /* From "INTENT.STEP", for each lookup that has pages, to whether one ever read a second. */
+    json_t *paged;
     json_t *results; /* From each that the service has given to the id that got it first. */
 };
 

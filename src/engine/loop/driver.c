@@ -67,6 +67,7 @@ void ow_driver_free(struct ow_driver *driver)
         event_free(driver->timer);
     ow_ledger_recycle(driver->engine->ledger, &driver->operation);
     json_decref(driver->content);
+    json_decref(driver->credentials);
     json_decref(driver->rendering);
     for (struct ow_unrecorded *each; (each = STAILQ_FIRST(&driver->unrecorded));
          unrecorded_free(each))
@@ -130,7 +131,7 @@ void ow_driver_settle(struct ow_driver *driver)
 static void make_move(struct ow_driver *driver, struct ow_turn *turn)
 {
     const struct ow_decision *decision = &turn->decision;
-    bool is_watched = !LIST_EMPTY(&driver->waiters);
+    bool is_awaited = !driver->at_rest && !LIST_EMPTY(&driver->waiters);
     if (driver->timer && STAILQ_EMPTY(&driver->unrecorded))
         evtimer_del(driver->timer);
     switch (decision->move) {
@@ -151,10 +152,10 @@ static void make_move(struct ow_driver *driver, struct ow_turn *turn)
     case OW_MOVE_WAIT:
         if (!turn->needs_slot)
             wake_in(driver, ow_earlier(decision->until_at - ow_now(),
-                                       is_watched ? SLEEP_WATCHED_MS_MAX : INT64_MAX));
+                                       is_awaited ? SLEEP_WATCHED_MS_MAX : INT64_MAX));
         break;
     case OW_MOVE_AWAIT_VERDICT:
-        if (is_watched && driver->sends == 0)
+        if (is_awaited && driver->sends == 0)
             wake_in(driver, WATCH_MS);
         break;
     }
@@ -170,6 +171,10 @@ void ow_driver_take_over(struct ow_engine *engine, struct ow_turn *turn,
     driver->operation = turn->operation;
     turn->operation = NULL;
     driver->intent = turn->intent;
+    if (driver->credentials)
+        json_object_update(driver->credentials, turn->credentials);
+    else
+        driver->credentials = json_incref(turn->credentials);
     if (!driver->content && !turn->client_route)
         driver->content = json_incref(turn->content);
     if (driver->slot)
@@ -178,7 +183,9 @@ void ow_driver_take_over(struct ow_engine *engine, struct ow_turn *turn,
         driver->slot = turn->slot;
     turn->slot = NULL;
     driver->needs_slot = turn->needs_slot;
-    driver->at_rest = turn->decision.move == OW_MOVE_STOP;
+    /* One that is only watched keeps nobody waiting, but for a check that is due. */
+    driver->at_rest = turn->decision.move == OW_MOVE_STOP ||
+                      (driver->operation->facts.complete && turn->decision.move != OW_MOVE_CHECK);
     make_move(driver, turn);
     ow_driver_settle(driver);
 }
@@ -258,8 +265,10 @@ void ow_driver_turn(struct ow_driver *driver, const struct ow_news *news,
 {
     struct ow_unrecorded *copy = news ? ow_alloc(1, sizeof *copy) : NULL;
     if (copy)
-        copy->news =
-            (struct ow_news){.entry = ow_entry_copy(&news->entry), .began_at = news->began_at};
+        copy->news = (struct ow_news){
+            .entry = ow_entry_copy(&news->entry), .began_at = news->began_at, .clock = news->clock};
+    if (copy && news->entry.kind == OW_ENTRY_VERDICT && news->entry.verdict == OW_VERDICT_UNKNOWN)
+        copy->news.entry.clock = ow_clock_now();
     if (copy && news->answer.bytes)
         ow_text_add_bytes(&copy->news.answer, news->answer.bytes, news->answer.length);
     queue_turn(driver, copy, waiting);

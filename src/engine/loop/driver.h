@@ -14,7 +14,8 @@ struct ow_driver {
     struct ow_operation *operation; /* As of the latest turn; NULL if nothing here reads it. */
     const struct ow_intent *intent;
     json_t *content;
-    json_t *rendering; /* See article/rendering.h. */
+    json_t *credentials; /* Those of its turns. */
+    json_t *rendering;   /* See article/rendering.h. */
 
     struct ow_slots *slot;   /* Where it has one. It keeps that from one move to the next. */
     struct ow_slots *sought; /* Where it waits for one. */

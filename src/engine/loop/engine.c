@@ -1,7 +1,9 @@
 /* The engine's life: opening, taking up what other processes left, and stopping. */
+#include "config/witness.h"
 #include "core/relay.h"
 #include "engine/loop/driver.h"
 #include "engine/loop/slots.h"
+#include "engine/transactions/restoration.h"
 #include "engine/transactions/target.h"
 
 /* A sweep is bounded, since each operation takes more memory in its turn than while it waits. */
@@ -94,12 +96,40 @@ void ow_engine_stop(struct ow_engine *engine, void (*stopped)(void *context), vo
     event_active(engine->wind_down, EV_TIMEOUT, 0);
 }
 
-static enum ow_code check_targets(struct ow_store *store, void *context, struct ow_error *err)
+static enum ow_code take_stock(struct ow_store *store, void *context, struct ow_error *err)
 {
-    const struct ow_config *config = ((const struct ow_engine *)context)->config;
+    struct ow_engine *engine = context;
+    const struct ow_config *config = engine->config;
     for (size_t i = 0; i < config->destination_count; i++)
         if (ow_target_check(store, &config->destinations[i], err) != OW_OK)
             return err->code;
+    return ow_ledger_age_read(store, ow_now(), &engine->blank.age, err);
+}
+
+/* To a ledger that was made anew, every old id would be new. */
+static enum ow_code open_ledger(struct ow_engine *engine, bool only_reads, struct ow_error *err)
+{
+    const struct ow_config *config = engine->config;
+    bool was_in_use = ow_witness_has_seen(config);
+    unsigned opening =
+        (was_in_use ? OW_OPEN_EXISTING : OW_OPEN_OR_MAKE) | (only_reads ? OW_OPEN_TO_READ : 0);
+    enum ow_code code = ow_ledger_open(engine->loop, config->ledger, opening, &engine->ledger, err);
+    if (code == OW_OK)
+        code = ow_ledger_run_now(engine->ledger, OW_READS, take_stock, engine, err);
+    if (code == OW_NOT_FOUND || (code == OW_OK && was_in_use && engine->blank.age.is_empty))
+        return ow_fail(
+            err, OW_UNAVAILABLE,
+            "the ledger %s had operations, and is now missing or empty. A new one would send them "
+            "again, so none was made. Put it back, or fill it from a backup with `onceward restore "
+            "FILE`, or start afresh on purpose with `onceward restore --empty`",
+            config->ledger_name);
+    if (code != OW_OK)
+        return code;
+    if (!engine->blank.age.is_empty)
+        ow_witness_note(config);
+    ow_witness_note_guard(config);
+    if (config->is_temporary)
+        engine->blank.age.is_new_until_at = 0;
     return OW_OK;
 }
 
@@ -127,10 +157,9 @@ enum ow_code ow_engine_open(struct event_base *loop, const struct ow_engine_opti
     STAILQ_INIT(&engine->uninspected);
     ow_slots_make(engine);
     *out = NULL;
-    if (ow_ledger_open(loop, config->ledger, &engine->ledger, err) != OW_OK ||
-        ow_ledger_run_now(engine->ledger, OW_READS, check_targets, engine, err) != OW_OK ||
+    if (open_ledger(engine, options->only_reads, err) != OW_OK ||
         (options->reads_apart &&
-         ow_ledger_open(loop, config->ledger, &engine->reader, err) != OW_OK)) {
+         ow_ledger_open(loop, config->ledger, OW_OPEN_EXISTING, &engine->reader, err) != OW_OK)) {
         ow_engine_close(engine);
         return err->code;
     }

@@ -2,6 +2,7 @@
 
 #include <assert.h>
 
+#include "config/witness.h"
 #include "engine/loop/slots.h"
 #include "report/report.h"
 
@@ -30,6 +31,7 @@ static enum ow_code work(struct ow_store *store, void *context, struct ow_error 
     struct ow_job *job = context;
     job->tx.store = store;
     job->tx.now = ow_now();
+    job->tx.clock = ow_clock_now();
     return job->refusal.code == OW_OK ? job->kind->work(job, err) : OW_OK;
 }
 
@@ -38,7 +40,8 @@ static void done(void *context, const struct ow_error *err)
     struct ow_job *job = context;
     struct ow_engine *engine = job->engine;
     if (err->code == OW_OK) {
-        engine->counts.accepted += job->turn.is_new;
+        if (job->turn.is_new && engine->counts.accepted++ == 0 && engine->blank.age.is_empty)
+            ow_witness_note(engine->config);
         ow_concerns_tell(engine, job->tx.concerns);
     }
     json_decref(job->tx.concerns);
@@ -108,6 +111,9 @@ json_t *ow_reply_to_json(const struct ow_reply *reply)
     if (reply->err->code != OW_OK)
         return json_pack("{ss ss}", "code", ow_code_name(reply->err->code), "detail",
                          reply->err->message);
-    return reply->document ? json_incref(reply->document)
-                           : ow_record_of(reply->operation, reply->intent, reply->replayed);
+    if (reply->document)
+        return json_incref(reply->document);
+    json_t *record = ow_record_of(reply->operation, reply->intent, reply->replayed);
+    json_object_update_existing(json_object_get(record, "result"), reply->credentials);
+    return record;
 }

@@ -16,8 +16,10 @@ struct ow_move_in_progress {
     enum ow_move kind;
     const struct ow_step *step;
     const struct ow_route *route;
+    const struct ow_lookup *lookup;
     size_t attempts; /* So far; a send is the last of them. */
     int64_t began_at;
+    struct ow_clock clock;
     int64_t deadline_at;
     struct ow_hex key;
     struct ow_bindings bindings;
@@ -28,6 +30,7 @@ struct ow_move_in_progress {
     struct ow_checking checking;
     bool withheld;
     bool is_recheck;
+    bool is_first;
 };
 
 static void move_free(struct ow_move_in_progress *move)
@@ -53,8 +56,9 @@ void ow_moves_drop(struct ow_driver *driver)
 static void report(struct ow_move_in_progress *move, struct ow_entry entry)
 {
     entry.at = ow_now();
-    ow_driver_turn(move->driver, &(struct ow_news){.entry = entry, .began_at = move->began_at},
-                   NULL);
+    ow_driver_turn(
+        move->driver,
+        &(struct ow_news){.entry = entry, .began_at = move->began_at, .clock = move->clock}, NULL);
     json_decref(entry.about);
     move_free(move);
 }
@@ -104,6 +108,7 @@ static void looked(void *context, const struct ow_sighting *sighting)
                                    .until_at = ow_quiet_until(sighting->retry_after_ms),
                                    .attempt = move->attempts,
                                    .step = move->step->name,
+                                   .is_first = move->is_first,
                                    .finding = sighting->finding,
                                    .detail = sighting->detail,
                                    .values = sighting->matches});
@@ -186,7 +191,7 @@ static void dispatch(struct ow_move_in_progress *move, json_t *request, const js
     else if (move->kind == OW_MOVE_SEND)
         ow_routes_send(routes, &sending, sent, move);
     else if (move->kind == OW_MOVE_LOOK)
-        ow_routes_look(routes, move->step->lookup, &question, looked, move);
+        ow_routes_look(routes, move->lookup, &question, looked, move);
     else
         check(move, &question);
 }
@@ -200,8 +205,8 @@ static void make(struct ow_move_in_progress *move, const json_t *read)
         request_template = move->route->call.request;
         conditions_template = NULL;
     } else if (move->kind == OW_MOVE_LOOK) {
-        request_template = move->step->lookup->call.request;
-        conditions_template = move->step->lookup->match;
+        request_template = move->lookup->call.request;
+        conditions_template = move->lookup->match;
     }
 
     struct ow_error err = {0};
@@ -292,7 +297,7 @@ static bool give_up_if_blind(struct ow_move_in_progress *move)
 {
     const struct ow_driver *driver = move->driver;
     const struct ow_identity *identity = &driver->operation->identity;
-    if (move->step->lookup->needs_wrapped_server &&
+    if (move->lookup->needs_wrapped_server &&
         !ow_same(driver->engine->wrapped_server, identity->destination))
         give_up(move, "only a running `onceward wrap` of its name can ask that server");
     else if (ow_lookup_needs_hidden(driver->intent, identity, driver->content))
@@ -316,13 +321,16 @@ void ow_move_start(struct ow_driver *driver, struct ow_turn *turn)
         .step = step,
         .route = decision->route,
         .attempts = driver->operation->facts.attempt_count,
+        .lookup = decision->entry.is_first ? step->first_lookup : step->lookup,
+        .is_first = decision->entry.is_first,
         .began_at = ow_now(),
+        .clock = ow_clock_now(),
         .deadline_at = decision->entry.until_at,
         .key = ow_key_of(&driver->operation->identity, step->name),
         .last_result = json_incref(turn->last_result),
         .previous = json_incref(turn->previous),
         .spool = turn->spool,
-        .is_recheck = turn->is_recheck,
+        .is_recheck = turn->is_recheck || decision->entry.is_recheck,
     };
     turn->spool = NULL;
     LIST_INSERT_HEAD(&driver->moves, move, link);

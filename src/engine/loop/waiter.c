@@ -95,6 +95,7 @@ static void answer(struct ow_waiter *waiter)
         listener->reply(listener->context, &(struct ow_reply){.err = &no_error,
                                                               .operation = driver->operation,
                                                               .intent = driver->intent,
+                                                              .credentials = driver->credentials,
                                                               .replayed = waiter->replayed});
         waiter_free(waiter);
     } else if (waiter->is_recheck && driver->engine->stopping) {

@@ -2,9 +2,10 @@
 #include "base/json.h"
 #include "base/words.h"
 #include "core/hold.h"
-#include "core/revision.h"
 #include "engine/transactions/input.h"
 #include "engine/transactions/requests.h"
+#include "engine/transactions/restoration.h"
+#include "engine/transactions/review.h"
 #include "engine/transactions/subject.h"
 #include "engine/transactions/tool_calls.h"
 
@@ -108,7 +109,8 @@ static enum ow_code readmit(struct ow_transaction *tx, enum ow_action_kind kind,
                             const struct ow_turn *turn, struct ow_error *err)
 {
     if ((kind == OW_ACTION_RETRY &&
-         ow_subject_allows_retry(tx, turn->operation, turn->intent, err) != OW_OK) ||
+         (ow_gap_check(tx, err) != OW_OK ||
+          ow_subject_allows_retry(tx, turn->operation, turn->intent, err) != OW_OK)) ||
         ow_subject_admit(tx, turn->operation, turn->intent, err) != OW_OK)
         return err->code;
     return ow_subject_supersede(tx, turn->operation, turn->intent, err);
@@ -156,10 +158,8 @@ enum ow_code ow_action_run(struct ow_transaction *tx, const struct ow_action_req
     if (ow_operation_find(tx, &request->actor, &request->reference, &operation, err) != OW_OK)
         return err->code;
     ow_turn_hold(tx, turn, operation);
-    if (json_is_integer(seen) && json_integer_value(seen) != (json_int_t)ow_revision_of(operation))
-        return ow_fail(err, OW_WRONG_STATE,
-                       "cannot %s %s: it has changed since you saw it; look again",
-                       ow_action_names[request->kind], operation->identity.id);
+    if (ow_review_check(tx->store, operation, turn->intent, request->kind, seen, err) != OW_OK)
+        return err->code;
     enum ow_code code =
         request->kind == OW_ACTION_RESUME
             ? ow_turn_resume(tx, turn, by, ow_json_text(request->body, "note"), request->waits, err)

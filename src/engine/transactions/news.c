@@ -23,15 +23,18 @@ static enum ow_code add_verdict(struct ow_transaction *tx, struct ow_turn *turn,
     json_decref(result);
     /* A denial is noted to bar a step's other routes, and a relayed step has none. */
     bool has_routes = !turn->intent || !turn->intent->is_relayed;
-    return has_routes ? ow_denials_note(tx->store, &operation->identity, &entry, err) : OW_OK;
+    return has_routes ? ow_denials_note(tx->store, &operation->identity, turn->intent, &entry, err)
+                      : OW_OK;
 }
 
 static enum ow_code add_lookup(struct ow_transaction *tx, struct ow_turn *turn,
-                               struct ow_entry entry, int64_t began_at, struct ow_error *err)
+                               const struct ow_news *news, struct ow_error *err)
 {
+    struct ow_entry entry = news->entry;
     const struct ow_look look = {
         .step = ow_intent_step(turn->intent, entry.step),
-        .began_at = began_at,
+        .began_at = news->began_at,
+        .clock = news->clock,
         .attempts_before = entry.attempt,
         .finding = entry.finding,
     };
@@ -44,8 +47,14 @@ static enum ow_code add_lookup(struct ow_transaction *tx, struct ow_turn *turn,
         json_array_append_new(matches, match);
     }
     entry.values = matches;
-    entry.attempt = ow_attempts_looked_at(&turn->operation->facts, &look);
-    entry.absent_through = ow_absent_through(&turn->operation->facts, turn->intent, &look);
+    if (!entry.is_first) {
+        entry.attempt = ow_attempts_looked_at(&turn->operation->facts, &look);
+        entry.absent_through = ow_absent_through(&turn->operation->facts, turn->intent, &look);
+    } else if (matches) { /* With no attempt, nothing else says what the step is. */
+        entry.item = look.step->item;
+        entry.reaches = look.step->reaches;
+        entry.creates = look.step->creates;
+    }
     if (code == OW_OK)
         ow_operation_append(turn->operation, &entry);
     json_decref(matches);
@@ -65,7 +74,7 @@ enum ow_code ow_news_record(struct ow_transaction *tx, struct ow_turn *turn, int
     if (news && news->entry.kind == OW_ENTRY_VERDICT)
         code = add_verdict(tx, turn, news->entry, err);
     else if (news && news->entry.kind == OW_ENTRY_LOOKUP)
-        code = add_lookup(tx, turn, news->entry, news->began_at, err);
+        code = add_lookup(tx, turn, news, err);
     else if (news)
         ow_operation_append(operation, &news->entry);
     ow_turn_hold(tx, turn, operation);

@@ -3,6 +3,7 @@
 
 #include "config/wrapped.h"
 #include "engine/transactions/requests.h"
+#include "engine/transactions/restoration.h"
 #include "engine/transactions/tool_calls.h"
 
 /* A client cannot wait in line, so its slot is taken before anything is written. */
@@ -11,6 +12,8 @@ static enum ow_code take_slot(struct ow_transaction *tx, struct ow_turn *turn, s
     struct ow_slots *slots = ow_slots_of(tx, &ow_relayed_intent);
     if (!turn->may_start)
         return ow_fail(err, OW_UNAVAILABLE, "onceward is stopping, and nothing was sent");
+    if (ow_gap_check(tx, err) != OW_OK)
+        return err->code;
     turn->has_slot = ow_slots_take(slots);
     if (!turn->has_slot)
         return ow_fail(

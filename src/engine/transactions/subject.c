@@ -1,6 +1,7 @@
 #include "engine/transactions/subject.h"
 
 #include "core/hold.h"
+#include "core/watch.h"
 #include "engine/transactions/subject_memory.h"
 #include "report/report.h"
 
@@ -130,6 +131,35 @@ enum ow_code ow_subject_survey(struct ow_transaction *tx, const struct ow_operat
                : code;
 }
 
+enum ow_code ow_subject_survey_for_watch(struct ow_transaction *tx,
+                                         const struct ow_operation *operation,
+                                         const struct ow_intent *intent,
+                                         struct ow_surroundings *around, struct ow_error *err)
+{
+    struct ow_selection others;
+    if (!ow_replacing(operation, intent, &others) || !operation->facts.passed_at)
+        return OW_OK;
+    others.marks = OW_MARK_TOUCHED;
+    if (operation->facts.complete)
+        return has_any(tx->store, others, &around->overtaken, err);
+
+    others = ow_on_subject(&operation->identity, OW_MARK_SENT);
+    others.before_serial = operation->serial;
+    /* A complete one has taken over the watch of all before it. */
+    for (bool is_enough = false; !is_enough;) {
+        struct ow_operation *older = NULL;
+        if (ow_store_newest(tx->store, others, &older, err) != OW_OK)
+            return err->code;
+        int64_t until_at = older ? ow_watch_needed_until(&older->facts) : 0;
+        if (until_at > ow_later(around->watch_until_at, tx->now))
+            around->watch_until_at = until_at;
+        is_enough = !older || older->facts.complete;
+        others.before_serial = older ? older->serial : 0;
+        ow_operation_free(older);
+    }
+    return OW_OK;
+}
+
 enum ow_code ow_subject_reset(struct ow_transaction *tx, const struct ow_subject *subject,
                               json_t *memory, const struct ow_entry *release, struct ow_error *err)
 {
@@ -172,6 +202,17 @@ enum ow_code ow_subject_replacement(struct ow_store *store, const struct ow_oper
     return ow_replacing(operation, intent, &newer)
                ? ow_subject_newest_published(store, newer, out, err)
                : OW_OK;
+}
+
+enum ow_code ow_subject_baseline(struct ow_store *store, const struct ow_operation *operation,
+                                 const char *caller, struct ow_operation **out,
+                                 struct ow_error *err)
+{
+    struct ow_selection others = ow_on_subject(&operation->identity, 0);
+    others.caller = caller;
+    if (!ow_facts_open(&operation->facts) || ow_was_published(&operation->facts))
+        others.before_serial = operation->serial;
+    return ow_subject_newest_published(store, others, out, err);
 }
 
 struct history {

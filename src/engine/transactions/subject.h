@@ -25,6 +25,13 @@ enum ow_code ow_subject_survey(struct ow_transaction *tx, const struct ow_operat
                                const struct ow_intent *intent, const struct ow_step *step,
                                struct ow_surroundings *around, struct ow_error *err);
 
+/* For an operation with no step left: fills in `watch_until_at`, or if it is watched, `overtaken`.
+ */
+enum ow_code ow_subject_survey_for_watch(struct ow_transaction *tx,
+                                         const struct ow_operation *operation,
+                                         const struct ow_intent *intent,
+                                         struct ow_surroundings *around, struct ow_error *err);
+
 /* Ends the holds of the operations that are not open, and replaces the subject's memory. */
 enum ow_code ow_subject_reset(struct ow_transaction *tx, const struct ow_subject *subject,
                               json_t *memory, const struct ow_entry *release, struct ow_error *err);
@@ -36,6 +43,12 @@ enum ow_code ow_subject_newest_published(struct ow_store *store, struct ow_selec
 enum ow_code ow_subject_replacement(struct ow_store *store, const struct ow_operation *operation,
                                     const struct ow_intent *intent, struct ow_operation **out,
                                     struct ow_error *err);
+
+/* What `operation` is compared with: the published version that it would replace, or has replaced.
+ * `caller` is NULL for anyone's. */
+enum ow_code ow_subject_baseline(struct ow_store *store, const struct ow_operation *operation,
+                                 const char *caller, struct ow_operation **out,
+                                 struct ow_error *err);
 
 /* A new list of contents: the earlier versions that readers may still be getting. */
 enum ow_code ow_subject_previous(struct ow_transaction *tx, const struct ow_operation *operation,

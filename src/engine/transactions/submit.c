@@ -6,6 +6,7 @@
 #include "engine/transactions/article/succession.h"
 #include "engine/transactions/input.h"
 #include "engine/transactions/requests.h"
+#include "engine/transactions/restoration.h"
 #include "engine/transactions/subject.h"
 #include "engine/transactions/target.h"
 #include "engine/transactions/tool_calls.h"
@@ -204,6 +205,7 @@ static enum ow_code accept_new(const struct run *it, struct ow_error *err)
     free(unused);
     if (check_queue(it, err) != OW_OK ||
         ow_subject_admit(tx, turn->operation, it->intent, err) != OW_OK ||
+        ow_gap_check(tx, err) != OW_OK ||
         (article && (ow_succession_admit(tx, article, turn->operation, err) != OW_OK ||
                      ow_files_check(tx, article->files, article->parts, err) != OW_OK)) ||
         (turn->call_serial && ow_tool_call_admit(tx, turn, err) != OW_OK) ||

@@ -1,5 +1,7 @@
 #include "engine/transactions/target.h"
 
+#include "config/credentials.h"
+
 /* Whether the ledger has anything that is true only of the place that it knows. */
 static enum ow_code is_in_use(struct ow_store *store, const char *destination, bool *in_use,
                               struct ow_error *err)
@@ -25,7 +27,13 @@ static enum ow_code compare(struct ow_store *store, const struct ow_destination 
 
     enum ow_code code = ow_store_target(store, destination->name, &known, err);
     *is_news = !ow_same(known, destination->target);
-    if (code == OW_OK && known && *is_news)
+    /* A ledger may hold a webhook's whole address, which the next send replaces. */
+    if (known && *is_news && destination->target_is_cut) {
+        char *whole = known;
+        known = ow_url_origin(whole);
+        free(whole);
+    }
+    if (code == OW_OK && known && !ow_same(known, destination->target))
         code = is_in_use(store, destination->name, &in_use, err);
     if (code == OW_OK && in_use)
         code =

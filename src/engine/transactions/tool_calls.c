@@ -37,8 +37,9 @@ static enum ow_code has_tool_error(struct ow_transaction *tx, const struct ow_op
                                    bool *out, struct ow_error *err)
 {
     struct ow_text error = {0};
-    enum ow_code code =
-        ow_facts_open(&operation->facts) ? ow_standing_answer(tx, operation, &error, err) : OW_OK;
+    enum ow_code code = ow_facts_first_doubt(&operation->facts)
+                            ? ow_standing_answer(tx, operation, &error, err)
+                            : OW_OK;
     *out = error.length > 0;
     ow_text_free(&error);
     return code;
@@ -205,7 +206,7 @@ enum ow_code ow_tool_call_join(struct ow_transaction *tx, struct ow_turn *turn, 
     struct ow_operation *operation = turn->operation;
     if (!turn->call_serial || !ow_tool_call_is_heard_by_record(operation, caller))
         return OW_OK;
-    bool is_running = ow_operation_standing(operation).marks & OW_MARK_RUNNING;
+    bool is_running = ow_facts_open(&operation->facts) && !operation->facts.pause;
     if (is_running && !ow_facts_first_doubt(&operation->facts))
         ow_tool_call_await(tx, operation);
     ow_tool_call_attach(turn->call_serial, operation);

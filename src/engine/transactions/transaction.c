@@ -96,7 +96,7 @@ void ow_write_off_lost_attempt(const struct ow_transaction *tx, struct ow_operat
                                                                           : OW_SENDER_VANISHED;
     struct ow_entry verdict;
     if (ow_attempt_is_lost(&operation->facts, ow_intent_of(tx->config, operation), sender, tx->now,
-                           &verdict))
+                           tx->clock, &verdict))
         ow_operation_append(operation, &verdict);
 }
 

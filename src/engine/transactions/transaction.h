@@ -17,9 +17,18 @@ struct ow_slots {
     _Atomic size_t waiting; /* Operations that found none. */
 };
 
+/* What a ledger may not know of. It is read once, as the ledger is opened: see restoration.h. */
+struct ow_ledger_age {
+    bool is_empty;
+    bool may_have_gap;
+    int64_t is_new_until_at;
+};
+
 struct ow_transaction {
     struct ow_store *store;
     int64_t now;
+    struct ow_clock clock;
+    struct ow_ledger_age age;
     const struct ow_config *config;
     const char *console_url;
     struct ow_slots *slots; /* Those of each destination, and last of all relayed operations. */

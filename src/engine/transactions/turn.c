@@ -1,6 +1,8 @@
 #include "engine/transactions/turn.h"
 
+#include "config/hiding.h"
 #include "core/action.h"
+#include "core/watch.h"
 #include "engine/transactions/article/files.h"
 #include "engine/transactions/article/succession.h"
 #include "engine/transactions/bindings.h"
@@ -22,6 +24,7 @@ void ow_turn_free(struct ow_turn *turn)
     json_decref(turn->previous);
     ow_spool_free(turn->spool);
     json_decref(turn->last_result);
+    json_decref(turn->credentials);
     ow_text_free(&turn->answer);
 }
 
@@ -81,6 +84,10 @@ enum ow_code ow_turn_complete_result(struct ow_transaction *tx, struct ow_turn *
     if (!*out)
         *out = json_object();
     json_object_update(*out, result);
+    if (!turn->credentials)
+        turn->credentials = json_object();
+    ow_credentials_take_from_result(*out, turn->intent ? turn->intent->used_results : *out,
+                                    turn->credentials);
     return OW_OK;
 }
 
@@ -125,6 +132,8 @@ static enum ow_code decide_once(struct ow_transaction *tx, struct ow_turn *turn,
     const struct ow_facts *facts = &operation->facts;
     struct ow_surroundings around = {
         .now = tx->now,
+        .clock = tx->clock,
+        .is_ledger_new = tx->now < tx->age.is_new_until_at,
         .worker = ow_store_worker(tx->store),
         .permitted = intent->is_relayed || ow_caller_may(tx->config, operation->identity.caller,
                                                          intent->destination, intent->name),
@@ -136,7 +145,9 @@ static enum ow_code decide_once(struct ow_transaction *tx, struct ow_turn *turn,
     if (step)
         code = ow_subject_survey(tx, operation, intent, step, &around, err);
     if (step && code == OW_OK)
-        code = ow_denials_read(tx->store, &operation->identity, step, &around.denials, err);
+        code = ow_denials_read(tx, &operation->identity, intent, step, &around.denials, err);
+    if (!step && (is_idle || ow_is_watched(facts)))
+        code = ow_subject_survey_for_watch(tx, operation, intent, &around, err);
     if (code == OW_OK) {
         turn->decision = ow_decide(facts, intent, &around);
         make_room(tx, turn);

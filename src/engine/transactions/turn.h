@@ -38,6 +38,7 @@ struct ow_turn {
     json_t *previous;       /* For a check; see ow_subject_previous(). */
     struct ow_spool *spool; /* For a send; may be NULL. */
     json_t *last_result;    /* The subject's; may be NULL. */
+    json_t *credentials;    /* Of a result, which the ledger does not get; may be NULL. */
     struct ow_text answer;  /* Of a relayed operation, if one is kept and stands. */
 };
 
@@ -58,7 +59,8 @@ enum ow_code ow_turn_take(struct ow_transaction *tx, struct ow_turn *turn, struc
 enum ow_code ow_turn_resume(struct ow_transaction *tx, struct ow_turn *turn, const char *by,
                             const char *note, bool waits, struct ow_error *err);
 
-/* `*out` is a new object: what the step `provides`, and over it `result`, which may be NULL. */
+/* `*out` is a new object: what the step `provides`, and over it `result`, which may be NULL. A
+ * credential in it that no template needs is moved to the turn's `credentials`. */
 enum ow_code ow_turn_complete_result(struct ow_transaction *tx, struct ow_turn *turn,
                                      const char *step, json_t *result, json_t **out,
                                      struct ow_error *err);

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/json_write.h"
-#include "config/credentials.h"
+#include "config/hiding.h"
 #include "config/wrapped.h"
 #include "engine/transactions/input.h"
 #include "engine/transactions/requests.h"
@@ -27,18 +27,24 @@ static char *subject_of(const json_t *names, const json_t *arguments)
     return digest;
 }
 
-/* The limit on the content's depth bounds the recursion. */
-static void hide_credentials(json_t *value)
+/* A new object: the arguments with their credentials hidden, but for those that a lookup needs. */
+static json_t *content_of(const struct ow_config *config, const struct ow_wrapped_tool *tool,
+                          json_t *arguments)
 {
-    const char *name = NULL;
-    json_t *member = NULL;
-    for (size_t i = 0; i < json_array_size(value); i++)
-        hide_credentials(json_array_get(value, i));
-    json_object_foreach (value, name, member) {
-        if (json_is_string(member) && ow_field_names_credential(name))
-            json_string_set(member, OW_HIDDEN);
-        hide_credentials(member);
-    }
+    struct ow_secrets found = {0};
+    json_t *content = json_deep_copy(arguments);
+    bool has_lookup = tool && tool->intent.steps[0].lookup;
+    if (has_lookup && !tool->intent.used_fields)
+        return content;
+    ow_credentials_hide_in_arguments(content, &found);
+    ow_secrets_hide_in(&config->secrets, content);
+    ow_secrets_hide_in(&config->environment, content);
+    ow_secrets_free(&found);
+    json_t *needed = has_lookup ? json_copy((json_t *)tool->intent.used_fields) : NULL;
+    json_object_update_existing(needed, arguments);
+    json_object_update_existing(content, needed);
+    json_decref(needed);
+    return content;
 }
 
 enum ow_code ow_wrapped_call_read(const struct ow_config *config, json_t *arguments,
@@ -62,11 +68,7 @@ enum ow_code ow_wrapped_call_read(const struct ow_config *config, json_t *argume
     free(subject);
     json_decref(counted);
 
-    *content = json_deep_copy(arguments);
-    if (!tool || !tool->intent.steps[0].lookup) { /* A lookup may need credentials. */
-        hide_credentials(*content);
-        ow_secrets_hide_in(&config->secrets, *content);
-    }
+    *content = content_of(config, tool, arguments);
     return OW_OK;
 }
 

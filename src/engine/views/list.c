@@ -91,7 +91,7 @@ static enum ow_code add_record(struct ow_transaction *tx, const struct ow_query 
         json_t *record = ow_record_of(operation, intent, true);
         if (ow_same(filled(query->filter, "evidence"), "true")) {
             ow_operation_rewind(operation, operation->stored_length);
-            json_object_set_new(record, "evidence", ow_operation_evidence(operation));
+            json_object_set_new(record, "evidence", ow_evidence_to_show(operation));
         }
         json_array_append_new(records, record);
     }

@@ -1,4 +1,5 @@
 /* Reading one operation. */
+#include "config/hiding.h"
 #include "core/decide.h"
 #include "engine/transactions/tool_calls.h"
 #include "engine/views/views.h"
@@ -32,7 +33,7 @@ enum ow_code ow_view_evidence(struct ow_transaction *tx, struct ow_query *query,
 {
     if (ow_operation_find(tx, &query->actor, &query->reference, &query->operation, err) != OW_OK)
         return err->code;
-    tx->document = json_pack("{so}", "evidence", ow_operation_evidence(query->operation));
+    tx->document = json_pack("{so}", "evidence", ow_evidence_to_show(query->operation));
     return OW_OK;
 }
 
@@ -40,4 +41,17 @@ enum ow_code ow_view_health(struct ow_transaction *tx, struct ow_query *query, s
 {
     tx->document = json_pack("{ss}", "status", "ok");
     return ow_store_load(tx->store, 0, &query->operation, err);
+}
+
+json_t *ow_evidence_to_show(const struct ow_operation *operation)
+{
+    json_t *evidence = ow_operation_evidence(operation);
+    for (size_t i = 0; i < json_array_size(evidence); i++) {
+        const json_t *matches = json_object_get(json_array_get(evidence, i), "matches");
+        ow_credentials_take_from_result(json_object_get(json_array_get(evidence, i), "result"),
+                                        NULL, NULL);
+        for (size_t j = 0; j < json_array_size(matches); j++)
+            ow_credentials_take_from_result(json_array_get(matches, j), NULL, NULL);
+    }
+    return evidence;
 }

@@ -1,7 +1,7 @@
 /* All that a person needs to decide on one operation, read in one transaction. */
+#include "engine/transactions/review.h"
 #include "base/diff.h"
 #include "base/json_write.h"
-#include "core/revision.h"
 #include "engine/transactions/requests.h"
 #include "engine/transactions/subject.h"
 #include "engine/views/outline.h"
@@ -60,10 +60,9 @@ static enum ow_code add_previous(struct ow_transaction *tx, const struct ow_quer
 {
     struct ow_operation *published = NULL;
     json_t *content = NULL;
-    struct ow_selection earlier = ow_on_subject(&query->operation->identity, 0);
-    earlier.caller = query->actor.roles ? NULL : query->actor.caller;
-    earlier.before_serial = query->operation->serial;
-    enum ow_code code = ow_subject_newest_published(tx->store, earlier, &published, err);
+    enum ow_code code =
+        ow_subject_baseline(tx->store, query->operation,
+                            query->actor.roles ? NULL : query->actor.caller, &published, err);
     if (code == OW_OK && published)
         code = ow_store_content(tx->store, published->serial, &content, err);
     if (code == OW_OK && published) {
@@ -78,6 +77,45 @@ static enum ow_code add_previous(struct ow_transaction *tx, const struct ow_quer
     json_decref(content);
     ow_operation_free(published);
     return code;
+}
+
+/* Adds each time that an approver said no to `*other`. Pruning keeps only the last. */
+static enum ow_code add_rejections_of(struct ow_transaction *tx, struct ow_operation **other,
+                                      void *rejections, struct ow_error *err)
+{
+    (void)tx, (void)err;
+    const struct ow_identity *identity = &(*other)->identity;
+    const struct ow_facts *facts = &(*other)->facts;
+    for (const struct ow_entry *entry = (*other)->evidence;
+         entry < (*other)->evidence + facts->length; entry++) {
+        bool is_pruned = entry->kind == OW_ENTRY_PRUNED && facts->ended;
+        if ((is_pruned || entry->kind == OW_ENTRY_ENDED) && entry->by &&
+            (is_pruned ? facts->end_state : entry->state) == OW_STATE_DENIED)
+            json_array_append_new(
+                rejections,
+                json_pack("{ss ss ss ss* ss}", "id", identity->id, "caller", identity->caller, "by",
+                          entry->by, "note", entry->detail, "at",
+                          ow_time_format(is_pruned ? facts->closed_at : entry->at).text));
+    }
+    return OW_OK;
+}
+
+/* Of the same content: under any id, and on any subject or none. */
+static enum ow_code add_rejections(struct ow_transaction *tx, const struct ow_query *query,
+                                   struct ow_error *err)
+{
+    json_t *rejections = json_array();
+    struct ow_selection alike = ow_on_subject(&query->operation->identity, 0);
+    alike.caller = query->actor.roles ? NULL : query->actor.caller;
+    alike.version = query->operation->identity.version;
+    json_object_set_new(tx->document, "rejections", rejections);
+    if (!query->intent || !query->intent->needs_approval)
+        return OW_OK;
+    alike.subject = NULL;
+    if (ow_operations_visit(tx, &alike, add_rejections_of, rejections, err) != OW_OK)
+        return err->code;
+    alike.subject = "";
+    return ow_operations_visit(tx, &alike, add_rejections_of, rejections, err);
 }
 
 /* Tries the action in memory, so that core alone says what a state admits. */
@@ -119,7 +157,9 @@ static json_t *actions_of(const struct ow_query *query, int64_t now)
 enum ow_code ow_view_review(struct ow_transaction *tx, struct ow_query *query, struct ow_error *err)
 {
     json_t *content = NULL;
+    int64_t revision = 0;
     if (ow_view_record(tx, query, err) != OW_OK ||
+        ow_review_revision(tx->store, query->operation, &revision, err) != OW_OK ||
         ow_store_content(tx->store, query->operation->serial, &content, err) != OW_OK)
         return err->code;
     const struct ow_config *config = tx->config;
@@ -132,9 +172,9 @@ enum ow_code ow_view_review(struct ow_transaction *tx, struct ow_query *query, s
     const struct ow_step_facts *doubtful = ow_step_to_resolve(&operation->facts);
     tx->document = json_pack(
         "{so sI sO? ss* so ss* so}", "operation", ow_record_of(operation, query->intent, true),
-        "revision", (json_int_t)ow_revision_of(operation), "content", content, "target",
+        "revision", (json_int_t)revision, "content", content, "target",
         destination ? destination->target : NULL, "actions", actions, "step_in_doubt",
-        doubtful ? doubtful->name : NULL, "evidence", ow_operation_evidence(operation));
+        doubtful ? doubtful->name : NULL, "evidence", ow_evidence_to_show(operation));
     if (query->intent && !query->intent->is_relayed) {
         json_t *plan = ow_outline_operation(config, query->intent, operation,
                                             query->actor.roles ? content : NULL);
@@ -144,5 +184,5 @@ enum ow_code ow_view_review(struct ow_transaction *tx, struct ow_query *query, s
     }
     enum ow_code code = add_previous(tx, query, content, err);
     json_decref(content);
-    return code;
+    return code == OW_OK ? add_rejections(tx, query, err) : code;
 }

@@ -47,3 +47,7 @@ ow_view ow_view_health;
 
 /* Adds, in memory, what its sender's death means for an operation that no turn has seen since. */
 void ow_view_catch_up(const struct ow_transaction *tx, struct ow_operation *operation);
+
+/* A new list. A result's credential is in the evidence if a later step needs it, but is not shown.
+ */
+json_t *ow_evidence_to_show(const struct ow_operation *operation);

@@ -57,6 +57,9 @@ static const char second_format[] =
     "CREATE INDEX subject_version ON operation (version) WHERE " OW_HAS_SUBJECT ";"
     "CREATE INDEX running_operation ON operation ((serial + 0)) WHERE " OW_IS_RUNNING ";"
     "CREATE INDEX awaited_call ON operation (likeness) WHERE " OW_IS_AWAITED ";"
+    "CREATE INDEX abandoned_operation ON operation (likeness) WHERE " OW_IS_ABANDONED ";"
+    "ALTER TABLE denial ADD COLUMN place bigint NOT NULL DEFAULT 0;"
+    "CREATE INDEX denial_scope ON denial (destination, intent, scope);"
     "DROP INDEX unheard_call;"
     "CREATE INDEX unheard_call ON operation (destination, intent, " OW_AWAITING_WORKER ")"
     " WHERE " OW_IS_UNHEARD ";";
@@ -100,9 +103,12 @@ static void migrate(struct ow_postgres *pg)
 }
 
 /* Under the lock, the first of several processes does it and the others find it done. */
-void ow_pg_make_current(struct ow_postgres *pg)
+void ow_pg_make_current(struct ow_postgres *pg, bool may_make)
 {
-    if (read_version(&pg->store) == OW_FORMAT_VERSION)
+    int64_t version = read_version(&pg->store);
+    if (version == 0 && !may_make)
+        ow_store_refuse_missing(&pg->store);
+    if (version == OW_FORMAT_VERSION || ow_store_is_spoiled(&pg->store))
         return;
     ow_pg_script(pg, "BEGIN ISOLATION LEVEL READ COMMITTED;"
                      "SELECT pg_advisory_xact_lock(" OW_PG_WRITE_LOCK ")");

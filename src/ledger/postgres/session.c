@@ -14,7 +14,7 @@ enum {
 };
 
 static const char settings[] =
-    "SET search_path = onceward;"
+    "SET search_path = onceward; SET client_min_messages = warning;"
     /* A lost commit means a second send. Only one setting is stronger than `on`. */
     "SELECT set_config('synchronous_commit', 'on', false)"
     " WHERE current_setting('synchronous_commit') <> 'remote_apply';"
@@ -29,10 +29,15 @@ static const char settings[] =
     "SET enable_bitmapscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off;"
     "SET enable_material = off; SET jit = off; SET max_parallel_workers_per_gather = 0";
 
-static void ignore_notice(void *context, const char *message)
+/* If its wait for the standby is cancelled, a COMMIT succeeds with no more than a warning. */
+static void take_notice(void *context, const PGresult *notice)
 {
-    (void)context;
-    (void)message;
+    struct ow_postgres *pg = context;
+    if (pg->is_committing &&
+        ow_same(PQresultErrorField(notice, PG_DIAG_SEVERITY_NONLOCALIZED), "WARNING"))
+        ow_pg_spoil(
+            pg, "did not confirm a commit", PQresultErrorField(notice, PG_DIAG_MESSAGE_PRIMARY),
+            "a failover could lose it, so nothing is sent on it. Check the standby, and ask again");
 }
 
 static void check_server(struct ow_postgres *pg)
@@ -61,7 +66,7 @@ static void start_session(struct ow_postgres *pg)
                     "nothing is sent without it. Check the server and the URL, and ask again");
         return;
     }
-    PQsetNoticeProcessor(pg->connection, ignore_notice, NULL);
+    PQsetNoticeReceiver(pg->connection, take_notice, pg);
     check_server(pg);
     /* The lock is shared, since the server may not yet know that our last session is over. */
     char *script =
@@ -164,7 +169,7 @@ static char *name_of(const char *url)
     return NULL;
 }
 
-struct ow_store *ow_postgres_open(const char *url)
+struct ow_store *ow_postgres_open(const char *url, unsigned opening)
 {
     struct ow_postgres *pg = ow_alloc(1, sizeof *pg);
     pg->store = (struct ow_store){
@@ -182,6 +187,6 @@ struct ow_store *ow_postgres_open(const char *url)
         return &pg->store;
     }
     start_session(pg);
-    ow_pg_make_current(pg);
+    ow_pg_make_current(pg, opening & OW_OPEN_OR_MAKE);
     return &pg->store;
 }

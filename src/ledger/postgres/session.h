@@ -74,6 +74,7 @@ struct ow_postgres {
     /* Of this transaction. */
     enum ow_access access;
     int64_t writes_before;
+    bool is_committing;
     bool was_locked_out;
     struct ow_serials living; /* Workers; empty until they are needed. */
 
@@ -137,4 +138,4 @@ bool ow_pg_worker_lives(struct ow_store *store, int64_t worker);
 void ow_pg_connect(struct ow_postgres *pg);
 
 /* schema.c: makes or migrates the ledger, if that is needed. */
-void ow_pg_make_current(struct ow_postgres *pg);
+void ow_pg_make_current(struct ow_postgres *pg, bool may_make);

@@ -101,8 +101,10 @@ static bool commit_with_receipt(struct ow_postgres *pg, bool *was_tried)
                &store->failure);
     ow_pg_round_trip(pg); /* No write may turn out wrong after the commit. */
     *was_tried = !ow_store_is_spoiled(store);
+    pg->is_committing = *was_tried;
     ow_pg_command(pg, *was_tried ? "COMMIT" : "ROLLBACK");
     ow_pg_round_trip(pg);
+    pg->is_committing = false;
     if (!ow_store_is_spoiled(store))
         pg->sure_receipt = pg->last_receipt;
     return !ow_store_is_spoiled(store);

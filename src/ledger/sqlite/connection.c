@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "ledger/format.h"
@@ -22,7 +23,8 @@ static const char settings[] =
 
 static bool worker_lives(struct ow_store *store, int64_t worker)
 {
-    return ow_lock_worker_lives(ow_sqlite_of(store)->lock, worker);
+    const struct ow_lock *lock = ow_sqlite_of(store)->lock; /* A mere reader has none. */
+    return !lock || ow_lock_worker_lives(lock, worker);
 }
 
 static int64_t count_changes(struct ow_store *store)
@@ -70,11 +72,19 @@ static void choose_durability(struct ow_sqlite *sqlite, bool skips_fsync)
         sqlite->skips_fsync = skips_fsync;
 }
 
+static void refuse_read_only(struct ow_store *store)
+{
+    ow_fail(&store->failure, OW_UNAVAILABLE,
+            "the ledger %s is read-only; allow writing to it and to its folder", store->name);
+}
+
 static void begin(struct ow_store *store, enum ow_access access)
 {
     struct ow_sqlite *sqlite = ow_sqlite_of(store);
     if (access == OW_READS) {
         ow_sql_number(store, "BEGIN");
+    } else if (sqlite->only_reads) {
+        refuse_read_only(store);
     } else if (take_lock(sqlite, OW_LOCK_PATIENCE_MS)) {
         choose_durability(sqlite, access == OW_NOTES);
         ow_sql_number(store, "BEGIN IMMEDIATE");
@@ -125,6 +135,21 @@ static void stop_counting_memory(void)
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 }
 
+/* To read a ledger that has no log beside it, SQLite would make one, which it may not be able to
+ * and the ledger's owner could not write. With no log, nobody has the ledger open. */
+static char *uri_to_read(const char *path)
+{
+    char *real = realpath(path, NULL);
+    char *log = ow_format("%s-wal", real ? real : path);
+    struct ow_text uri = {0};
+    ow_text_add(&uri, "file:");
+    ow_text_add_percent_encoded(&uri, path, strlen(path));
+    ow_text_add(&uri, access(log, F_OK) == 0 ? "" : "?immutable=1");
+    free(log);
+    free(real);
+    return ow_text_take(&uri);
+}
+
 static void connect_to_file(struct ow_sqlite *sqlite)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -132,9 +157,12 @@ static void connect_to_file(struct ow_sqlite *sqlite)
     struct ow_store *store = &sqlite->store;
     /* With a folder before it, no name means anything special to SQLite, as ":memory:" does. */
     char *name = ow_path_from(".", store->name);
+    char *uri = sqlite->only_reads ? uri_to_read(name) : NULL;
     int mode =
-        sqlite->only_reads ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
-    int result = sqlite3_open_v2(name, &sqlite->database, mode | SQLITE_OPEN_NOMUTEX, NULL);
+        uri ? SQLITE_OPEN_READONLY | SQLITE_OPEN_URI : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
+    int result =
+        sqlite3_open_v2(uri ? uri : name, &sqlite->database, mode | SQLITE_OPEN_NOMUTEX, NULL);
+    free(uri);
     free(name);
     ow_must(sqlite->database);
     if (result != SQLITE_OK) {
@@ -144,8 +172,7 @@ static void connect_to_file(struct ow_sqlite *sqlite)
     sqlite3_busy_timeout(sqlite->database, OW_LOCK_PATIENCE_MS);
     sqlite3_db_config(sqlite->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     if (!sqlite->only_reads && sqlite3_db_readonly(sqlite->database, "main"))
-        ow_fail(&store->failure, OW_UNAVAILABLE,
-                "the ledger %s is read-only; allow writing to it and to its folder", store->name);
+        refuse_read_only(store);
 }
 
 /* Under the lock, the first of several processes does it and the others find it done. */
@@ -172,15 +199,21 @@ static bool has_log(struct ow_store *store)
     return ow_sql_number(store, "SELECT journal_mode = 'wal' FROM pragma_journal_mode");
 }
 
-static void open_file(struct ow_sqlite *sqlite)
+static void open_file(struct ow_sqlite *sqlite, bool may_make)
 {
     struct ow_store *store = &sqlite->store;
-    if (check_or_make_file(store->name, &store->failure) != OW_OK)
+    struct stat status;
+    /* Before SQLite sees it, which would delete the log of an empty file. */
+    if (!may_make && (stat(store->name, &status) == 0 ? status.st_size == 0 : errno == ENOENT))
+        ow_store_refuse_missing(store);
+    if (ow_store_is_spoiled(store) || check_or_make_file(store->name, &store->failure) != OW_OK)
         return;
     connect_to_file(sqlite);
     begin(store, OW_READS);
     int64_t version = ow_sqlite_version(store);
     end(store);
+    if (version == 0 && !may_make)
+        ow_store_refuse_missing(store);
     ow_sqlite_script(store, settings);
 
     /* SQLite's name for the file is absolute and free of links, so every process finds one lock. */
@@ -230,11 +263,21 @@ static const struct ow_backend backend = {
     .reset = ow_sqlite_reset,
 };
 
-struct ow_store *ow_sqlite_open(const char *path)
+static bool is_read_only(const char *path)
 {
+    char *folder = ow_path_folder(path);
+    bool is_writable = access(path, W_OK) == 0 && access(folder, W_OK) == 0;
+    free(folder);
+    return !is_writable && access(path, R_OK) == 0;
+}
+
+struct ow_store *ow_sqlite_open(const char *path, unsigned opening)
+{
+    if ((opening & OW_OPEN_TO_READ) && is_read_only(path))
+        return ow_sqlite_open_to_read(path);
     struct ow_sqlite *sqlite = ow_alloc(1, sizeof *sqlite);
     sqlite->store = (struct ow_store){.backend = &backend, .name = ow_copy(path)};
-    open_file(sqlite);
+    open_file(sqlite, opening & OW_OPEN_OR_MAKE);
     return &sqlite->store;
 }
 

@@ -49,6 +49,9 @@ static const char second_format[] =
     "CREATE INDEX subject_version ON operation (version) WHERE " OW_HAS_SUBJECT ";"
     "CREATE INDEX running_operation ON operation (serial) WHERE " OW_IS_RUNNING ";"
     "CREATE INDEX awaited_call ON operation (likeness) WHERE " OW_IS_AWAITED ";"
+    "CREATE INDEX abandoned_operation ON operation (likeness) WHERE " OW_IS_ABANDONED ";"
+    "ALTER TABLE denial ADD COLUMN place INTEGER NOT NULL DEFAULT 0;"
+    "CREATE INDEX denial_scope ON denial (destination, intent, scope);"
     "DROP INDEX unheard_call;"
     "CREATE INDEX unheard_call ON operation (destination, intent, " OW_AWAITING_WORKER ")"
     " WHERE " OW_IS_UNHEARD ";";

@@ -11,7 +11,8 @@ struct table {
     const char *types; /* A letter for each column: number, text or bytes. */
     const char *any;
     const char *select;
-    int64_t since_format; /* 0 for the first. */
+    const char *first_select; /* For the first format, if it differs. */
+    int64_t since_format;     /* 0 for the first. */
     bool is_paged; /* PostgreSQL gives a query's rows all at once, so long tables go in pages. */
 };
 
@@ -26,7 +27,7 @@ static const struct table tables[] = {
     {PAGED("evidence", "nt", "place", 1000)},
     {PAGED("content", "nt", "serial", 16)},
     {PAGED("answer", "nnnb", "serial", 16)},
-    {TABLE("denial", "ttttt", "")},
+    {TABLE("denial", "tttttn", ""), .first_select = "SELECT *, 0 FROM denial"},
     {TABLE("subject", "tttt", "")},
     {TABLE("destination", "tt", "")},
     {PAGED("part", "tnb", "digest", 2), .since_format = 2},
@@ -65,7 +66,9 @@ static enum ow_code copy_page(const struct table *table, struct ow_store *from, 
                               struct ow_value *after, size_t *count, struct ow_error *err)
 {
     const struct ow_value first = *after;
-    struct ow_rows *rows = ow_sql_query(from, table->select, &first, table->is_paged);
+    const char *select =
+        from->old_format == 1 && table->first_select ? table->first_select : table->select;
+    struct ow_rows *rows = ow_sql_query(from, select, &first, table->is_paged);
     enum ow_code code = OW_OK;
     char *last_text = NULL;
     for (*count = 0; code == OW_OK && ow_rows_next(rows); ++*count) {

@@ -24,7 +24,8 @@ static enum ow_code distrust(struct ow_store *store, int64_t serial,
     return code;
 }
 
-/* Counts what the ledger holds. With `intents`, it also distrusts what is open. */
+/* Counts what the ledger holds. With `intents`, it also distrusts what is open, and notes the gap.
+ */
 static enum ow_code take_stock(struct ow_store *store, const struct ow_intents *intents,
                                struct ow_inventory *out, struct ow_error *err)
 {
@@ -36,6 +37,8 @@ static enum ow_code take_stock(struct ow_store *store, const struct ow_intents *
         code = ow_store_select(store, &(struct ow_selection){.marks = OW_MARK_OPEN}, &open, err);
     for (size_t i = 0; intents && code == OW_OK && i < open.count; i++)
         code = distrust(store, open.values[i], intents, err);
+    if (intents && code == OW_OK)
+        code = ow_store_set_restoration(store, (struct ow_restoration){ow_now(), true}, err);
     *out = (struct ow_inventory){(size_t)count, open.count, newest ? newest->facts.created_at : 0};
     ow_operation_free(newest);
     free(open.values);
@@ -45,13 +48,14 @@ static enum ow_code take_stock(struct ow_store *store, const struct ow_intents *
 /* Opens the ledger that is to be filled, and leaves it inside a transaction. */
 static enum ow_code begin_filling(const char *location, struct ow_store **out, struct ow_error *err)
 {
-    if (ow_store_open(location, out, err) != OW_OK || ow_store_begin(*out, OW_WRITES, err) != OW_OK)
+    if (ow_store_open(location, OW_OPEN_OR_MAKE, out, err) != OW_OK ||
+        ow_store_begin(*out, OW_WRITES, err) != OW_OK)
         return err->code;
     if (ow_store_is_empty(*out))
         return OW_OK;
     ow_fail(err, OW_WRONG_STATE,
-            "the ledger %s is not empty, and was left as it is: it may know of sends that the file "
-            "does not. Name a new one with --ledger",
+            "the ledger %s is not empty, and was left as it is: it may know of sends that nothing "
+            "else does. Name a new one with --ledger",
             (*out)->name);
     return ow_store_conclude(*out, err->code, err);
 }
@@ -74,7 +78,8 @@ static enum ow_code write_draft(const char *location, const char *draft, struct 
 {
     struct ow_store *from = NULL;
     struct ow_store *to = NULL;
-    bool is_written = ow_store_open_existing(location, &from, err) == OW_OK &&
+    bool is_written = ow_ledger_check_exists(location, err) == OW_OK &&
+                      ow_store_open(location, OW_OPEN_TO_READ, &from, err) == OW_OK &&
                       begin_filling(draft, &to, err) == OW_OK &&
                       copy_in_doubt(from, to, &(struct ow_intents){0}, out, err) == OW_OK &&
                       ow_sqlite_seal(to, err) == OW_OK;
@@ -144,6 +149,8 @@ enum ow_code ow_ledger_restore(const char *location, const char *path,
     struct ow_store *to = NULL;
     bool is_done = ow_store_outcome(from, err) == OW_OK &&
                    begin_filling(location, &to, err) == OW_OK &&
+                   (strstr(location, "://") || check_unused(to, err) == OW_OK ||
+                    ow_store_conclude(to, err->code, err) == OW_OK) &&
                    copy_in_doubt(from, to, intents, out, err) == OW_OK;
     ow_store_close(to);
     ow_store_close(from);
@@ -180,5 +187,14 @@ enum ow_code ow_ledger_move(const char *location, const char *path, struct ow_in
         begin_filling(location, &to, err) == OW_OK && hand_over(from, to, out, err) == OW_OK;
     ow_store_close(to);
     ow_store_close(from);
+    return is_done ? OW_OK : err->code;
+}
+
+enum ow_code ow_ledger_make_empty(const char *location, struct ow_error *err)
+{
+    struct ow_store *store = NULL;
+    bool is_done =
+        begin_filling(location, &store, err) == OW_OK && ow_store_end(store, err) == OW_OK;
+    ow_store_close(store);
     return is_done ? OW_OK : err->code;
 }

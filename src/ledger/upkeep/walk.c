@@ -21,7 +21,18 @@ enum ow_code ow_store_open_existing(const char *location, struct ow_store **out,
     *out = NULL;
     if (ow_ledger_check_exists(location, err) != OW_OK)
         return err->code;
-    return ow_store_open(location, out, err);
+    return ow_store_open(location, OW_OPEN_EXISTING, out, err);
+}
+
+enum ow_code ow_ledger_change(const char *location, ow_ledger_work *work, void *context,
+                              struct ow_error *err)
+{
+    struct ow_store *store = NULL;
+    bool is_done = ow_store_open_existing(location, &store, err) == OW_OK &&
+                   ow_store_begin(store, OW_WRITES, err) == OW_OK &&
+                   ow_store_conclude(store, work(store, context, err), err) == OW_OK;
+    ow_store_close(store);
+    return is_done ? OW_OK : err->code;
 }
 
 enum ow_code ow_store_conclude(struct ow_store *store, enum ow_code code, struct ow_error *err)

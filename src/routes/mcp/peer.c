@@ -15,7 +15,7 @@ enum { KILL_AFTER_MS = 500, MUTE_GRACE_MS = 200 };
 
 struct ow_peer {
     struct ow_peer_options options;
-    pid_t pid;
+    struct ow_child process;
     struct ow_pipe *pipe;
     struct event *child_changed;
     struct event *escalation;
@@ -35,7 +35,7 @@ static void escalate(evutil_socket_t unused, short what, void *context)
     (void)unused, (void)what;
     struct ow_peer *peer = context;
     struct timeval delay = ow_timeval(KILL_AFTER_MS);
-    kill(-peer->pid, peer->next_signal);
+    ow_child_signal(&peer->process, peer->next_signal);
     peer->next_signal = SIGKILL;
     evtimer_add(peer->escalation, &delay);
 }
@@ -64,7 +64,7 @@ static void on_child_changed(evutil_socket_t number, short what, void *context)
     (void)number, (void)what;
     struct ow_peer *peer = context;
     int status = 0;
-    if (peer->how || waitpid(peer->pid, &status, WNOHANG) != peer->pid)
+    if (peer->how || waitpid(peer->process.pid, &status, WNOHANG) != peer->process.pid)
         return;
     evtimer_del(peer->escalation);
     peer->how = WIFSIGNALED(status) ? ow_format("was ended by signal %d", WTERMSIG(status))
@@ -82,7 +82,7 @@ static enum ow_code spawn(struct ow_peer *peer, struct event_base *loop,
     int output[2] = {-1, -1};
     int error = ow_pipe_make(input) && ow_pipe_make(output)
                     ? ow_launch_start(launch, (int[]){input[0], output[1], peer->options.errors},
-                                      &peer->pid)
+                                      &peer->process)
                     : errno;
     const int unused[] = {input[0], output[1], error ? input[1] : -1, error ? output[0] : -1};
     for (size_t i = 0; i < OW_COUNT(unused); i++)
@@ -135,10 +135,10 @@ void ow_peer_free(struct ow_peer *peer)
     if (!peer)
         return;
     if (peer->pipe && !peer->how) {
-        kill(-peer->pid, SIGKILL);
-        kill(peer->pid, SIGKILL); /* It may have left its group. */
-        waitpid(peer->pid, NULL, 0);
+        ow_child_signal(&peer->process, SIGKILL);
+        waitpid(peer->process.pid, NULL, 0);
     }
+    ow_child_release(&peer->process);
     ow_pipe_free(peer->pipe);
     event_free(peer->child_changed);
     event_free(peer->escalation);

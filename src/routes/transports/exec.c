@@ -20,7 +20,7 @@ enum stream { OUTPUT, ERRORS, STREAM_COUNT };
 /* Freed once it is both stopped and reaped. */
 struct child {
     struct ow_trip *trip; /* NULL once stopped. */
-    pid_t pid;
+    struct ow_child process;
     bool is_reaped;
     struct event *streams[STREAM_COUNT];
 };
@@ -81,7 +81,7 @@ static void await_exit(void *context)
 {
     const struct child *child = context;
     siginfo_t ignored;
-    waitid(P_PID, (id_t)child->pid, &ignored, WEXITED | WNOWAIT);
+    waitid(P_PID, (id_t)child->process.pid, &ignored, WEXITED | WNOWAIT);
 }
 
 static void on_exit_seen(void *context)
@@ -89,8 +89,9 @@ static void on_exit_seen(void *context)
     struct child *child = context;
     struct ow_trip *trip = child->trip;
     int status = 0;
-    bool has_status = waitpid(child->pid, &status, WNOHANG) == child->pid;
+    bool has_status = waitpid(child->process.pid, &status, WNOHANG) == child->process.pid;
     child->is_reaped = true;
+    ow_child_release(&child->process);
     if (!trip) {
         free(child);
         return;
@@ -109,11 +110,11 @@ static void on_exit_seen(void *context)
     }
 }
 
-static struct child *watch(struct ow_trip *trip, pid_t pid, const int *outputs)
+static struct child *watch(struct ow_trip *trip, struct ow_child process, const int *outputs)
 {
     struct child *child = ow_alloc(1, sizeof *child);
     child->trip = trip;
-    child->pid = pid;
+    child->process = process;
     trip->answer.ending = OW_NO_ANSWER;
     for (size_t i = 0; i < STREAM_COUNT; i++) {
         child->streams[i] =
@@ -134,10 +135,10 @@ static void *start(struct ow_trip *trip, const struct ow_request *request)
         trip->answer.ending = OW_WHOLE;
         ow_trip_finish(trip);
     } else if (code == OW_OK && ow_trip_is_in_time(trip)) {
-        pid_t pid = 0;
+        struct ow_child process;
         int outputs[STREAM_COUNT];
-        code = ow_launch_spawn(&launch, &pid, outputs, &err);
-        child = code == OW_OK ? watch(trip, pid, outputs) : NULL;
+        code = ow_launch_spawn(&launch, &process, outputs, &err);
+        child = code == OW_OK ? watch(trip, process, outputs) : NULL;
     }
     if (code != OW_OK)
         ow_trip_give_up(trip, "%s", err.message);
@@ -148,10 +149,8 @@ static void *start(struct ow_trip *trip, const struct ow_request *request)
 static void stop(void *state)
 {
     struct child *child = state;
-    if (!child->is_reaped) {
-        kill(-child->pid, SIGKILL);
-        kill(child->pid, SIGKILL); /* It may have left its group. */
-    }
+    if (!child->is_reaped)
+        ow_child_signal(&child->process, SIGKILL);
     for (size_t i = 0; i < STREAM_COUNT; i++) {
         int descriptor = event_get_fd(child->streams[i]);
         event_free(child->streams[i]);

@@ -5,8 +5,10 @@
 #include <paths.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -159,7 +161,9 @@ static void keep_exit_statuses(void)
         signal(SIGCHLD, SIG_DFL);
 }
 
-int ow_launch_start(const struct ow_launch *launch, const int streams[STREAM_COUNT], pid_t *pid)
+/* A `group` of 0 is a new one. */
+static int spawn(const struct ow_launch *launch, const int streams[STREAM_COUNT], pid_t group,
+                 pid_t *pid)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -170,6 +174,7 @@ int ow_launch_start(const struct ow_launch *launch, const int streams[STREAM_COU
     posix_spawnattr_t attributes;
     sigset_t signals;
     posix_spawnattr_init(&attributes);
+    posix_spawnattr_setpgroup(&attributes, group);
     sigfillset(&signals);
     posix_spawnattr_setsigdefault(&attributes, &signals);
     sigemptyset(&signals);
@@ -185,7 +190,58 @@ int ow_launch_start(const struct ow_launch *launch, const int streams[STREAM_COU
     return error;
 }
 
-enum ow_code ow_launch_spawn(const struct ow_launch *launch, pid_t *pid, int outputs[2],
+/* A program such as timeout(1) leads a group of its own, so the keeper is told its id too. */
+static int start_keeper(struct ow_child *child)
+{
+    static char *argv[] = {
+        "sh", "-c",
+        "trap '' HUP INT TERM; exec >&- 2>&-; read -r own; read -r _;"
+        "kill -s TERM -- ${own:+-$own} 0; sleep 0.2; kill -s KILL -- ${own:+-$own} 0",
+        "onceward-keeper", NULL};
+    static char *environment[] = {"PATH=" _PATH_DEFPATH, NULL};
+    const struct ow_launch shell = {_PATH_BSHELL, argv, environment, "/", NULL};
+    int ends[2];
+    if (!ow_pipe_make(ends))
+        return errno;
+    int error = spawn(&shell, (int[]){ends[0], ends[0], ends[0]}, 0, &child->keeper);
+    close_all(ends, error ? 2 : 1);
+    child->lifeline = ends[1];
+    return error;
+}
+
+int ow_launch_start(const struct ow_launch *launch, const int streams[STREAM_COUNT],
+                    struct ow_child *child)
+{
+    *child = (struct ow_child){0};
+    int error = start_keeper(child);
+    if (error == 0)
+        error = spawn(launch, streams, child->keeper, &child->pid);
+    if (error == 0)
+        dprintf(child->lifeline, "%d\n", (int)child->pid);
+    else
+        ow_child_release(child);
+    return error;
+}
+
+void ow_child_signal(const struct ow_child *child, int number)
+{
+    pid_t group = getpgid(child->pid);
+    kill(-child->keeper, number);
+    if (group != child->keeper)
+        kill(group == child->pid ? -group : child->pid, number);
+}
+
+void ow_child_release(struct ow_child *child)
+{
+    if (child->keeper == 0)
+        return;
+    kill(child->keeper, SIGKILL);
+    waitpid(child->keeper, NULL, 0);
+    close(child->lifeline);
+    child->keeper = 0;
+}
+
+enum ow_code ow_launch_spawn(const struct ow_launch *launch, struct ow_child *child, int outputs[2],
                              struct ow_error *err)
 {
     int streams[STREAM_COUNT] = {-1, -1, -1};
@@ -193,7 +249,7 @@ enum ow_code ow_launch_spawn(const struct ow_launch *launch, pid_t *pid, int out
     bool is_open = open_input(launch->input, &streams[STDIN_FILENO]) &&
                    open_output(&outputs[0], &streams[STDOUT_FILENO]) &&
                    open_output(&outputs[1], &streams[STDERR_FILENO]);
-    int error = is_open ? ow_launch_start(launch, streams, pid) : errno;
+    int error = is_open ? ow_launch_start(launch, streams, child) : errno;
     close_all(streams, STREAM_COUNT);
     if (is_open && error == 0)
         return OW_OK;

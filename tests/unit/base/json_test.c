@@ -16,7 +16,7 @@ static void broken_json_is_refused_with_its_place(void **unused)
         {"text after the value", "{} {}", "column 4"},
         {"bytes that are not UTF-8", "\"\xFF\"", "0xff"},
         {"half a surrogate pair", "\"\\ud83d\"", "Unicode"},
-        {"an integer past 64 bits", "9223372036854775808", "too big"},
+        {"a long number that is none", "01234567890123456789012", "invalid"},
     };
     (void)unused;
     for (size_t i = 0; i < OW_COUNT(rows); i++) {

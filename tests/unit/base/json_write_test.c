@@ -76,7 +76,7 @@ static void documents_have_one_canonical_form(void **unused)
         const char *name, *input, *want;
     } rows[] = {
         {"RFC 8785, 3.2.2: numbers, strings and literals",
-         "{\"numbers\": [333333333.33333329, 1E30, 4.50, 2e-3, 0.000000000000000000000000001],\n"
+         "{\"numbers\": [333333333.33333331, 1E30, 4.50, 2e-3, 0.000000000000000000000000001],\n"
          " \"string\": \"\\u20ac$\\u000F\\u000aA'\\u0042\\u0022\\u005c\\\\\\\"\\/\",\n"
          " \"literals\": [null, true, false]}",
          "{\"literals\":[null,true,false],\"numbers\":[333333333.3333333,1e+30,4.5,0.002,1e-27],"

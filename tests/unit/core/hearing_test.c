@@ -55,7 +55,7 @@ static const struct row rows[] = {
     {"told as its client gave up", "applied complete heard unheard", REPLAYS, .other = ONCE},
     {"lost", "unknown unheard", HELD, .other = HELD},
     {"lost, at the window's edge", "unknown unheard", HELD, HELD, .age_ms = WINDOW_MS - 1},
-    {"lost, past the window", "unknown unheard", NEW, NEW, .age_ms = WINDOW_MS},
+    {"lost, past the window", "unknown unheard", HELD, HELD, .age_ms = WINDOW_MS},
     {"lost, and strict", "unknown unheard", HELD, HELD, WINDOW_MS, .strict = true},
     {"a tool error", "unknown heard", HELD, NEW, .tool_error = true},
     {"a tool error that nobody got", "unheard unknown", HELD, ONCE, .tool_error = true},
@@ -65,7 +65,7 @@ static const struct row rows[] = {
     {"named by an earlier call", "unknown unheard set_apart", HELD, .other = NEW},
     {"named again", "unknown unheard set_apart", NEW, NEW, .named = true},
     {"not applied", "not_sent ended", NEW, .other = NEW},
-    {"abandoned by an operator", "unknown unheard ended", NEW, NEW, .strict = true},
+    {"abandoned by an operator", "unknown unheard ended", HELD, HELD, .age_ms = WINDOW_MS},
 };
 
 static struct ow_facts facts_of(const char *story)

@@ -11,13 +11,13 @@ static const struct {
     struct ow_contract contract;
     enum ow_transport transport;
 } route_kinds[] = {
-    {"none", {OW_CONTRACT_NONE, NULL, 0}, OW_TRANSPORT_HTTP},
-    {"exec", {OW_CONTRACT_NONE, NULL, 0}, OW_TRANSPORT_EXEC},
-    {"natural", {OW_CONTRACT_NATURAL, NULL, 0}, OW_TRANSPORT_HTTP},
-    {"natural_exec", {OW_CONTRACT_NATURAL, NULL, 0}, OW_TRANSPORT_EXEC},
-    {"key", {OW_CONTRACT_KEY, "tracker", OW_HOUR_MS}, OW_TRANSPORT_HTTP},
-    {"short_key", {OW_CONTRACT_KEY, "tracker", OW_MINUTE_MS}, OW_TRANSPORT_HTTP},
-    {"other_key", {OW_CONTRACT_KEY, "workflow", OW_HOUR_MS}, OW_TRANSPORT_HTTP},
+    {"none", {OW_CONTRACT_NONE, NULL, 0, NULL}, OW_TRANSPORT_HTTP},
+    {"exec", {OW_CONTRACT_NONE, NULL, 0, NULL}, OW_TRANSPORT_EXEC},
+    {"natural", {OW_CONTRACT_NATURAL, NULL, 0, NULL}, OW_TRANSPORT_HTTP},
+    {"natural_exec", {OW_CONTRACT_NATURAL, NULL, 0, NULL}, OW_TRANSPORT_EXEC},
+    {"key", {OW_CONTRACT_KEY, "tracker", OW_HOUR_MS, NULL}, OW_TRANSPORT_HTTP},
+    {"short_key", {OW_CONTRACT_KEY, "tracker", OW_MINUTE_MS, NULL}, OW_TRANSPORT_HTTP},
+    {"other_key", {OW_CONTRACT_KEY, "workflow", OW_HOUR_MS, NULL}, OW_TRANSPORT_HTTP},
 };
 
 static bool read_route(struct plan *plan, size_t at, const char *word)

@@ -137,7 +137,7 @@ static void loses_sender(struct story *story)
     struct ow_entry verdict;
     if (ow_attempt_is_lost(&story->operation->facts, &story->plan.intent,
                            ow_same(story->phrase, "stalls") ? OW_SENDER_LIVES : OW_SENDER_DIED,
-                           story->around.now, &verdict))
+                           story->around.now, (struct ow_clock){0}, &verdict))
         append(story, verdict);
 }
 

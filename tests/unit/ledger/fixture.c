@@ -54,7 +54,7 @@ struct ow_ledger *open_ledger(const struct fixture *fixture)
 {
     struct ow_error err;
     struct ow_ledger *ledger = NULL;
-    ASSERT_OK(ow_ledger_open(fixture->loop, fixture->path, &ledger, &err));
+    ASSERT_OK(ow_ledger_open(fixture->loop, fixture->path, OW_OPEN_OR_MAKE, &ledger, &err));
     return ledger;
 }
 
@@ -62,7 +62,7 @@ struct ow_store *open_and_begin(const struct fixture *fixture)
 {
     struct ow_error err;
     struct ow_store *store = NULL;
-    ASSERT_OK(ow_store_open(fixture->path, &store, &err));
+    ASSERT_OK(ow_store_open(fixture->path, OW_OPEN_OR_MAKE, &store, &err));
     ASSERT_OK(ow_store_begin(store, OW_WRITES, &err));
     return store;
 }
@@ -96,7 +96,7 @@ bool ledger_has(const struct fixture *fixture, const char *id)
     struct ow_error err;
     struct ow_store *store = NULL;
     struct ow_operation *operation = NULL;
-    ASSERT_OK(ow_store_open(fixture->path, &store, &err));
+    ASSERT_OK(ow_store_open(fixture->path, OW_OPEN_OR_MAKE, &store, &err));
     ASSERT_OK(ow_store_begin(store, OW_READS, &err));
     ASSERT_OK(ow_store_find(store, "local", id, &operation, &err));
     commit_and_close(store);

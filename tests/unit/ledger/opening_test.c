@@ -44,7 +44,7 @@ static void assert_refused(const struct fixture *fixture, const char *location, 
 {
     struct ow_error err = {0};
     struct ow_ledger *ledger = NULL;
-    ow_ledger_open(fixture->loop, location, &ledger, &err);
+    ow_ledger_open(fixture->loop, location, OW_OPEN_OR_MAKE, &ledger, &err);
     assert_mentions(err.message, words);
     assert_int_equal(err.code, code);
     assert_null(ledger);

@@ -31,7 +31,7 @@ static void a_stopped_worker_keeps_its_life_and_lock_until_it_dies(void **state)
     assert_in_range(worker, 1, (INT64_C(1) << 53) - 1);
 
     struct ow_store *store = NULL;
-    ASSERT_OK(ow_store_open(fixture->path, &store, &err));
+    ASSERT_OK(ow_store_open(fixture->path, OW_OPEN_OR_MAKE, &store, &err));
     assert_true(ow_store_worker_lives(store, worker));
     assert_true(ledger_has(fixture, "driven"));
     assert_int_equal(ow_lock_take(ow_sqlite_of(store)->lock, 5, &err), OW_UNAVAILABLE);
@@ -53,7 +53,7 @@ static void a_link_and_a_relative_path_find_the_same_lock(void **state)
     char *start = getcwd(NULL, 0);
     assert_int_equal(chdir(fixture->folder), 0);
     assert_int_equal(symlink("ledger.db", ":memory:"), 0);
-    ASSERT_OK(ow_store_open(":memory:", &linked, &err));
+    ASSERT_OK(ow_store_open(":memory:", OW_OPEN_OR_MAKE, &linked, &err));
     assert_int_equal(chdir(start), 0);
     free(start);
 

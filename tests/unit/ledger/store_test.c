@@ -223,24 +223,30 @@ static void an_orphan_has_no_living_driver_or_no_lease(void **state)
     commit_and_close(store);
 }
 
+static bool stands(struct ow_store *store, const struct ow_denial *denial)
+{
+    struct ow_error err;
+    json_t *standing = NULL;
+    ASSERT_OK(ow_store_denials_of(store, denial, &standing, &err));
+    bool found = json_integer_value(json_object_get(json_array_get(standing, 0), "position")) == 1;
+    json_decref(standing);
+    return found;
+}
+
 static void a_denial_stands_in_its_scope_until_it_is_lifted(void **state)
 {
-    const struct ow_denial denial = {"blog", "publish", "save", "api", "post"};
-    const struct ow_denial other = {"blog", "publish", "save", "api", ""};
+    const struct ow_denial denial = {"blog", "publish", "save", "api", "post", 1};
+    const struct ow_denial other = {"blog", "publish", "save", "api", "", 1};
     struct ow_error err;
-    bool stands = false;
     struct ow_store *store = open_and_begin(*state);
     ASSERT_OK(ow_store_set_denial(store, &denial, true, &err));
     ASSERT_OK(ow_store_set_denial(store, &denial, true, &err));
     ASSERT_OK(ow_store_set_denial(store, &other, false, &err));
     assert_int_equal(ow_store_changes(store), 1);
-    ASSERT_OK(ow_store_denial_stands(store, &denial, &stands, &err));
-    assert_true(stands);
-    ASSERT_OK(ow_store_denial_stands(store, &other, &stands, &err));
-    assert_false(stands);
+    assert_true(stands(store, &denial));
+    assert_false(stands(store, &other));
     ASSERT_OK(ow_store_set_denial(store, &denial, false, &err));
-    ASSERT_OK(ow_store_denial_stands(store, &denial, &stands, &err));
-    assert_false(stands);
+    assert_false(stands(store, &denial));
     commit_and_close(store);
 }
 

@@ -23,7 +23,7 @@ static const struct {
     {"two values", "{} {}", false},
     {"bytes that are not UTF-8", "[\"\xff\"]", false},
     {"half a surrogate pair", "[\"\\ud800\"]", false},
-    {"an integer past 64 bits", "[9223372036854775808]", false},
+    {"an integer past 64 bits", "[9223372036854775808]", true},
 };
 
 static void agrees_with_jansson(void **state)

@@ -33,13 +33,16 @@ export function storeToken(token, beyondThisTab = false) {
 }
 
 /**
- * A 64-bit integer keeps all its digits, which a Number would round.
+ * A long number keeps all its digits, which a Number would round.
  * @type {(text: string) => unknown}
  */
 export function parseExactly(text) {
   /** @type {(key: string, value: unknown, context?: {source: string}) => unknown} */
   const revive = (_key, value, context) =>
-    Number.isInteger(value) && !Number.isSafeInteger(value) && context
+    typeof value === "number" &&
+    context &&
+    String(value) !== context.source &&
+    context.source.length > 15
       ? (JSON.rawJSON?.(context.source) ?? value)
       : value;
   return JSON.parse(text, revive);

@@ -1,7 +1,7 @@
 // The content as it is bound, and how two texts differ.
 /** @import { Child, Review, Run } from "./types" */
 import { h, visibly } from "./dom.js";
-import { addressOf, card, since } from "./parts.js";
+import { addressOf, card, notice, since } from "./parts.js";
 import { count, spelled } from "./words.js";
 
 const CONTEXT_LINES = 2;
@@ -118,3 +118,16 @@ export function differenceCard({ previous, operation }) {
     ),
   );
 }
+
+/** @type {(review: Review) => Child} */
+export const rejectionNotices = ({ rejections }) =>
+  rejections.map((rejection) =>
+    notice(
+      "bad",
+      `${rejection.by} rejected this content as `,
+      h("a", { href: addressOf(rejection) }, rejection.id),
+      ", ",
+      since(rejection.at),
+      rejection.note ? [": ", visibly(rejection.note)] : ".",
+    ),
+  );

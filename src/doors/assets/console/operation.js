@@ -2,7 +2,7 @@
 /** @import { Problem } from "./api.js" */
 /** @import { Child, Desk, Operation, Review, Visit } from "./types" */
 import { asProblem, get, poll, post } from "./api.js";
-import { contentCard, differenceCard } from "./content.js";
+import { contentCard, differenceCard, rejectionNotices } from "./content.js";
 import { actionsCard, awaitsDecision, decisionCards } from "./decisions.js";
 import { h, Slot, visibly } from "./dom.js";
 import {
@@ -105,7 +105,15 @@ function papers(review) {
   if (review.actions.resolve)
     return [[whereToLookCard(review), contentCard(review, "What was sent")], planCard(review)];
   if (review.actions.approve)
-    return [[differenceCard(review), contentCard(review, "Content"), planCard(review)], null];
+    return [
+      [
+        rejectionNotices(review),
+        differenceCard(review),
+        contentCard(review, "Content"),
+        planCard(review),
+      ],
+      null,
+    ];
   return [
     null,
     [review.previous && differenceCard(review), contentCard(review, "Content"), planCard(review)],
@@ -260,7 +268,7 @@ class OperationPage {
         h("div", { class: "rest" }, this.timeline.element, this.rest.element),
       ),
     ]);
-    const stage = [revision, plan, !actions.approve, !actions.resolve];
+    const stage = [revision, plan, review.rejections, !actions.approve, !actions.resolve];
     this.head.show([operation, plan], () => head(review));
     this.grounds.show(stage, () => papers(review)[0]);
     this.rest.show(stage, () => papers(review)[1]);

@@ -40,11 +40,13 @@ const PAUSES = {
   subject_busy: "Paused: another operation has the subject",
   plan_changed: "Paused: the plan has changed",
   checks_fail: "Paused: the checks still fail",
+  first_lookup_failed: "Paused: the destination could not be asked first",
 };
 
 /** @type {Record<string, [Tone, string]>} */
 const OTHERS = {
   completed: ["good", "Complete"],
+  unwatched: ["plain", "No longer checked again"],
   awaited: ["plain", "Its client waits"],
   unheard: ["doubt", "Its client has not had the outcome"],
   heard: ["plain", "Its client has had the outcome"],

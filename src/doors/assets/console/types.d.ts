@@ -123,6 +123,7 @@ export interface Review {
         created_at: string;
         difference?: { field: string; runs: Run[] }[];
     };
+    rejections: { id: string; caller: string; by: string; note?: string; at: string }[];
     actions: Partial<Record<string, { allowed: boolean; reason?: string }>>;
     step_in_doubt?: string;
     evidence: Entry[];

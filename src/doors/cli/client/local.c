@@ -165,7 +165,10 @@ struct ow_response ow_ask_engine(struct ow_cli *cli, const struct ow_ask *ask)
                               .ask = ask,
                               .loop = ow_must(event_base_new()),
                               .progress.terminal = &cli->notes};
-    const struct ow_engine_options options = {.config = cli->config, .program = cli->program};
+    const struct ow_engine_options options = {.config = cli->config,
+                                              .program = cli->program,
+                                              .only_reads =
+                                                  ask->kind < OW_COUNT(views) && views[ask->kind]};
     struct ow_response answer;
     if (ow_engine_open(session.loop, &options, &session.engine, &err) != OW_OK)
         answer = ow_response_of_error(&err);

@@ -11,6 +11,7 @@
 #include "doors/cli/show/record.h"
 #include "engine/engine.h"
 #include "engine/loop/preliminaries.h"
+#include "engine/transactions/restoration.h"
 #include "ledger/upkeep.h"
 
 enum { INDENT = 2, DETAIL_BYTES_MAX = 4096 };
@@ -21,7 +22,8 @@ struct doctor {
     const struct ow_secrets *secrets;
     size_t probes_out;
     size_t faults;
-    size_t untried; /* Intents that have no reads for `doctor`. */
+    size_t untried;        /* Intents that have no reads for `doctor`. */
+    bool may_have_written; /* One of those reads is a command, or a POST. */
 };
 
 struct probe {
@@ -87,11 +89,25 @@ static void on_tried(void *context, const struct ow_outcome *outcome)
     on_probed(context, ok, ok ? "the service answers as expected" : outcome->detail);
 }
 
+static bool is_plain_read(const struct ow_call *call)
+{
+    json_t *request = NULL;
+    (void)ow_template_render_sample(call->request, &request, &(struct ow_error){0});
+    const char *method = ow_json_text(request, "method");
+    bool is_plain = ow_same(method, "GET") || ow_same(method, "HEAD") ||
+                    call->transport == OW_TRANSPORT_GIT || call->transport == OW_TRANSPORT_IMAP;
+    json_decref(request);
+    return is_plain;
+}
+
 static void try_access(struct doctor *doctor, json_t *probes, const struct ow_intent *intent)
 {
     doctor->untried += intent->doctor.count == 0;
     if (intent->doctor.count == 0)
         return;
+    for (const struct ow_preliminary *it = intent->doctor.items;
+         it < intent->doctor.items + intent->doctor.count; it++)
+        doctor->may_have_written |= !it->guard.reason && !is_plain_read(&it->request.call);
     struct probe *probe = probe_new(doctor, probes, "access");
     probe->identity = (struct ow_identity){.caller = OW_LOCAL_CALLER,
                                            .id = OW_HARMLESS_WORD,
@@ -195,6 +211,12 @@ static json_t *examine_steps(struct doctor *doctor, const struct ow_cli *cli)
     return steps;
 }
 
+static enum ow_code check_gap(struct ow_store *store, void *config, struct ow_error *err)
+{
+    return ow_gap_check(
+        &(struct ow_transaction){.store = store, .age.may_have_gap = true, .config = config}, err);
+}
+
 static enum ow_code examine_ledger(struct doctor *doctor, const struct ow_cli *cli, json_t *finding)
 {
     const struct ow_engine_options options = {.config = cli->config, .program = cli->program};
@@ -205,6 +227,8 @@ static enum ow_code examine_ledger(struct doctor *doctor, const struct ow_cli *c
     size_t count = 0;
     if (code == OW_OK)
         code = ow_ledger_examine(cli->config->ledger, &count, &err);
+    if (code == OW_OK)
+        code = ow_ledger_change(cli->config->ledger, check_gap, cli->config, &err);
     char *sound = ow_format("%s: %zu operation%s, and no damage", cli->config->ledger_name, count,
                             count == 1 ? "" : "s");
     record_finding(doctor, finding, code == OW_OK, code == OW_OK ? sound : err.message);
@@ -215,10 +239,10 @@ static enum ow_code examine_ledger(struct doctor *doctor, const struct ow_cli *c
 static const char *conclusion(const struct doctor *doctor)
 {
     if (doctor->faults > 0)
-        return "Mend what is marked above, and run this again. Nothing was changed.";
+        return "Mend what is marked above, and run this again.";
     if (doctor->untried == 0)
-        return "All can be reached, and the credentials are accepted. Nothing was changed.";
-    return "All can be reached, and nothing was changed. Credentials were tried only where a line "
+        return "All can be reached, and the credentials are accepted.";
+    return "All can be reached. Credentials were tried only where a line "
            "says \"access\".";
 }
 
@@ -241,7 +265,12 @@ static void show_for_people(const struct ow_terminal *out, const json_t *report,
         ow_print_wrapped(out, OW_PLAIN, INDENT, ow_shown(step, "summary"));
     }
     ow_print_break(out);
-    ow_print_marked(out, doctor->faults > 0 ? OW_BAD : OW_GOOD, conclusion(doctor));
+    char *last = ow_format("%s %s", conclusion(doctor),
+                           doctor->may_have_written
+                               ? "No step was sent, but not every request under `doctor` is a GET."
+                               : "Nothing was changed.");
+    ow_print_marked(out, doctor->faults > 0 ? OW_BAD : OW_GOOD, last);
+    free(last);
 }
 
 enum ow_exit ow_run_doctor(struct ow_cli *cli)

@@ -67,6 +67,7 @@ enum ow_exit ow_run_wrap(struct ow_cli *cli)
         .guarded = cli->options[OW_OPTION_GUARD],
     };
     struct ow_error err;
+    cli->guard = name;
     bool has_run = check_wrap_options(cli, &options, &err) == OW_OK &&
                    ow_cli_configure(cli, &err) == OW_OK &&
                    ow_wrap(cli->config, cli->program, &options, &err) == OW_OK;

@@ -15,7 +15,7 @@
 
 #define PUBLISH_INTENT "publish"
 
-enum { ATTEMPT_DIGITS_MAX = 9 };
+enum { NUMBER_DIGITS_MAX = 18 };
 
 typedef enum ow_code fill_body(struct ow_cli *cli, json_t *body, struct ow_error *err);
 typedef enum ow_exit show_answer(struct ow_cli *cli, json_t *document);
@@ -193,12 +193,24 @@ enum ow_exit ow_run_review(struct ow_cli *cli)
     return carry_out(cli, about_operand(cli, OW_ASK_REVIEW), NULL, show_review);
 }
 
+static enum ow_code copy_number(const struct ow_cli *cli, enum ow_option option, json_t *body,
+                                const char *meaning, struct ow_error *err)
+{
+    const char *name = ow_options[option].name;
+    const char *given = ow_cli_option(cli, option);
+    size_t digits = given ? strspn(given, "0123456789") : 0;
+    if (given && (given[digits] || digits > NUMBER_DIGITS_MAX))
+        return ow_fail(err, OW_INVALID, "%s takes %s, not \"%.40s\"", name, meaning, given);
+    if (given)
+        json_object_set_new(body, name + strlen("--"), json_integer(strtoll(given, NULL, 10)));
+    return OW_OK;
+}
+
 static enum ow_code fill_decision(struct ow_cli *cli, json_t *body, struct ow_error *err)
 {
-    (void)err;
     copy_option(cli, OW_OPTION_VERSION, body, "version");
     copy_option(cli, OW_OPTION_NOTE, body, "note");
-    return OW_OK;
+    return copy_number(cli, OW_OPTION_REVISION, body, "the number that the review shows", err);
 }
 
 enum ow_exit ow_run_action(struct ow_cli *cli)
@@ -208,14 +220,10 @@ enum ow_exit ow_run_action(struct ow_cli *cli)
 
 static enum ow_code fill_resolution(struct ow_cli *cli, json_t *body, struct ow_error *err)
 {
-    const char *attempt = ow_cli_option(cli, OW_OPTION_ATTEMPT);
-    size_t digits = strspn(attempt, "0123456789");
-    if (attempt[digits] || digits > ATTEMPT_DIGITS_MAX)
-        return ow_fail(
-            err, OW_INVALID,
-            "--attempt takes the number of attempts that the status shows, not \"%.40s\"", attempt);
+    if (copy_number(cli, OW_OPTION_ATTEMPT, body, "the number of attempts that the status shows",
+                    err) != OW_OK)
+        return err->code;
     ow_json_set_text(body, "outcome", ow_cli_operand(cli, 1));
-    json_object_set_new(body, "attempt", json_integer(strtol(attempt, NULL, 10)));
     copy_option(cli, OW_OPTION_NOTE, body, "note");
     return copy_json_option(cli, OW_OPTION_RESULT, body, "result", err);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "config/credentials.h"
 #include "doors/cli/commands/commands.h"
 #include "doors/cli/show/problem.h"
 #include "doors/cli/values.h"
@@ -79,9 +80,12 @@ enum ow_exit ow_run_proxy(struct ow_cli *cli)
         .credential_cookies = cookies,
     };
     struct ow_error err;
+    char *origin = ow_url_origin(options.upstream);
+    cli->guard = options.name ? options.name : origin;
     bool has_run = check_options(cli, &options, &err) == OW_OK &&
                    read_statuses(statuses, &err) == OW_OK && ow_cli_configure(cli, &err) == OW_OK &&
                    ow_proxy(cli->config, cli->program, &options, &err) == OW_OK;
+    free(origin);
     json_decref(statuses);
     json_decref(headers);
     json_decref(cookies);

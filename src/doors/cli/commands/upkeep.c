@@ -4,9 +4,11 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "config/witness.h"
 #include "doors/cli/commands/commands.h"
 #include "doors/cli/show/advice.h"
 #include "doors/cli/show/problem.h"
+#include "engine/transactions/restoration.h"
 
 #define USUAL_AGE "30d"
 
@@ -69,9 +71,8 @@ static char *describe_restored(const char *ledger, const struct ow_inventory *he
                        ow_time_format(held->last_accepted_at).text);
     else
         ow_text_add(&text, "any that came after the backup");
-    ow_text_add(&text, ", or of a failed or denied one that was tried again since: a repeat of one "
-                       "would be sent again, so check those at their "
-                       "destinations before their callers come back.");
+    ow_text_add(&text, ", or of a failed or denied one that was tried again since. So it answers "
+                       "repeats, but starts nothing new.");
     if (held->open > 0)
         ow_text_printf(&text,
                        " Of the %zu open, any may have been sent since; nothing is sent for one "
@@ -80,22 +81,61 @@ static char *describe_restored(const char *ledger, const struct ow_inventory *he
     return ow_text_take(&text);
 }
 
+static enum ow_code close_gap(struct ow_store *store, void *config, struct ow_error *err)
+{
+    return ow_gap_close(&(struct ow_transaction){.store = store, .now = ow_now(), .config = config},
+                        err);
+}
+
+static enum ow_exit confirm(struct ow_cli *cli)
+{
+    struct ow_error err;
+    if (ow_ledger_change(cli->config->ledger, close_gap, cli->config, &err) != OW_OK)
+        return ow_show_error(cli, &err);
+    return show(cli, json_object(),
+                ow_format("The ledger %s takes new operations again.", cli->config->ledger_name),
+                NULL);
+}
+
+static enum ow_exit start_afresh(struct ow_cli *cli)
+{
+    struct ow_error err;
+    if (ow_ledger_make_empty(cli->config->ledger, &err) != OW_OK)
+        return ow_show_error(cli, &err);
+    ow_witness_forget(cli->config);
+    return show(cli, json_object(),
+                ow_format("The ledger %s is new. An old id is sent again, unless its step asks the "
+                          "destination first.",
+                          cli->config->ledger_name),
+                NULL);
+}
+
 enum ow_exit ow_run_restore(struct ow_cli *cli)
 {
     const char *path = ow_cli_operand(cli, 0);
     struct ow_inventory held;
     struct ow_error err;
-    if (!path == !ow_cli_option(cli, OW_OPTION_IN_PLACE)) {
+    if (!path + !cli->options[OW_OPTION_IN_PLACE] + !cli->options[OW_OPTION_CONFIRM] +
+            !cli->options[OW_OPTION_EMPTY] !=
+        3) {
         ow_fail(&err, OW_INVALID,
-                "name a backup's file, or say --in-place for a ledger restored by other means");
+                "name a backup's file, or say one of --in-place, --confirm and --empty");
         return ow_show_error(cli, &err);
     }
-    if (ow_cli_configure(cli, &err) != OW_OK ||
-        ow_ledger_restore(cli->config->ledger, path, &(struct ow_intents){intent_of, cli->config},
+    if (ow_cli_configure(cli, &err) != OW_OK)
+        return ow_show_error(cli, &err);
+    if (cli->options[OW_OPTION_CONFIRM])
+        return confirm(cli);
+    if (cli->options[OW_OPTION_EMPTY])
+        return start_afresh(cli);
+    if (ow_ledger_restore(cli->config->ledger, path, &(struct ow_intents){intent_of, cli->config},
                           &held, &err) != OW_OK)
         return ow_show_error(cli, &err);
     return show(cli, report_of(&held), describe_restored(cli->config->ledger_name, &held),
-                "See what is in doubt: onceward list --state unknown");
+                "See what is in doubt: onceward list --state unknown\n"
+                "Look at what the destinations got since. Adopt those subjects, and see that "
+                "nobody repeats "
+                "those ids. Then: onceward restore --confirm");
 }
 
 enum ow_exit ow_run_move(struct ow_cli *cli)

@@ -196,6 +196,32 @@ static void show_difference(const struct ow_terminal *out, const json_t *previou
     }
 }
 
+static void show_rejections(const struct ow_terminal *out, const json_t *rejections)
+{
+    for (size_t i = 0; i < json_array_size(rejections); i++) {
+        const json_t *each = json_array_get(rejections, i);
+        const char *note = ow_json_text(each, "note");
+        char *line = ow_format("%s rejected this content as %s, at %s%s%s", ow_shown(each, "by"),
+                               ow_shown(each, "id"), ow_shown(each, "at"), note ? ": " : ".",
+                               note ? note : "");
+        ow_print_break(out);
+        ow_print_marked(out, OW_WARNING, line);
+        free(line);
+    }
+}
+
+/* An approval that is copied from a review binds what that review showed. */
+static void bind_approval(json_t *review, json_t *record)
+{
+    const char *next = ow_shown(record, "next");
+    const char *version = strstr(next, " --version ");
+    if (version && json_object_get(review, "previous"))
+        json_object_set_new(
+            record, "next",
+            json_sprintf("%.*s --revision %" JSON_INTEGER_FORMAT "%s", (int)(version - next), next,
+                         json_integer_value(json_object_get(review, "revision")), version));
+}
+
 static const char *after_advice_to_review(const char *advice)
 {
     const char *command = strstr(advice, ": onceward review ");
@@ -207,6 +233,7 @@ void ow_show_review(const struct ow_cli *cli, json_t *review)
 {
     json_t *record = json_object_get(review, "operation");
     const struct ow_terminal *out = &cli->out;
+    bind_approval(review, record);
     ow_advice_adapt_member(cli, record, "next");
     if (cli->wants_json) {
         ow_print_json(out, review);
@@ -218,6 +245,7 @@ void ow_show_review(const struct ow_cli *cli, json_t *review)
     show_plan(out, json_object_get(review, "plan"));
     if (*ow_shown(record, "subject"))
         show_difference(out, json_object_get(review, "previous"));
+    show_rejections(out, json_object_get(review, "rejections"));
     ow_print_break(out);
     ow_print_mark(out, OW_COMMAND);
     ow_show_advice(out, 2, after_advice_to_review(ow_shown(record, "next")));

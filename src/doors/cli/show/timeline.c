@@ -39,11 +39,16 @@ static const char *const pauses[] = {
     [OW_PAUSE_SUBJECT_BUSY] = "another operation has the subject",
     [OW_PAUSE_PLAN_CHANGED] = "the configured plan has changed",
     [OW_PAUSE_CHECKS_FAIL] = "the checks still fail",
+    [OW_PAUSE_FIRST_LOOKUP_FAILED] = "the destination could not be asked first",
 };
 
 static enum ow_style add_lookup(struct ow_text *text, const struct ow_entry *entry)
 {
     size_t matches = json_array_size(entry->values);
+    if (entry->is_first && entry->finding == OW_LOOKUP_NO_MATCH) {
+        ow_text_add(text, "the destination does not have it yet");
+        return OW_FAINT;
+    }
     ow_text_add(text, findings[entry->finding].words);
     if (matches > 1)
         ow_text_printf(text, " %zu times", matches);
@@ -111,6 +116,7 @@ static enum ow_style add_event(struct ow_text *text, const struct ow_entry *entr
         return OW_WARNING;
     case OW_ENTRY_PRUNED: ow_text_add(text, "pruned, after it was closed"); break;
     case OW_ENTRY_ACKNOWLEDGED: ow_text_add(text, "duplicates acknowledged"); break;
+    case OW_ENTRY_UNWATCHED: ow_text_add(text, "no longer checked again"); break;
     case OW_ENTRY_COMPLETED: ow_text_add(text, "complete"); return OW_GOOD;
     case OW_ENTRY_ENDED:
         ow_text_printf(text, "ended as %s", ow_state_names[entry->state]);

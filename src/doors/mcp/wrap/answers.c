@@ -174,7 +174,7 @@ struct ow_text ow_tell_settled(const struct ow_addressee *to, const struct ow_op
     } else if (state == OW_STATE_ABANDONED) {
         ow_text_printf(&words,
                        "An operator has abandoned the call %s. Whether it took effect is not "
-                       "known, so check before you do it again.",
+                       "known, so check before you do it again. It still holds its repeats.",
                        id);
     } else {
         ow_text_printf(&words, "The call %s did not take effect (%s). It is safe to call again.",

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/json_write.h"
+#include "config/hiding.h"
 #include "doors/mcp/wrap/calls.h"
 
 enum { DETAIL_BYTES_MAX = 300 };
@@ -19,6 +21,7 @@ struct ow_flight {
     struct event *deadline;
     char *task_key; /* May be NULL. */
     bool is_stopped;
+    struct ow_secrets secrets; /* In its arguments. */
 
     bool is_recording;       /* Its first outcome. */
     bool is_task_told;       /* Its client has had its result, by asking the server. */
@@ -30,6 +33,7 @@ static void flight_free(struct ow_flight *flight)
     LIST_REMOVE(flight, entry);
     event_free(flight->deadline);
     ow_text_free(&flight->response);
+    ow_secrets_free(&flight->secrets);
     free(flight->id);
     free(flight->progress_key);
     free(flight->task_key);
@@ -54,18 +58,39 @@ static void on_recorded(void *context, const struct ow_reply *reply)
     ow_wrapper_leave_if_done(wrapper);
 }
 
+/* The response as the ledger keeps it for a replay: with no credential that the tool was given. */
+static struct ow_text without_echoes(const struct ow_flight *flight, struct ow_span response)
+{
+    struct ow_text kept = {0};
+    ow_text_add_bytes(&kept, response.bytes, response.length);
+    for (const struct ow_secrets *secrets = &flight->secrets; secrets; secrets = secrets->also) {
+        json_t *message =
+            ow_secrets_are_in(secrets, &kept) ? ow_span_parse(ow_span_of_text(&kept)) : NULL;
+        if (!message)
+            continue;
+        json_t *result = json_object_get(message, "result");
+        const json_t *blocks = json_object_get(result, "content");
+        for (size_t i = 0; i < json_array_size(blocks); i++)
+            ow_secrets_hide_in(secrets, json_object_get(json_array_get(blocks, i), "text"));
+        ow_secrets_hide_in(secrets, json_object_get(result, "structuredContent"));
+        ow_secrets_hide_in(secrets, json_object_get(message, "error"));
+        ow_text_free(&kept);
+        ow_text_add_json(&kept, message);
+        json_decref(message);
+    }
+    return kept;
+}
+
 /* Takes `detail`. `response` is NULL unless the ending is OW_WHOLE. */
 static void report(struct ow_flight *flight, enum ow_ending ending,
                    const struct ow_rpc_message *response, char *detail)
 {
     struct ow_wrapper *wrapper = flight->wrapper;
-    char *line =
-        ow_secrets_excerpt(&wrapper->config->secrets, detail, strlen(detail), DETAIL_BYTES_MAX);
+    char *line = ow_secrets_excerpt(&flight->secrets, detail, strlen(detail), DETAIL_BYTES_MAX);
     const struct ow_listener listener = {
         .reply = on_recorded, .context = flight, .stays_for_question = true};
-    struct ow_text answer = {0};
-    if (response)
-        ow_text_add_bytes(&answer, response->whole.bytes, response->whole.length);
+    struct ow_text answer =
+        response ? without_echoes(flight, response->whole) : (struct ow_text){0};
     const struct ow_relayed_outcome outcome = {
         .ending = ending,
         .status = response ? (int)ow_mcp_tool_answer(response) : 0,
@@ -75,10 +100,12 @@ static void report(struct ow_flight *flight, enum ow_ending ending,
         .is_late = !flight->is_running};
     ow_engine_report(wrapper->engine, &flight->attempt, &outcome,
                      outcome.is_late ? NULL : &listener);
-    ow_text_free(outcome.is_late ? &answer : &flight->response);
+    ow_text_free(&answer);
     if (!outcome.is_late) {
         evtimer_del(flight->deadline);
-        flight->response = answer;
+        ow_text_free(&flight->response);
+        if (response)
+            ow_text_add_bytes(&flight->response, response->whole.bytes, response->whole.length);
         flight->is_running = false;
         flight->is_recording = true;
     }
@@ -107,11 +134,12 @@ static void record_response(struct ow_flight *flight, const struct ow_rpc_messag
 {
     enum ow_tool_answer answer = ow_mcp_tool_answer(response);
     struct ow_text detail = {0};
-    ow_text_add(&detail, answer == OW_TOOL_SUCCEEDED ? "the tool answered: "
+    ow_text_add(&detail, answer == OW_TOOL_SUCCEEDED ? "the tool answered"
                          : answer == OW_TOOL_REFUSED ? "the server refused it: "
                          : answer == OW_TOOL_ASKS    ? "the server asked for input first"
                                                      : "the tool answered with an error: ");
-    ow_text_add_tool_text(&detail, response);
+    if (answer != OW_TOOL_SUCCEEDED) /* A result may be a new credential. */
+        ow_text_add_tool_text(&detail, response);
     report(flight, OW_WHOLE, response, ow_text_take(&detail));
 }
 
@@ -169,9 +197,13 @@ void ow_flight_launch(struct ow_wrapper *wrapper, const struct ow_reply *reply,
         .progress_key = ow_mcp_progress_key(params),
         .attempt = reply->attempt,
         .is_running = true,
+        .secrets.also = &wrapper->config->secrets,
         .deadline = ow_must(evtimer_new(wrapper->loop, on_deadline, flight)),
     };
     LIST_INSERT_HEAD(&wrapper->flights, flight, entry);
+    json_t *arguments = ow_span_parse(ow_span_member(params, "arguments"));
+    ow_credentials_hide_in_arguments(arguments, &flight->secrets);
+    json_decref(arguments);
     int64_t left_ms = flight->attempt.deadline_at - ow_now();
     if (left_ms <= 0) {
         report(flight, OW_NOTHING_LEFT, NULL, ow_copy("timed out, before the call was sent"));

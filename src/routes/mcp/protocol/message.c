@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/json_number.h"
 #include "base/json_write.h"
 
 enum { OUTLINE_BYTES_MAX = 4096, KEY_BYTES_MAX = 1024 };
@@ -9,7 +10,7 @@ enum { OUTLINE_BYTES_MAX = 4096, KEY_BYTES_MAX = 1024 };
 char *ow_rpc_key(struct ow_span id)
 {
     json_t *value = id.length <= KEY_BYTES_MAX ? ow_span_parse(id) : NULL;
-    char *key = json_is_string(value) || json_is_number(value) ? ow_json_write(value) : NULL;
+    char *key = json_is_string(value) || ow_json_is_number(value) ? ow_json_write(value) : NULL;
     json_decref(value);
     return key;
 }

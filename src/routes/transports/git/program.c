@@ -77,21 +77,24 @@ static bool is_on_this_machine(const char *remote)
 
 /* A remote on this machine runs in git's process group, and is left to finish as a server would: to
  * kill it could leave its refs locked, or its site unbuilt. */
-static void end_early(const struct ow_git *git, pid_t pid, int output)
+static void end_early(const struct ow_git *git, const struct ow_child *child, int output)
 {
-    pid_t target = is_on_this_machine(ow_json_text(git->blocking->fields, "remote")) ? pid : -pid;
+    pid_t target = is_on_this_machine(ow_json_text(git->blocking->fields, "remote"))
+                       ? child->pid
+                       : -child->keeper;
     kill(target, SIGTERM);
     poll(&(struct pollfd){.fd = output}, 1, TIDYING_MS); /* Until it hangs up. */
     kill(target, SIGKILL);
 }
 
-static void follow(struct ow_git *git, pid_t pid, const int outputs[2])
+static void follow(struct ow_git *git, struct ow_child *child, const int outputs[2])
 {
     if (!listen_to(git, outputs))
-        end_early(git, pid, outputs[OUTPUT]);
+        end_early(git, child, outputs[OUTPUT]);
     int status = 0;
-    if (waitpid(pid, &status, 0) == pid && WIFEXITED(status))
+    if (waitpid(child->pid, &status, 0) == child->pid && WIFEXITED(status))
         git->status = WEXITSTATUS(status);
+    ow_child_release(child);
     if (!is_within_limit(git))
         ow_blocking_fail(git->blocking, "git's output is larger than the limit of %zu bytes",
                          git->blocking->answer_bytes_max);
@@ -110,11 +113,11 @@ static bool run(struct ow_git *git, const struct ow_call *call, json_t *fields)
     const struct ow_request request = {.call = call, .fields = fields};
     struct ow_launch launch = {0};
     struct ow_error err;
-    pid_t pid = 0;
+    struct ow_child child;
     int outputs[2];
     if (ow_launch_prepare(&launch, &request, &err) == OW_OK &&
-        ow_launch_spawn(&launch, &pid, outputs, &err) == OW_OK)
-        follow(git, pid, outputs);
+        ow_launch_spawn(&launch, &child, outputs, &err) == OW_OK)
+        follow(git, &child, outputs);
     else
         ow_text_add(&git->errors, err.message);
     ow_launch_free(&launch);

@@ -1,0 +1,14 @@
+/* What is remembered of a ledger outside it, in the user's state folder: that it has had
+ * operations, so that its loss is noticed; and which one each `proxy` and `wrap` last used. Where
+ * that folder cannot be written, nothing is remembered there. */
+#pragma once
+
+#include "config/config.h"
+
+bool ow_witness_has_seen(const struct ow_config *config);
+void ow_witness_note(const struct ow_config *config);
+void ow_witness_forget(const struct ow_config *config);
+
+/* A new {ledger, chosen_by?} for the guard of this name, or NULL. */
+json_t *ow_witness_guard(const char *name);
+void ow_witness_note_guard(const struct ow_config *config);

@@ -1,0 +1,104 @@
+"""What is private stays out of the ledger, the log, the evidence and other users' hands."""
+import os
+import subprocess
+
+import pytest
+
+from support import Json, config
+from support.assistant import Assistant
+from support.ledgers import Ledgers
+from support.mcp_client import text
+from support.mcp_server import said
+from support.program import Onceward
+from support.service import Service, refuse
+
+SECRET = "hunter2-c0rrect-horse"
+
+
+def all_that_is_kept(onceward: Onceward) -> str:
+    files = b"".join(path.read_bytes() for path in onceward.folder.glob("onceward.db*"))
+    return files.decode(errors="replace") + onceward.run("export").stdout
+
+
+@pytest.mark.skipif(os.getuid() != 0, reason="only root can ask as another user")
+@pytest.mark.parametrize("path", ["/v1/operations/a/review", "/v1/operations", "/metrics", "/mcp"])
+def test_another_user_needs_the_token(onceward: Onceward, service: Service, path: str) -> None:
+    onceward.configure(config.tracker(config.route(service)))
+    server = onceward.serve()
+    assert server.put("a").status == 200
+
+    def ask(*options: str) -> str:
+        return subprocess.run(["curl", "-s", *options, server.url + path], user=65534, cwd="/",
+                              capture_output=True, text=True).stdout
+
+    assert "unauthenticated" in ask()
+    assert "unauthenticated" not in ask("-H", f"Authorization: Bearer {server.token}")
+
+
+@pytest.mark.parametrize("arguments", [
+    {"password": SECRET},
+    {"credentials": {"value": SECRET}},
+    {"token": [SECRET]},
+    {"url": f"postgres://app:{SECRET}@db/x"},
+    {"headers": [{"name": "Authorization", "value": SECRET}]},
+    {"headers": [["X-Api-Key", SECRET]]},
+    {"command": f"curl -H 'Authorization: Bearer {SECRET}' example.test"},
+    {"element": "Password textbox", "ref": "e7", "value": SECRET},
+    {"selector": "input[type=password]", "value": SECRET},
+    {},
+], ids=str)
+@pytest.mark.parametrize("has_lookup", [False, True])
+def test_what_a_tool_echoes_is_not_kept(onceward: Onceward, assistant: Assistant, arguments: Json,
+                                        has_lookup: bool) -> None:
+    lookup = {"mcp": {"tool": "notes"}, "items": "/notes", "match": {"/n": "{{content.text}}"}}
+    onceward.configure({"wrap": {"notes": {"add": {"lookup": lookup}}}} if has_lookup else {})
+    if not arguments:
+        onceward.env["SHOP_API_TOKEN"] = SECRET
+    client = assistant.wrap("--name", "notes")
+    call = client.begin_call("add", text="milk", then="hold", **arguments)
+    assistant.server.release(result=said(f"cannot log in with {SECRET}", isError=True))
+    assert SECRET in text(client.result(call))
+    client.leave()
+    assert SECRET not in client.stderr + all_that_is_kept(onceward)
+
+
+def test_a_credential_in_a_result_goes_only_to_whoever_waits(onceward: Onceward,
+                                                             service: Service) -> None:
+    route = config.route(service, result={"id": "/id", "client_secret": "/secret"})
+    onceward.configure(config.tracker(route))
+    service.script(refuse(201, body={"id": 1, "secret": SECRET}))
+    assert onceward.send("a").expect(0).json["result"]["client_secret"] == SECRET
+    assert onceward.send("a").expect(0).json["result"] == {"id": 1, "client_secret": "[hidden]"}
+    assert SECRET not in all_that_is_kept(onceward)
+
+
+def test_one_that_a_later_step_needs_is_kept_but_not_exported(onceward: Onceward,
+                                                              service: Service) -> None:
+    first = config.route(service, result={"upload_token": "/secret"})
+    second = {"name": "api", "http": {"url": service.url, "json": {"t": "{{result.upload_token}}"}}}
+    onceward.configure(config.document({"tracker": config.destination(
+        config.step(first), config.step(second, name="upload"))}))
+    service.script(refuse(201, body={"secret": SECRET}))
+    onceward.send("a").expect(0)
+    assert service.effects[0]["t"] == SECRET and SECRET not in onceward.run("export").stdout
+
+
+@pytest.mark.parametrize("is_variable", [True, False], ids=["variable", "written out"])
+def test_a_webhooks_address_is_not_kept_and_can_be_rotated(
+        onceward: Onceward, service: Service, ledgers: Ledgers, is_variable: bool) -> None:
+    def use(path: str) -> str:
+        onceward.env["SLACK_WEBHOOK_URL"] = url = f"{service.url}/hooks/T0/{path}"
+        onceward.configure(config.recipe("webhook",
+                                         {"url": "${SLACK_WEBHOOK_URL}" if is_variable else url}))
+        return url
+
+    old = use(f"B1/{SECRET}")
+    service.script(*[refuse(429)] * 3)
+    shown = onceward.send("a", to="webhook").expect(6).output + onceward.run("review", "a").stdout
+    assert SECRET not in shown + all_that_is_kept(onceward)
+    # As a ledger of format 1 has it.
+    ledgers.sql(str(onceward.ledger), f"UPDATE destination SET target = '{old}'")
+    use("B2/Another0Secret0Path0")
+    onceward.run("resume", "a").expect(0)
+    assert service.writes[-1].path.endswith("Another0Secret0Path0")
+    assert ledgers.sql(str(onceward.ledger), "SELECT target FROM destination") == service.url
