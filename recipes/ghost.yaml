@@ -78,8 +78,8 @@ let:
 
   adopt: "onceward adopt {{op.destination}} {{op.subject | shell}} --result"
   not_ours: >-
-    the post was made by onceward with another ledger, and has another title, or may have been edited or
-    unpublished since. It is left as it is. To overwrite it: {{let.adopt}} '{"id": "{{result.id}}"}'
+    the post was made by onceward with another ledger, and has another title or a later version, or
+    was unpublished. It is left as it is. To overwrite it: {{let.adopt}} '{"id": "{{result.id}}"}'
   edited: >-
     the post was edited in Ghost since onceward wrote it, and is left as it is. To overwrite that
     change: {{let.adopt}} '{"id": "{{result.id}}"}'
@@ -109,8 +109,8 @@ intents:
               - "{{let.read_slug}}"
               - if: "{{read.holder?}}"
                 refuse: >-
-                  the slug belongs to a post that this ledger does not know. Choose another slug, or take
-                  that post over: {{let.adopt}} '{"id": "{{read.holder}}"}'
+                  the slug belongs to a post that onceward did not make with this ledger. Choose another
+                  slug, or take that post over: {{let.adopt}} '{"id": "{{read.holder}}"}'
             http:
               url: "{{let.root}}/posts/?formats=lexical"
               auth: "{{let.auth}}"
@@ -199,20 +199,23 @@ intents:
               - if: "{{last.revision?}}"
                 unless: "{{read.revision | is last.revision}}"
                 refuse: "{{let.edited}}"
+              - if: "{{last.by_slug? | pick result.mark '' | within read.html}}"
+                unless: "{{op.version | within read.html}}"
+                refuse: "{{let.not_ours}}"
               - if: "{{last.by_slug?}}"
                 unless: "{{content.title | trim | sha256 | within read.html}}"
                 refuse: "{{let.not_ours}}"
               - if: "{{last.unseen?}}"
                 unless: "{{read.excerpt? | or '' | sha256 | within read.html}}"
-                refuse: "{{let.not_ours}}"
+                refuse: "{{let.edited}}"
               - if: "{{last.unseen?}}"
                 unless: "{{read.title | sha256 | within read.html}}"
-                refuse: "{{let.not_ours}}"
+                refuse: "{{let.edited}}"
               - if: "{{last.unseen?}}"
                 unless: >-
                   {{read.html? | cut '<!-- onceward:' '-->' | replace '<!--kg-card-begin: html-->' ''
                   | replace '<!--kg-card-end: html-->' '' | replace result.site '' | trim | sha256 | within read.html}}
-                refuse: "{{let.not_ours}}"
+                refuse: "{{let.edited}}"
               - if: "{{last.unseen?}}"
                 unless: ["{{read.status | matches 'published|scheduled'}}", "{{last.unseen? | pick ' draft -->' '' | within read.html}}"]
                 refuse: "{{let.not_ours}}"
@@ -270,7 +273,16 @@ intents:
           http: {url: "{{let.post}}", auth: "{{let.auth}}"}
           verdicts: "{{let.maybe_absent}}"
           match: {/posts/0/lexical: {contains: "{{op.version}} {{op.key}}"}}
-          result: "{{let.published}}"
+          result:
+            id: /posts/0/id
+            unseen: /posts/0/id
+            url: /posts/0/url
+            status: {optional: /posts/0/status}
+            date: {optional: /posts/0/published_at}
+            revision: "{{let.revision}}"
+            author: {optional: /posts/0/primary_author/slug}
+            cover: {optional: /posts/0/feature_image}
+            canonical: {optional: /posts/0/canonical_url}
           ask_first:
             http: {url: "{{let.post}}", auth: "{{let.auth}}"}
             match:

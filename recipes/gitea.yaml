@@ -9,6 +9,7 @@ target: "{{with.url}}/{{with.repo}}"
 let:
   issues: "{{with.url}}/api/v1/repos/{{with.repo}}/issues"
   headers: {Authorization: "token {{with.token}}"}
+  # In a comment it is sought at the start of a line, since a reply that quotes it puts "> " first.
   marker: "<!-- onceward:{{op.key}} -->"
   title: "{{content.title | trim | at_most '255'}}"  # As Gitea stores it.
   issue_body: "{{content.body?}}\n\n{{let.marker}}"
@@ -80,10 +81,17 @@ intents:
           since: {parameter: since}
           paging: link_query
           items: ""
-          match: {/body: {contains: "{{let.marker}}"}}
+          match: {/body: {contains: "\n{{let.marker}}"}}
           result: "{{let.comment}}"
           verdicts: "{{let.verdicts}}"
-          ask_first: true
+          ask_first:
+            http: {url: "{{let.issues}}/{{content.issue}}/comments", headers: "{{let.headers}}"}
+            paging: link_query
+            items: ""
+            match: {/body: {contains: "\n{{let.marker}}"}}
+            result: "{{let.comment}}"
+            verdicts:
+              denied: [401-404, 500]  # As for a missing issue, which the route's own read names.
     verify:
       readback:
         http: {url: "{{let.issues}}/comments/{{result.id}}", headers: "{{let.headers}}"}

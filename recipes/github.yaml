@@ -12,6 +12,7 @@ let:
     Authorization: "Bearer {{with.token}}"
     Accept: application/vnd.github+json
     X-GitHub-Api-Version: "2022-11-28"
+  # In a comment it is sought at the start of a line, since a reply that quotes it puts "> " first.
   marker: "<!-- onceward:{{op.key}} -->"
   title: "{{content.title | trim}}"
   issue_body: "{{content.body?}}\n\n{{let.marker}}"
@@ -98,7 +99,7 @@ intents:
           since: {parameter: since}
           paging: link
           items: ""
-          match: {/body: {contains: "{{let.marker}}"}}
+          match: {/body: {contains: "\n{{let.marker}}"}}
           result: "{{let.comment}}"
           verdicts: "{{let.verdicts}}"
           ask_first: true

@@ -108,22 +108,25 @@ let:
     refuse: "{{let.edited}}"
   # `unseen` marks a post that was found, and that this ledger has not written since.
   not_ours: >-
-    post {{result.id}} was made by onceward with another ledger, and has another title, or may have been
-    edited or unpublished since. It is left as it is. To overwrite it: {{let.adopt}} '{"id": {{result.id}}}'
+    post {{result.id}} was made by onceward with another ledger, and has another title or a later version,
+    or was unpublished. It is left as it is. To overwrite it: {{let.adopt}} '{"id": {{result.id}}}'
   unseen_is_unedited:
+    - if: "{{last.by_slug? | pick result.mark '' | within read.content}}"
+      unless: "{{op.version | within read.content}}"
+      refuse: "{{let.not_ours}}"
     - if: "{{last.by_slug?}}"
       unless: "{{content.title | html | replace '--' '&#045;&#045;' | sha256 | within read.content}}"
       refuse: "{{let.not_ours}}"
     - if: "{{last.unseen?}}"
       unless: "{{read.title? | sha256 | within read.content}}"
-      refuse: "{{let.not_ours}}"
+      refuse: "{{let.edited}}"
     - if: "{{last.unseen?}}"
       unless: "{{read.excerpt? | sha256 | within read.content}}"
-      refuse: "{{let.not_ours}}"
+      refuse: "{{let.edited}}"
     - if: "{{last.unseen?}}"
       unless: >-
         {{read.content? | cut '<!-- wp:html -->' ' -->' | replace '<!-- /wp:html -->' '' | trim | sha256 | within read.content}}
-      refuse: "{{let.not_ours}}"
+      refuse: "{{let.edited}}"
     - if: "{{last.unseen?}}"
       unless: ["{{read.status | matches 'publish|future'}}", "{{last.unseen? | pick ' draft -->' '' | within read.content}}"]
       refuse: "{{let.not_ours}}"
@@ -147,8 +150,8 @@ let:
       result: {holders: ""}
     - if: "{{read.holders}}"
       refuse: >-
-        the slug belongs to post {{read.holders.0.id}}, which this ledger does not know. Choose another
-        slug, or take that post over: {{let.adopt}} '{"id": {{read.holders.0.id}}}'
+        the slug belongs to post {{read.holders.0.id}}, which onceward did not make with this ledger.
+        Choose another slug, or take that post over: {{let.adopt}} '{"id": {{read.holders.0.id}}}'
   # A tag that exists is refused with its id, so this is harmless to repeat.
   find_tags:
     each: "{{let.tags}}"
@@ -249,6 +252,7 @@ intents:
           result:
             id: /id
             revision: "{{let.revision}}"
+            unseen: /id
             # That revision may already hold a person's edit. A new draft has no history.
             edits: {optional: /_links/version-history/0/count}
           ask_first:
@@ -386,7 +390,9 @@ intents:
             name: workflow
             before:
               - "{{let.found_unedited}}"
-              - {if: "{{last.unseen?}}", refuse: "only the API can tell whether post {{result.id}} was edited"}
+              - if: "{{last.unseen?}}"
+                unless: "{{last.revision?}}"
+                refuse: only the API can tell whether post {{result.id}} was edited
             http:
               url: "{{with.workflow}}"
               auth: "{{let.auth}}"
@@ -412,7 +418,16 @@ intents:
             denied: "{{let.denied}}"
             rejected: [{status: 404, explain: "{{let.no_api}}"}]
           match: {/content/raw: {contains: "{{op.version}} {{op.key}}"}}
-          result: "{{let.published}}"
+          result:
+            id: /id
+            unseen: /id
+            url: /link
+            status: {optional: /status}
+            date: {optional: /date_gmt}
+            revision: "{{let.revision}}"
+            categories: {optional: /categories}
+            author: {optional: /author}
+            cover: {optional: /featured_media}
           ask_first:
             http: {url: "{{let.posts}}/{{result.id}}?context=edit", auth: "{{let.auth}}"}
             match:

@@ -7,7 +7,7 @@ import pytest
 from support import Json, config
 from support.ports import Ports
 from support.program import Onceward
-from support.service import Behaviour, Honest, accept, commit_then, commit_then_cut, cut, reply
+from support.service import Honest, Behaviour, Honest, accept, commit_then, commit_then_cut, cut, reply
 from support.waiting import wait_for
 from support.web import Response
 from vendors.github import REPO, TOKEN, GitHub, error
@@ -53,6 +53,19 @@ def test_a_comment_answered_with_502_is_not_repeated(onceward: Onceward, github:
     record = onceward.send("first", to="github.comment", content={"issue": 1, "body": "B"}).json
     assert (record["state"], record["result"]["id"]) == ("confirmed", github.effects[-1]["id"])
     assert len(github.writes) == 1
+
+
+def test_a_reply_that_quotes_a_comment_is_not_taken_for_it(onceward: Onceward,
+                                                           github: GitHub) -> None:
+    def quote_and_cut(honest: Honest) -> None:
+        honest()
+        ours = github.effects[-1]
+        ours["body"] = "".join(f"> {line}\n" for line in ours["body"].splitlines())
+
+    configure(onceward, github, config.IMPATIENT_RETRY)
+    github.add(title="Busy")
+    github.write_script.append(quote_and_cut)
+    onceward.send("first", to="github.comment", content={"issue": 1, "body": "B"}).expect(7)
 
 
 def test_an_issue_that_is_not_found_is_not_sent_again(onceward: Onceward, github: GitHub) -> None:

@@ -253,6 +253,18 @@ class TestOtherPeoplesWork:
         writer.expect_published(writer.act("resume", record))
         writer.expect_published(writer.publish(SECOND), SECOND)
 
+    def test_a_post_edited_before_it_is_found_is_not_overwritten(self, writer: Writer) -> None:
+        def publish_edit_and_cut(honest: Honest) -> None:
+            honest()
+            await_next_second()
+            writer.editor.reword(writer.post, "nine", "noon")
+
+        writer.publish().expect(0)
+        writer.api.script(publish_edit_and_cut)
+        writer.publish(FIRST + " Again.")
+        assert "was edited in" in writer.publish(SECOND).json["summary"]
+        assert "noon" in writer.post.text
+
     def test_a_draft_that_an_author_cannot_see_keeps_its_slug(self, wordpress: Writer) -> None:
         assert isinstance(wordpress.editor, WordPressEditor)
         wordpress.editor.edit(wordpress.editor.write(wordpress.slug, "Not yet."), status="draft")
@@ -309,7 +321,7 @@ class TestWithANewLedger:
             writer.editor.edit(writer.post, **edit)
         before = writer.post
         outcome = writer.publish(SECOND, *self.anew(), **({} if edit else {"title": "Other"}))
-        assert "another ledger" in outcome.json["summary"] and not outcome.json["complete"]
+        assert "is left as it is" in outcome.json["summary"] and not outcome.json["complete"]
         assert writer.post == before
 
 

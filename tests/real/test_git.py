@@ -2,6 +2,7 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -309,6 +310,21 @@ def test_a_push_that_is_overtaken_is_made_again_on_top(writer: Writer, site: Sit
     proxy.script(overtake)
     assert verdicts(writer.verified()) == ["throttled", "applied"]
     assert site.commits == ["Edit", writer.commit]
+
+
+def test_the_password_is_in_no_command_line(writer: Writer, proxy: FaultProxy) -> None:
+    shown: list[bytes] = []
+
+    def look(honest: Honest) -> Response:
+        for process in Path("/proc").glob("[0-9]*/cmdline"):
+            with suppress(OSError):
+                shown.append(process.read_bytes())
+        return honest()
+    writer.go_through(proxy)
+    proxy.script(look)
+    writer.verified()
+    ours = [line for line in shown if proxy.url.partition("//")[2].encode() in line]
+    assert ours and not any(WRITER.encode() in line for line in ours)
 
 
 def test_articles_sent_together_take_turns(writer: Writer, site: Site) -> None:

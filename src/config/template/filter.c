@@ -335,7 +335,7 @@ static enum ow_code within(const struct ow_filter_input *input, json_t **out, st
     (void)err;
     const char *part = json_string_value(input->value);
     const char *whole = json_string_value(input->arguments[0]);
-    *out = json_boolean(part && whole && strstr(whole, part));
+    *out = json_boolean(part && *part && whole && strstr(whole, part));
     return OW_OK;
 }
 

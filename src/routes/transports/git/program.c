@@ -1,5 +1,6 @@
 #include "routes/transports/git/program.h"
 
+#include <curl/curl.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
@@ -13,18 +14,42 @@
 enum { CHUNK_BYTES = 16 << 10, TIDYING_MS = 1000 };
 enum watch { OUTPUT, ERRORS, STOP, WATCH_COUNT };
 
+/* Git shows a remote's URL in the process list, so its password goes through a helper instead. */
+static void set_remote(json_t *argv, json_t *env, const char *remote)
+{
+    static const char HELPER[] = ".helper=!printf 'password=%s\\n' \"$ONCEWARD_PASSWORD\" #";
+    CURLU *url = curl_url();
+    char *password = NULL;
+    char *rest = NULL;
+    if (ow_starts_with(remote, "http") &&
+        curl_url_set(url, CURLUPART_URL, remote, 0) == CURLUE_OK &&
+        curl_url_get(url, CURLUPART_PASSWORD, &password, CURLU_URLDECODE) == CURLUE_OK &&
+        curl_url_set(url, CURLUPART_PASSWORD, NULL, 0) == CURLUE_OK &&
+        curl_url_get(url, CURLUPART_URL, &rest, 0) == CURLUE_OK) {
+        json_object_set_new(env, "ONCEWARD_PASSWORD", json_string_nocheck(password));
+        /* The empty one keeps the user's own helpers from storing it. */
+        json_t *helpers =
+            json_pack("[sss s++]", "-c", "credential.helper=", "-c", "credential.", rest, HELPER);
+        json_array_extend(argv, helpers);
+        json_decref(helpers);
+    }
+    json_object_set_new(env, "ONCEWARD_REMOTE", json_string_nocheck(rest ? rest : remote));
+    curl_free(password);
+    curl_free(rest);
+    curl_url_cleanup(url);
+}
+
 static json_t *exec_fields(const struct ow_git *git, const char *const *arguments)
 {
     /* By way of the environment, the remote's password is never written to the disk. */
     json_t *argv = json_pack("[ssssssss]", "git", "--config-env=remote.origin.url=ONCEWARD_REMOTE",
                              "-c", "maintenance.auto=false", "-c", "color.ui=never", "-c",
                              "core.bigFileThreshold=1m");
+    json_t *env = json_pack("{ss ss ss ss}", "LC_ALL", "C", "GIT_TERMINAL_PROMPT", "0",
+                            "SSH_ASKPASS_REQUIRE", "force", "SSH_ASKPASS", "false");
+    set_remote(argv, env, ow_json_text(git->blocking->fields, "remote"));
     for (; *arguments; arguments++)
         json_array_append_new(argv, json_string_nocheck(*arguments));
-    json_t *env = json_pack("{ss ss ss ss ss}", "ONCEWARD_REMOTE",
-                            ow_json_text(git->blocking->fields, "remote"), "LC_ALL", "C",
-                            "GIT_TERMINAL_PROMPT", "0", "SSH_ASKPASS_REQUIRE", "force",
-                            "SSH_ASKPASS", "false");
     json_object_set_new(env, "GIT_DIR", json_pack("s+", git->repository, "/.git"));
     json_object_set_new(env, "GIT_WORK_TREE", json_string_nocheck(git->repository));
     if (git->blocking->call.ca_file)
