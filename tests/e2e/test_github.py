@@ -7,7 +7,7 @@ import pytest
 from support import Json, config
 from support.ports import Ports
 from support.program import Onceward
-from support.service import Honest, Behaviour, Honest, accept, commit_then, commit_then_cut, cut, reply
+from support.service import Behaviour, Honest, accept, commit_then, commit_then_cut, cut, reply
 from support.waiting import wait_for
 from support.web import Response
 from vendors.github import REPO, TOKEN, GitHub, error

@@ -32,7 +32,8 @@ def test_another_amount_is_no_repeat(onceward: Onceward, service: Service) -> No
     assert [send(onceward, "a", n) for n in ("1.0", "1.00", "1.000000000000000001")] == [0, 0, 3]
     assert [send(onceward, "b", n) for n in ("0.1", "0.10000000000000001")] == [0, 0]
     proxy = onceward.proxy(service.url)
-    statuses = [proxy.post("k", f'{{"n": {n}}}'.encode(), {"Content-Type": "application/json"}).status
+    headers = {"Content-Type": "application/json"}
+    statuses = [proxy.post("k", f'{{"n": {n}}}'.encode(), headers).status
                 for n in ("1.000000000000000001", "1.000000000000000002")]
     assert statuses == [201, 422]
 

@@ -149,8 +149,9 @@ def test_a_read_only_ledger_can_be_read(onceward: Onceward, service: Service, is
         path.chmod(0o500)
     # Root may write anything, unless it gives up that right.
     drop = ["setpriv", "--bounding-set=-dac_override"] if os.getuid() == 0 else []
-    for command, status in (["status", "a"], 0), (["list"], 0), (["backup", tmp_path / "b.db"], 0), (
-            ["send", "tracker", "--id", "b", "--content", '{"title": "b"}'], 1):
+    for command, status in [
+            (["status", "a"], 0), (["list"], 0), (["backup", tmp_path / "b.db"], 0),
+            (["send", "tracker", "--id", "b", "--content", '{"title": "b"}'], 1)]:
         done = subprocess.run([*drop, onceward.path, *command], cwd=onceward.folder,
                               env=onceward.env, capture_output=True, text=True)
         assert done.returncode == status, done.stderr

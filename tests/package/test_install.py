@@ -112,8 +112,11 @@ def test_the_service_does_nothing_that_its_unit_forbids(onceward: Onceward) -> N
         assert "#token=" in running.stdout.readline()
         assert service["StandardOutput"] == "null", "the token would be in the journal"
         onceward.path = INSTALLED
-        record = onceward.run("publish", ROOT / "examples" / "hello.md", "--to", "site", "--json",
-                              "--server", "http://127.0.0.1:7411").expect(0).json
+        publish = ["publish", str(ROOT / "examples" / "hello.md"), "--to", "site", "--json",
+                   "--server", "http://127.0.0.1:7411"]
+        onceward.run(*publish).expect(4)
+        token = run(*AS_ROOT, "cat", f"{state}/onceward.db.token").strip()
+        record = onceward.run(*publish, env={"ONCEWARD_TOKEN": token}).expect(0).json
         assert fetch("GET", record["result"]["url"]).status == 200
     finally:
         if running.poll() is None:

@@ -71,7 +71,8 @@ def test_nothing_is_sent_on_a_commit_that_the_standby_lacks(onceward: Onceward, 
     url, admin = ledgers.new("standby"), ledgers.server.env["POSTGRES_ADMIN_URL"]
     onceward.configure({**config.tracker(config.route(service)), "ledger": url})
     onceward.send("a").expect(0)
-    ledgers.sql(admin, "ALTER SYSTEM SET synchronous_standby_names = 'gone'; SELECT pg_reload_conf()")
+    ledgers.sql(admin,
+                "ALTER SYSTEM SET synchronous_standby_names = 'gone'; SELECT pg_reload_conf()")
     try:
         wait_for(lambda: ledgers.sql(admin, "SHOW synchronous_standby_names") == "gone")
         sender = onceward.start_send("b")

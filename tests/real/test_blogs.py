@@ -175,7 +175,7 @@ class TestOtherFaults:
         writer.publish(FIRST, "--id", "one").expect(0)
         writer.expect_published(writer.publish(FIRST, "--id", "one", "--ledger", "second.db"))
         writer.publish(SECOND).expect(0)
-        writer.publish(FIRST, "--id", "one", "--ledger", "third.db").expect(5)
+        writer.publish(FIRST, "--id", "one", "--ledger", "third.db").expect(6)
         assert SECOND in writer.post.text
 
 
