@@ -23,8 +23,7 @@ static bool same_letter(char left, char right)
     return tolower((unsigned char)left) == tolower((unsigned char)right);
 }
 
-/* Edits between two words, where swapping neighbours counts once and letter case not at all. */
-static size_t distance(const char *left, const char *right)
+size_t ow_word_distance(const char *left, const char *right)
 {
     size_t rows = strnlen(left, WORD_MAX);
     size_t columns = strnlen(right, WORD_MAX);
@@ -50,7 +49,7 @@ const char *ow_word_nearest(const char *const *words, const char *typed)
     const char *nearest = NULL;
     size_t fewest = strlen(typed) / 4 + 2;
     for (; *words; words++) {
-        size_t edits = distance(typed, *words);
+        size_t edits = ow_word_distance(typed, *words);
         if (edits < fewest) {
             fewest = edits;
             nearest = *words;

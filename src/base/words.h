@@ -6,6 +6,9 @@
 /* -1 if `word` is NULL or not in the list. */
 int ow_word_index(const char *const *words, const char *word);
 
+/* Edits between two words, where swapping neighbours counts once and letter case not at all. */
+size_t ow_word_distance(const char *left, const char *right);
+
 /* The listed word that was most likely meant, or NULL if none is close. */
 const char *ow_word_nearest(const char *const *words, const char *typed);
 

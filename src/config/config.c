@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "base/asset.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/words.h"
@@ -18,6 +19,8 @@
 #include "config/witness.h"
 #include "config/wrapped.h"
 #include "core/relay.h"
+
+extern const struct ow_asset ow_core_assets[];
 
 static const char default_listen[] = "127.0.0.1:7411";
 static const char default_ledger[] = "onceward.db";
@@ -182,13 +185,16 @@ enum ow_code ow_config_load(const struct ow_config_source *given, struct ow_conf
     }
     ow_read_keys(&loader, root,
                  OW_WORDS("ledger", "listen", "retry", "limits", "callers", "destinations", "wrap",
-                          "notices", "console_url"),
+                          "words", "notices", "console_url"),
                  NULL);
     const char *listen = ow_read_address(&loader, ow_setting_get(root, "listen"));
     config->listen = listen ? listen : default_listen;
     config->limits = read_limits(&loader, ow_setting_get(root, "limits"));
     ow_read_callers(&loader, ow_setting_get(root, "callers"), config);
     config->wrapped_tools = ow_read_wrapped_tools(&loader, ow_setting_get(root, "wrap"));
+    ow_read_words(&loader, read_document(&loader, ow_core_assets[0].text, ow_core_assets[0].name),
+                  &config->words);
+    ow_read_words(&loader, ow_setting_get(root, "words"), &config->words);
     config->ledger = choose_ledger(&loader, source, config->path, ow_setting_get(root, "ledger"));
     if (!source->ledger)
         config->ledger_chosen_by = config->path ? config->path : "";

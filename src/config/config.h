@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/secrets.h"
+#include "core/calls/vocabulary.h"
 #include "core/operation.h"
 
 /* A folder that onceward itself serves to readers. */
@@ -43,7 +44,8 @@ struct ow_config {
     const struct ow_caller *callers; /* See callers.h. */
     size_t caller_count;
     const struct ow_wrapped_tool *wrapped_tools; /* See wrapped.h. */
-    const struct ow_audience *audiences;         /* See notices.h. */
+    struct ow_vocabulary words;
+    const struct ow_audience *audiences; /* See notices.h. */
     size_t audience_count;
     const char *console_url; /* May be NULL. */
     struct ow_config_memory *memory;

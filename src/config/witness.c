@@ -9,7 +9,7 @@
 #include "base/json_write.h"
 #include "config/locate.h"
 
-enum { FILE_MODE = 0600, FILE_BYTES_MAX = 65536 };
+enum { FILE_MODE = 0600, FILE_BYTES_MAX = 1 << 20 };
 
 /* NULL if the user has no state folder. */
 static char *path_of(const char *kind, const char *name)
@@ -81,9 +81,9 @@ void ow_witness_forget(const struct ow_config *config)
     set_seen(config, false);
 }
 
-json_t *ow_witness_guard(const char *name)
+static json_t *recall(const char *kind, const char *name)
 {
-    char *path = path_of("guards", name);
+    char *path = path_of(kind, name);
     struct ow_text text = {0};
     struct ow_error ignored;
     json_t *memory = NULL;
@@ -94,20 +94,40 @@ json_t *ow_witness_guard(const char *name)
     return memory;
 }
 
-void ow_witness_note_guard(const struct ow_config *config)
+static void remember(const char *kind, const char *name, const json_t *memory)
 {
-    char *path = config->guard ? path_of("guards", config->guard) : NULL;
-    if (!path)
-        return;
-    json_t *known = ow_witness_guard(config->guard);
-    json_t *memory = json_pack("{ss ss ss*}", "name", config->guard, "ledger", config->ledger_name,
-                               "chosen_by", config->ledger_chosen_by);
-    if (memory && !json_equal(known, memory)) {
+    char *path = path_of(kind, name);
+    json_t *known = recall(kind, name);
+    if (path && memory && !json_equal(known, memory)) {
         char *text = ow_json_write(memory);
         write_line(path, text);
         free(text);
     }
-    json_decref(memory);
     json_decref(known);
     free(path);
+}
+
+json_t *ow_witness_guard(const char *name)
+{
+    return recall("guards", name);
+}
+
+void ow_witness_note_guard(const struct ow_config *config)
+{
+    if (!config->guard)
+        return;
+    json_t *memory = json_pack("{ss ss ss*}", "name", config->guard, "ledger", config->ledger_name,
+                               "chosen_by", config->ledger_chosen_by);
+    remember("guards", config->guard, memory);
+    json_decref(memory);
+}
+
+json_t *ow_witness_tools(const char *name)
+{
+    return recall("tools", name);
+}
+
+void ow_witness_note_tools(const char *name, const json_t *tools)
+{
+    remember("tools", name, tools);
 }

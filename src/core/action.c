@@ -101,7 +101,7 @@ static enum ow_code approve(const struct occasion *it)
         return lacks_intent(it);
     if (!ow_facts_open(it->facts))
         return refuse(it, "it is over");
-    if (!it->intent->needs_approval)
+    if (!ow_needs_approval(it->facts, it->intent))
         return refuse(it, "it needs no approval");
     if (!ow_same(it->facts->plan, it->intent->plan.text))
         return refuse(it,
@@ -115,7 +115,7 @@ static enum ow_code approve(const struct occasion *it)
 
 static enum ow_code reject(const struct occasion *it)
 {
-    if (ow_facts_open(it->facts) && it->intent && !it->intent->needs_approval)
+    if (ow_facts_open(it->facts) && it->intent && !ow_needs_approval(it->facts, it->intent))
         return refuse(it, "it needs no approval; cancel it instead");
     return end_as(it, OW_STATE_DENIED);
 }

@@ -35,6 +35,7 @@ static uint32_t while_open(const struct ow_facts *facts)
                    ? ONLY(MEND_WARNING)
                    : ONLY(AWAIT);
     case OW_PAUSE_APPROVAL: return ONLY(REVIEW) | ONLY(APPROVE);
+    case OW_PAUSE_CLIENT: return ONLY(CLIENT_REPEATS);
     case OW_PAUSE_PLAN_CHANGED: return ONLY(ACCEPT_PLAN);
     case OW_PAUSE_FIRST_LOOKUP_FAILED:
     case OW_PAUSE_STEP_REJECTED:

@@ -31,7 +31,7 @@ static unsigned concerns_of(const struct ow_facts *facts)
         return concerns | 1U << OW_CONCERN_LAPSED;
     if (facts->ended)
         return concerns | concern_of_end(facts);
-    return facts->pause && !facts->complete ? concerns | concern_of_pause(facts) : concerns;
+    return ow_facts_wait_for_person(facts) ? concerns | concern_of_pause(facts) : concerns;
 }
 
 static size_t occasion_at(const struct ow_entry *evidence, const struct ow_facts *facts,

@@ -222,6 +222,8 @@ static struct ow_decision without_doubt(const struct situation *it)
     if (must_ask_first(it))
         return ask_first(it);
     const struct ow_route *route = choose_route(it);
+    if (it->intent->is_relayed && !route && it->facts->attempt_count == 0)
+        return pause_for(it, OW_PAUSE_CLIENT);
     if (it->intent->is_relayed)
         return route ? send_over(it, route) : end_as(it, OW_STATE_FAILED, NULL);
     if (!has_sends_left(it))
@@ -375,10 +377,15 @@ bool ow_attempt_is_lost(const struct ow_facts *facts, const struct ow_intent *in
     return true;
 }
 
+bool ow_needs_approval(const struct ow_facts *facts, const struct ow_intent *intent)
+{
+    return intent->needs_approval || facts->barred_by;
+}
+
 bool ow_approval_is_missing(const struct ow_facts *facts, const struct ow_intent *intent,
                             int64_t now)
 {
-    return intent->needs_approval &&
+    return ow_needs_approval(facts, intent) &&
            !(ow_same(facts->approved_plan, intent->plan.text) && now < facts->approved_until_at);
 }
 

@@ -62,6 +62,8 @@ bool ow_attempt_is_lost(const struct ow_facts *facts, const struct ow_intent *in
                         enum ow_sender sender, int64_t now, struct ow_clock clock,
                         struct ow_entry *verdict);
 
+bool ow_needs_approval(const struct ow_facts *facts, const struct ow_intent *intent);
+
 bool ow_approval_is_missing(const struct ow_facts *facts, const struct ow_intent *intent,
                             int64_t now);
 

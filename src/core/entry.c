@@ -24,6 +24,8 @@ struct ow_entry ow_entry_copy(const struct ow_entry *entry)
     copy.plan = copy_if_text(entry->plan);
     copy.by = copy_if_text(entry->by);
     copy.detail = copy_if_text(entry->detail);
+    copy.account = copy_if_text(entry->account);
+    copy.barred_by = copy_if_text(entry->barred_by);
     copy.contract.scope = copy_if_text(entry->contract.scope);
     copy.contract.fingerprint = copy_if_text(entry->contract.fingerprint);
     json_incref(copy.result);
@@ -34,13 +36,9 @@ struct ow_entry ow_entry_copy(const struct ow_entry *entry)
 
 void ow_entry_free(struct ow_entry *copy)
 {
-    const char *strings[] = {copy->step,
-                             copy->route,
-                             copy->plan,
-                             copy->by,
-                             copy->detail,
-                             copy->contract.scope,
-                             copy->contract.fingerprint};
+    const char *strings[] = {copy->step,      copy->route,          copy->plan,
+                             copy->by,        copy->detail,         copy->account,
+                             copy->barred_by, copy->contract.scope, copy->contract.fingerprint};
     for (size_t i = 0; i < OW_COUNT(strings); i++)
         free((char *)strings[i]);
     json_decref(copy->result);

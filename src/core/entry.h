@@ -11,17 +11,19 @@
 
 /* Each kind is listed with the fields that it uses, besides `at` and `about`. */
 enum ow_entry_kind {
-    OW_ENTRY_ACCEPTED, /* plan, steps, items, values: `distinct_from`, detail: unused fields */
-    OW_ENTRY_ATTEMPT,  /* attempt, step, item, route, contract, reaches, creates, worker,
-                          until_at, clock */
-    OW_ENTRY_VERDICT, /* attempt, step, route, verdict, detail, result, until_at, withheld, clock */
-    OW_ENTRY_LOOKUP,  /* attempt, step, finding, detail, values: the matches, absent_through,
-                         until_at; or with is_first, also item, reaches, creates */
-    OW_ENTRY_SKIPPED, /* step, item, result, detail */
-    OW_ENTRY_CHECKS,  /* values: the checks, reaches: what they prove, result: what they
-                         learned, until_at, is_recheck */
-    OW_ENTRY_PAUSED,  /* pause, step */
-    OW_ENTRY_RESUMED, /* by */
+    OW_ENTRY_ACCEPTED,  /* plan, steps, items, values: `distinct_from`, detail: unused fields,
+  account, barred_by, is_rerun */
+    OW_ENTRY_ATTEMPT,   /* attempt, step, item, route, contract, reaches, creates, worker,
+                           until_at, clock */
+    OW_ENTRY_VERDICT,   /* attempt, step, route, verdict, detail, result, until_at, withheld, clock,
+   cause */
+    OW_ENTRY_LOOKUP,    /* attempt, step, finding, detail, values: the matches, absent_through,
+                           until_at; or with is_first, also item, reaches, creates */
+    OW_ENTRY_SKIPPED,   /* step, item, result, detail */
+    OW_ENTRY_CHECKS,    /* values: the checks, reaches: what they prove, result: what they
+                           learned, until_at, is_recheck */
+    OW_ENTRY_PAUSED,    /* pause, step */
+    OW_ENTRY_RESUMED,   /* by */
     OW_ENTRY_APPROVED,  /* by, plan, until_at */
     OW_ENTRY_RESOLVED,  /* by, step, verdict: applied or not_sent, detail, result */
     OW_ENTRY_RETRIED,   /* by, plan, steps */
@@ -35,6 +37,7 @@ enum ow_entry_kind {
     OW_ENTRY_AWAITED,   /* worker: where its client waits */
     OW_ENTRY_UNHEARD,   /* detail */
     OW_ENTRY_HEARD,     /* nothing */
+    OW_ENTRY_SHOWN,     /* worker: another session than its own, which has had its outcome */
     OW_ENTRY_SET_APART, /* by: who named it in `distinct_from` */
     OW_ENTRY_RESTORED,  /* nothing; or attempt, step, item, route, reaches, creates, detail */
     OW_ENTRY_PRUNED,    /* plan, steps, reaches, by, detail, values: see pruning.c */
@@ -53,6 +56,7 @@ enum ow_pause {
     OW_PAUSE_PLAN_CHANGED,
     OW_PAUSE_CHECKS_FAIL,
     OW_PAUSE_FIRST_LOOKUP_FAILED,
+    OW_PAUSE_CLIENT, /* It is relayed and approved, and goes when its client asks again. */
 };
 extern const char *const ow_pause_names[];
 
@@ -75,6 +79,10 @@ struct ow_entry {
     const char *plan;
     const char *by;
     const char *detail;
+    const char *account;   /* See calls/hearing.h. */
+    const char *barred_by; /* The denied operation whose text it carries. It needs an approval. */
+    bool is_rerun;         /* It repeats a slow call on purpose. */
+    enum ow_cause cause;
     struct ow_contract contract;
     struct ow_clock clock; /* That its times were read from, where a rule measures from them. */
     bool is_first;         /* It is the step's `first_lookup`. */

@@ -6,29 +6,18 @@
 #include "core/entry.h"
 
 static const char *const kind_names[] = {
-    [OW_ENTRY_ACCEPTED] = "accepted",
-    [OW_ENTRY_ATTEMPT] = "attempt",
-    [OW_ENTRY_VERDICT] = "verdict",
-    [OW_ENTRY_LOOKUP] = "lookup",
-    [OW_ENTRY_SKIPPED] = "skipped",
-    [OW_ENTRY_CHECKS] = "checks",
-    [OW_ENTRY_PAUSED] = "paused",
-    [OW_ENTRY_RESUMED] = "resumed",
-    [OW_ENTRY_APPROVED] = "approved",
-    [OW_ENTRY_RESOLVED] = "resolved",
-    [OW_ENTRY_RETRIED] = "retried",
-    [OW_ENTRY_RELEASED] = "released",
-    [OW_ENTRY_COMPLETED] = "completed",
-    [OW_ENTRY_UNWATCHED] = "unwatched",
-    [OW_ENTRY_ENDED] = "ended",
-    [OW_ENTRY_ACKNOWLEDGED] = "acknowledged",
-    [OW_ENTRY_AWAITED] = "awaited",
-    [OW_ENTRY_UNHEARD] = "unheard",
-    [OW_ENTRY_HEARD] = "heard",
-    [OW_ENTRY_SET_APART] = "set_apart",
-    [OW_ENTRY_RESTORED] = "restored",
-    [OW_ENTRY_PRUNED] = "pruned",
-    NULL,
+    [OW_ENTRY_ACCEPTED] = "accepted",   [OW_ENTRY_ATTEMPT] = "attempt",
+    [OW_ENTRY_VERDICT] = "verdict",     [OW_ENTRY_LOOKUP] = "lookup",
+    [OW_ENTRY_SKIPPED] = "skipped",     [OW_ENTRY_CHECKS] = "checks",
+    [OW_ENTRY_PAUSED] = "paused",       [OW_ENTRY_RESUMED] = "resumed",
+    [OW_ENTRY_APPROVED] = "approved",   [OW_ENTRY_RESOLVED] = "resolved",
+    [OW_ENTRY_RETRIED] = "retried",     [OW_ENTRY_RELEASED] = "released",
+    [OW_ENTRY_COMPLETED] = "completed", [OW_ENTRY_UNWATCHED] = "unwatched",
+    [OW_ENTRY_ENDED] = "ended",         [OW_ENTRY_ACKNOWLEDGED] = "acknowledged",
+    [OW_ENTRY_AWAITED] = "awaited",     [OW_ENTRY_UNHEARD] = "unheard",
+    [OW_ENTRY_HEARD] = "heard",         [OW_ENTRY_SHOWN] = "shown",
+    [OW_ENTRY_SET_APART] = "set_apart", [OW_ENTRY_RESTORED] = "restored",
+    [OW_ENTRY_PRUNED] = "pruned",       NULL,
 };
 
 const char *const ow_pause_names[] = {
@@ -43,6 +32,7 @@ const char *const ow_pause_names[] = {
     [OW_PAUSE_PLAN_CHANGED] = "plan_changed",
     [OW_PAUSE_CHECKS_FAIL] = "checks_fail",
     [OW_PAUSE_FIRST_LOOKUP_FAILED] = "first_lookup_failed",
+    [OW_PAUSE_CLIENT] = "client",
     NULL,
 };
 
@@ -120,6 +110,12 @@ void ow_text_add_entry_json(struct ow_text *text, const struct ow_entry *entry, 
         add_contract(text, &entry->contract);
         add_text(text, "key_fingerprint", entry->contract.fingerprint);
     }
+    if (entry->cause != OW_CAUSE_NONE)
+        add_text(text, "cause", ow_cause_names[entry->cause]);
+    add_text(text, "account", entry->account);
+    add_text(text, "barred_by", entry->barred_by);
+    if (entry->is_rerun)
+        add_value(text, "rerun", json_true());
     if (entry->is_first)
         add_value(text, "first", json_true());
     if (entry->reaches != OW_REACHED_NOTHING)
@@ -207,6 +203,9 @@ bool ow_entry_from_json(const json_t *json, struct ow_entry *entry)
         .plan = ow_json_text(json, "plan"),
         .by = ow_json_text(json, "by"),
         .detail = ow_json_text(json, "detail"),
+        .account = ow_json_text(json, "account"),
+        .barred_by = ow_json_text(json, "barred_by"),
+        .is_rerun = json_is_true(json_object_get(json, "rerun")),
         .contract.scope = ow_json_text(contract, "scope"),
         .contract.lifetime_ms = number_at(contract, "lifetime_ms"),
         .contract.fingerprint = ow_json_text(json, "key_fingerprint"),
@@ -226,6 +225,7 @@ bool ow_entry_from_json(const json_t *json, struct ow_entry *entry)
         (enum ow_contract_kind)word_at(contract, "kind", ow_contract_names, &known);
     entry->reaches = (enum ow_level)word_at(json, "reaches", ow_level_names, &known);
     entry->verdict = (enum ow_verdict)word_at(json, "verdict", ow_verdict_names, &known);
+    entry->cause = (enum ow_cause)word_at(json, "cause", ow_cause_names, &known);
     entry->finding = (enum ow_finding)word_at(json, "finding", ow_finding_names, &known);
     entry->pause = (enum ow_pause)word_at(json, "reason", ow_pause_names, &known);
     entry->state = (enum ow_state)word_at(json, "state", ow_state_names, &known);

@@ -51,6 +51,18 @@ bool ow_facts_has_new_duplicates(const struct ow_facts *facts)
     return json_array_size(facts->duplicates) > facts->acknowledged_duplicates;
 }
 
+bool ow_facts_unexplained(const struct ow_facts *facts)
+{
+    const struct ow_attempt *doubt = ow_facts_first_doubt(facts);
+    return doubt && doubt->cause == OW_CAUSE_UNEXPLAINED;
+}
+
+bool ow_facts_wait_for_person(const struct ow_facts *facts)
+{
+    return ow_facts_open(facts) && facts->pause != OW_PAUSE_NONE &&
+           facts->pause != OW_PAUSE_CLIENT && !ow_facts_unexplained(facts);
+}
+
 bool ow_facts_open(const struct ow_facts *facts)
 {
     return !facts->complete && !facts->ended;

@@ -17,6 +17,7 @@ struct ow_attempt {
     bool is_out;  /* It has no verdict yet. */
     bool is_late; /* Its verdict came after it had been given up for lost. */
     enum ow_verdict verdict;
+    enum ow_cause cause;
     const char *detail;
     int64_t ended_at;
     int64_t quiet_until_at; /* See `until_at` of a verdict. */
@@ -58,6 +59,8 @@ struct ow_step_facts {
 
 /* Whether the client of a tool call has had its outcome. */
 enum ow_hearing { OW_HEARING_NO_CALL, OW_HEARING_AWAITED, OW_HEARING_UNHEARD, OW_HEARING_HEARD };
+
+enum { OW_SHOWN_MAX = 4 };
 
 struct ow_facts {
     size_t length; /* Of the evidence. */
@@ -101,6 +104,13 @@ struct ow_facts {
 
     enum ow_hearing hearing;
     int64_t listener; /* The worker in which it was last awaited. */
+    int64_t awaited_at;
+    int64_t heard_after_ms; /* How long that client waited for what it heard. */
+    int64_t
+        shown_to[OW_SHOWN_MAX]; /* The latest other workers whose clients have had its outcome. */
+    const char *account;        /* These three are as in the first entry. */
+    const char *barred_by;
+    bool is_rerun;
     bool is_set_apart;
     bool may_be_behind; /* See restoring.h. */
     bool is_pruned;     /* Its content is gone. */
@@ -117,6 +127,12 @@ bool ow_facts_has_new_duplicates(const struct ow_facts *facts); /* Not yet ackno
 
 /* Whether an operator gave it up, and it has or may have had an effect. */
 bool ow_facts_abandoned(const struct ow_facts *facts);
+
+/* Whether it is unknown only for a tool's error that says nothing of its outcome. */
+bool ow_facts_unexplained(const struct ow_facts *facts);
+
+/* Whether it has paused for something that only a person can give. */
+bool ow_facts_wait_for_person(const struct ow_facts *facts);
 
 /* Whether all its steps are applied, by the plan that it keeps. */
 bool ow_facts_all_applied(const struct ow_facts *facts);

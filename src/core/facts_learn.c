@@ -1,6 +1,8 @@
 /* How each kind of entry changes the facts. */
 #include "core/facts.h"
 
+#include <string.h>
+
 #include "base/clock.h"
 #include "base/text.h"
 #include "core/pruning.h"
@@ -43,6 +45,7 @@ static void outdate_hearing(struct ow_facts *facts)
 {
     if (facts->hearing == OW_HEARING_HEARD)
         facts->hearing = OW_HEARING_UNHEARD;
+    memset(facts->shown_to, 0, sizeof facts->shown_to);
 }
 
 static void apply(struct ow_facts *facts, size_t index, json_t *result, int64_t at)
@@ -129,6 +132,7 @@ static void learn_verdict(struct ow_facts *facts, const struct ow_entry *entry)
     attempt->is_late = !attempt->is_out;
     attempt->is_out = false;
     attempt->verdict = entry->verdict;
+    attempt->cause = entry->cause;
     attempt->detail = entry->detail;
     attempt->withheld = entry->withheld;
     attempt->ended_at = entry->at;
@@ -348,7 +352,8 @@ static bool makes_sense(const struct ow_facts *facts, const struct ow_entry *ent
 /* These leave `updated_at` alone, or a replay would differ from the first answer. */
 static bool is_about_hearing(enum ow_entry_kind kind)
 {
-    return kind == OW_ENTRY_AWAITED || kind == OW_ENTRY_UNHEARD || kind == OW_ENTRY_HEARD;
+    return kind == OW_ENTRY_AWAITED || kind == OW_ENTRY_UNHEARD || kind == OW_ENTRY_HEARD ||
+           kind == OW_ENTRY_SHOWN;
 }
 
 bool ow_facts_learn(struct ow_facts *facts, const struct ow_entry *entry)
@@ -369,6 +374,9 @@ bool ow_facts_learn(struct ow_facts *facts, const struct ow_entry *entry)
         facts->item_count = entry->items;
         facts->distinct_from = entry->values;
         facts->unused_fields = entry->detail;
+        facts->account = entry->account;
+        facts->barred_by = entry->barred_by;
+        facts->is_rerun = entry->is_rerun;
         break;
     case OW_ENTRY_ATTEMPT:
         learn_attempt(facts, entry);
@@ -402,9 +410,18 @@ bool ow_facts_learn(struct ow_facts *facts, const struct ow_entry *entry)
     case OW_ENTRY_AWAITED:
         facts->hearing = OW_HEARING_AWAITED;
         facts->listener = entry->worker;
+        facts->awaited_at = entry->at;
         break;
     case OW_ENTRY_UNHEARD: facts->hearing = OW_HEARING_UNHEARD; break;
-    case OW_ENTRY_HEARD: facts->hearing = OW_HEARING_HEARD; break;
+    case OW_ENTRY_HEARD:
+        facts->hearing = OW_HEARING_HEARD;
+        facts->heard_after_ms = entry->at - facts->awaited_at;
+        break;
+    case OW_ENTRY_SHOWN:
+        memmove(facts->shown_to + 1, facts->shown_to,
+                sizeof facts->shown_to - sizeof entry->worker);
+        facts->shown_to[0] = entry->worker;
+        break;
     case OW_ENTRY_SET_APART: facts->is_set_apart = true; break;
     case OW_ENTRY_RESTORED: learn_restored(facts, entry); break;
     case OW_ENTRY_PRUNED: return ow_facts_recall(facts, entry);

@@ -139,6 +139,7 @@ extern const char *const ow_check_kind_names[];
 
 struct ow_check {
     enum ow_check_kind kind;
+    bool needs_wrapped_server;        /* As of a lookup. */
     bool reads_previous;              /* It compares with the subject's earlier versions too. */
     struct ow_call call;              /* Its `request` is for the kind's table to read. */
     const struct ow_template *expect; /* As a lookup's `match`; may be NULL. */

@@ -110,7 +110,8 @@ struct ow_standing ow_operation_standing(const struct ow_operation *operation)
     } marks[] = {
         {OW_MARK_OPEN, open},
         {OW_MARK_RUNNING, (open && !paused) || ow_is_watched(facts)},
-        {OW_MARK_NEEDS_OPERATOR, paused || ow_facts_has_new_duplicates(facts)},
+        {OW_MARK_NEEDS_OPERATOR,
+         ow_facts_wait_for_person(facts) || ow_facts_has_new_duplicates(facts)},
         {OW_MARK_UNSETTLED, open || (abandoned && !facts->released)},
         {OW_MARK_OCCUPIES, (facts->complete || abandoned || reached) && !facts->released},
         {OW_MARK_SENT, was_sent(facts)},
@@ -118,6 +119,7 @@ struct ow_standing ow_operation_standing(const struct ow_operation *operation)
         {OW_MARK_RELEASABLE, !open && !facts->released},
         {OW_MARK_UNHEARD, facts->ended ? facts->hearing && ow_facts_abandoned(facts) : unheard},
         {OW_MARK_DUPLICATED, ow_facts_has_new_duplicates(facts)},
+        {OW_MARK_UNEXPLAINED, ow_facts_unexplained(facts)},
         {OW_MARK_AWAITED, facts->hearing == OW_HEARING_AWAITED && !facts->ended &&
                               state != OW_STATE_UNKNOWN &&
                               (!open || paused || operation->driver == facts->listener)},

@@ -52,6 +52,7 @@ enum ow_mark {
     /* Its client waits in the process that drives it or drove it, and it is in no doubt. While that
      * process lives, it holds no call in other words. Older ledgers lack this mark. */
     OW_MARK_AWAITED = 1 << 10,
+    OW_MARK_UNEXPLAINED = 1 << 11, /* See ow_facts_unexplained(). */
 };
 
 struct ow_standing {
@@ -77,5 +78,8 @@ struct ow_selection {
     int64_t after_serial;
     int64_t before_serial;
     int64_t unless_awaited_in; /* With OW_MARK_UNHEARD: but for those that this worker awaits. */
+    /* Only unknown, denied or abandoned ones, but for the proxy's; and either those with
+     * OW_MARK_UNEXPLAINED or those without it. */
+    bool is_contested;
     size_t limit;
 };

@@ -2,8 +2,11 @@
 
 static const struct ow_step only_step = {.name = "send", .reaches = OW_REACHED_SAVED};
 
-const struct ow_intent ow_relayed_intent = {
-    .is_relayed = true, .steps = &only_step, .step_count = 1, .plan = {"relay"}};
+const struct ow_intent ow_relayed_intent = {.is_relayed = true,
+                                            .steps = &only_step,
+                                            .step_count = 1,
+                                            .approval_ms = OW_DAY_MS,
+                                            .plan = {"relay"}};
 
 bool ow_is_relayed(const struct ow_facts *facts)
 {
@@ -12,7 +15,8 @@ bool ow_is_relayed(const struct ow_facts *facts)
 
 bool ow_relay_reopens(const struct ow_facts *facts)
 {
-    return facts->ended && !facts->steps[0].applied && !ow_facts_first_doubt(facts) &&
+    return facts->ended && facts->attempt_count > 0 && !facts->steps[0].applied &&
+           !ow_facts_first_doubt(facts) &&
            facts->attempts[facts->attempt_count - 1].verdict != OW_VERDICT_REJECTED;
 }
 

@@ -15,6 +15,15 @@ enum ow_verdict {
 };
 extern const char *const ow_verdict_names[];
 
+/* Why a tool's error leaves its call unknown. */
+enum ow_cause {
+    OW_CAUSE_NONE,
+    OW_CAUSE_DOUBT,       /* It speaks of a time-out or the like, so the call counts as lost. */
+    OW_CAUSE_UNEXPLAINED, /* It says nothing either way. The client has it, and no person is asked.
+                           */
+};
+extern const char *const ow_cause_names[];
+
 /* How one lookup ended. */
 enum ow_finding {
     OW_LOOKUP_FAILED,

@@ -9,6 +9,7 @@
 
 #include "engine/transactions/requests.h"
 #include "engine/views/views.h"
+#include "routes/mcp/judgement.h"
 #include "routes/routes.h"
 
 struct ow_engine;
@@ -36,6 +37,7 @@ struct ow_reply {
     struct ow_relayed_attempt attempt;
     const struct ow_text *answer; /* That stands; empty if there is none. */
     enum ow_ruling ruling;
+    bool is_foreign; /* The operation is of another tool, server or account. */
 };
 
 /* A new value: the document, or else the operation's record; for a problem, {code, detail}. */
@@ -53,7 +55,7 @@ struct ow_listener {
     bool stays_for_verdict;
     /* The reply comes once the lookup or check that is due, if any, has ended. */
     bool stays_for_question;
-    /* For an assistant's tool call, which has the holds of core/hearing.h too; else NULL. */
+    /* For an assistant's tool call, which has the holds of core/calls/hearing.h too; else NULL. */
     struct ow_tool_client *client;
 };
 
@@ -136,11 +138,12 @@ void ow_engine_relay_call(struct ow_engine *engine, const struct ow_wrapped_call
 
 struct ow_relayed_outcome {
     enum ow_ending ending;
-    int status;                   /* In the terms of the route's transport. */
-    const char *detail;           /* One short line, with no secret. */
-    const struct ow_text *answer; /* In the door's own bytes; NULL if none came. */
-    bool may_go_on;               /* It has no answer, but whoever got it may still be at work. */
-    bool is_late;                 /* The attempt was reported before, as having no answer. */
+    int status;                                /* In the terms of the route's transport. */
+    const struct ow_tool_judgement *judgement; /* Of a tool's answer, in its place; else NULL. */
+    const char *detail;                        /* One short line, with no secret. */
+    const struct ow_text *answer;              /* In the door's own bytes; NULL if none came. */
+    bool may_go_on; /* It has no answer, but whoever got it may still be at work. */
+    bool is_late;   /* The attempt was reported before, as having no answer. */
 };
 
 /* `listener`, which may be NULL, hears of the first try to record it. If the ledger failed, the

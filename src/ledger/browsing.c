@@ -24,7 +24,7 @@
 #define INBOX(D) \
     "SELECT " D##_RANK " AS serial " FROM_NEEDY(D) OF_CALLER " UNION " \
                                                              "SELECT " D##_RANK \
-        " " FROM_OPEN(D) OF_CALLER " AND state = ?2 ORDER BY serial"
+        " " FROM_OPEN(D) OF_CALLER " AND state = ?2 AND " OW_UNEXPLAINED " = 0 ORDER BY serial"
 
 #define LAST_CHARACTER "\U0010FFFF"
 

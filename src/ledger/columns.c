@@ -10,7 +10,8 @@
 static_assert(OW_MARK_OPEN == 1 && OW_MARK_RUNNING == 2 && OW_MARK_NEEDS_OPERATOR == 4 &&
                   OW_MARK_UNSETTLED == 8 && OW_MARK_OCCUPIES == 16 && OW_MARK_SENT == 32 &&
                   OW_MARK_TOUCHED == 64 && OW_MARK_RELEASABLE == 128 && OW_MARK_UNHEARD == 256 &&
-                  OW_MARK_DUPLICATED == 512 && OW_MARK_AWAITED == 1024,
+                  OW_MARK_DUPLICATED == 512 && OW_MARK_AWAITED == 1024 &&
+                  OW_MARK_UNEXPLAINED == 2048,
               "ledgers hold the marks by number");
 static_assert(OW_STATE_AWAITING_APPROVAL == 0 && OW_STATE_QUEUED == 1 && OW_STATE_IN_FLIGHT == 2 &&
                   OW_STATE_UNKNOWN == 3 && OW_STATE_SAVED == 4 && OW_STATE_DELIVERY_STARTED == 5 &&

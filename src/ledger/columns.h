@@ -18,6 +18,8 @@
 #define OW_IS_ABANDONED "marks & 9 = 8"
 #define OW_IS_RUNNING "marks & 2 <> 0"
 #define OW_IS_AWAITED "marks & 1024 <> 0"
+#define OW_IS_CONTESTED "state IN (3, 9, 12) AND " OW_HAS_LIKENESS
+#define OW_UNEXPLAINED "((marks >> 11) & 1)"
 #define OW_AWAITING_WORKER "(((marks >> 10) & 1) * driver)" /* Or 0. */
 
 /* A short hash of the destination, intent, subject and version. Two fingerprints may share one. */

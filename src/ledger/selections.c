@@ -13,10 +13,10 @@
 #define AWAITED_ALIKE(D) NEWEST(RANKED(D, "awaited_call", OW_IS_AWAITED " AND likeness = ?11"))
 #define NEEDY(D) NEWEST(MATCHING(D##_RANK, FROM_NEEDY(D)))
 #define UNHEARD_WHERE(D, comparison) \
-    RANKED(D, "unheard_call", \
-           OW_IS_UNHEARD \
-           " AND destination = ?2 AND intent = ?3 AND " OW_AWAITING_WORKER comparison)
+    RANKED(D, "unheard_call", OW_IS_UNHEARD " AND " OW_AWAITING_WORKER comparison)
 #define UNHEARD(D) NEWEST(UNHEARD_WHERE(D, " < ?11") " UNION ALL " UNHEARD_WHERE(D, " > ?11"))
+#define CONTESTED(D) \
+    NEWEST(RANKED(D, "contested_operation", OW_IS_CONTESTED " AND " OW_UNEXPLAINED " = ?11"))
 #define UNSETTLED(D) \
     NEWEST(RANKED(D, "unsettled_subject", \
                   OW_IS_UNSETTLED " AND " OW_HAS_SUBJECT " AND " D##_UNSETTLED_SUBJECT " = ?4"))
@@ -42,6 +42,8 @@ static const char *query_for(const struct ow_store *store, const struct ow_selec
     unsigned marks = selection->marks;
     if (names_fingerprint(selection))
         return marks & OW_MARK_AWAITED ? SQL_FOR(store, AWAITED_ALIKE) : SQL_FOR(store, ALIKE);
+    if (selection->is_contested)
+        return SQL_FOR(store, CONTESTED);
     if (marks & OW_MARK_NEEDS_OPERATOR)
         return SQL_FOR(store, NEEDY);
     if (marks & OW_MARK_UNHEARD)
@@ -106,6 +108,7 @@ enum ow_code ow_store_select(struct ow_store *store, const struct ow_selection *
                                             .subject = selection->subject,
                                             .version = selection->version};
     int64_t key = names_fingerprint(selection)   ? ow_likeness(&fingerprint)
+                  : selection->is_contested      ? (selection->marks & OW_MARK_UNEXPLAINED) != 0
                   : selection->unless_awaited_in ? selection->unless_awaited_in
                                                  : -1;
     *out = (struct ow_serials){0};

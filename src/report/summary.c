@@ -145,7 +145,7 @@ static void tell_ended(const struct telling *it, enum ow_state state)
             step_of(it, it->last));
     } else if (state == OW_STATE_FAILED && it->last && it->last->verdict == OW_VERDICT_UNKNOWN) {
         say(it, "Its outcome was unknown, and it has since been settled as not applied");
-    } else if (ow_is_relayed(facts)) {
+    } else if (ow_is_relayed(facts) && it->last) {
         say(it, "Not applied (%s)", detail_of(it->last));
     } else if (state == OW_STATE_DENIED) {
         tell_denied(it);
@@ -189,7 +189,10 @@ static void tell_paused(const struct telling *it)
     switch (it->facts->pause) {
     case OW_PAUSE_NONE:
     case OW_PAUSE_DOUBT: break;
+    case OW_PAUSE_CLIENT: say(it, "Approved. It is sent when its client calls again"); break;
     case OW_PAUSE_APPROVAL:
+        if (it->facts->barred_by)
+            say(it, "Refused: it carries the text of %s, which was denied", it->facts->barred_by);
         say(it, it->facts->approved_plan ? "Its approval has expired, and nothing more is sent"
                                          : "Nothing is sent until it is approved");
         break;

@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "base/json_write.h"
+#include "core/calls/vocabulary.h"
 
 enum { QUOTATION_BYTES_MAX = 120, LEAD_IN_BYTES = 40 };
 
@@ -96,6 +97,27 @@ static bool contains(const json_t *found, const json_t *part)
     return has_member(found, part);
 }
 
+/* Each string and number of `parts` stands in `found` as whole words. */
+static bool mentions(const json_t *found, const json_t *parts)
+{
+    struct ow_text texts[2] = {{0}, {0}};
+    ow_text_add_folded_values(&texts[0], found);
+    ow_text_add_folded_values(&texts[1], parts);
+    char *whole = ow_fold_words(texts[0].bytes);
+    size_t count = 0;
+    bool has_all = true;
+    char *rest = NULL;
+    for (char *part = strtok_r(texts[1].bytes, "|", &rest); part && has_all;
+         part = strtok_r(NULL, "|", &rest)) {
+        count += part[1] != '\0';
+        has_all = strstr(whole, part) != NULL;
+    }
+    free(whole);
+    ow_text_free(&texts[0]);
+    ow_text_free(&texts[1]);
+    return has_all && count > 0;
+}
+
 /* NULL if the condition asks for something else. */
 static const json_t *operand(const json_t *condition, const char *test)
 {
@@ -107,6 +129,8 @@ bool ow_condition_is_met(const json_t *condition, const json_t *found)
     const json_t *wanted = NULL;
     if ((wanted = operand(condition, "contains")))
         return contains(found, wanted);
+    if ((wanted = operand(condition, "mentions")))
+        return mentions(found, wanted);
     if ((wanted = operand(condition, "one_of")))
         return has_member(wanted, found);
     if ((wanted = operand(condition, "present")))
@@ -131,7 +155,8 @@ const char *ow_conditions_unmeetable(const json_t *conditions)
     json_t *condition = NULL;
     json_object_foreach ((json_t *)conditions, pointer, condition) {
         const json_t *choices = operand(condition, "one_of");
-        if (is_nothing(operand(condition, "contains")) ||
+        const json_t *parts = operand(condition, "mentions");
+        if (is_nothing(operand(condition, "contains")) || (parts && !mentions(parts, parts)) ||
             (choices && json_array_size(choices) == 0))
             return pointer;
     }
@@ -180,6 +205,7 @@ char *ow_conditions_explain(const json_t *conditions, const char *pointer, const
     if (operand(condition, "present"))
         return ow_format("%s is %s", place, json_is_null(value) ? "null" : "present");
     const json_t *part = operand(condition, "contains");
+    part = part ? part : operand(condition, "mentions");
     const json_t *choices = operand(condition, "one_of");
     char *found = spell_safely(value, secrets);
     char *wanted = spell_safely(part ? part : choices ? choices : condition, secrets);

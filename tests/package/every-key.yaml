@@ -10,7 +10,18 @@ console_url: https://onceward.example
 notices: {ops: {to: d, about: [unknown], content: {room: ops}, per_hour: 5}}
 destinations: {d: {recipe: webhook, with: {url: "https://a.example/"}}}
 ---
-wrap: {files: {edit: {subject: path, ignore: [key], lookup: {mcp: {tool: read}}}}}
+wrap:
+  files:
+    edit:
+      subject: path
+      ignore: [key]
+      verdicts: {rejected: [1]}
+      result: {url: /url}
+      approval: {expires: 1h}
+      lookup: {mcp: {tool: read}, match: {"": {mentions: [a]}}}
+      verify: {article: {url: "https://a.example/", title: a, markdown: b}}
+words: {doubt: [a], denied: [a], throttled: [a], refused: [a], status: [a], makes: [a], repeats: [a], keys: [a],
+        timestamps: [a], prose: [a], code: [a], names: [a], ambient: [a], places: [a]}
 ---
 destinations:
   d:

@@ -30,7 +30,7 @@ static struct ow_template *read_condition(struct ow_scope *scope, const struct o
         ow_template_add(condition, test->key, read_test(scope, test));
     else
         ow_refuse(scope->loader, setting->origin,
-                  "this needs \"contains\", \"one_of\" or \"present\"");
+                  "this needs \"contains\", \"mentions\", \"one_of\" or \"present\"");
     return condition;
 }
 

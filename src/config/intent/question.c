@@ -122,7 +122,7 @@ static struct ow_check read_article(struct ow_scope *scope, const struct ow_sett
     ow_read_keys(
         loader, setting,
         OW_WORDS("url", "origin", "listing", "ignore", "skip", "not_before", "timeout", "ca_file"),
-        NULL);
+        scope->has_own_server ? OW_WORDS("title", "markdown") : NULL);
     const struct ow_setting *url = ow_require(loader, setting, "url");
     const struct ow_setting *listing = ow_setting_get(setting, "listing");
     const struct ow_setting *ignore = ow_setting_get(setting, "ignore");
@@ -141,8 +141,13 @@ static struct ow_check read_article(struct ow_scope *scope, const struct ow_sett
         ow_read_word(loader, name,
                      OW_WORDS("status", "body", "title", "canonical", "listing", "pictures"), 0);
     scope->has_not_before = ow_setting_get(setting, "not_before") != NULL;
-    ow_schema_add_text(scope->schema, "title");
-    ow_schema_add_text(scope->schema, "markdown");
+    static const char *const parts[] = {"title", "markdown", NULL};
+    for (const char *const *part = parts; *part; part++) {
+        const struct ow_setting *stated = ow_setting_get(setting, *part);
+        ow_template_add(article, *part, ow_compile_text(scope, stated, OW_PLACE_BODY));
+        if (!stated)
+            ow_schema_add_text(scope->schema, *part);
+    }
 
     struct ow_check check = {
         .kind = OW_CHECK_ARTICLE, .reads_previous = true, .call.request = article};

@@ -339,6 +339,16 @@ static enum ow_code within(const struct ow_filter_input *input, json_t **out, st
     return OW_OK;
 }
 
+static enum ow_code without(const struct ow_filter_input *input, json_t **out, struct ow_error *err)
+{
+    (void)err;
+    *out = json_copy((json_t *)input->value);
+    const char *names = json_string_value(input->arguments[0]);
+    for (size_t length = 0; names && *(names += strspn(names, " ")); names += length)
+        json_object_deln(*out, names, length = strcspn(names, " "));
+    return OW_OK;
+}
+
 static enum ow_code pick(const struct ow_filter_input *input, json_t **out, struct ow_error *err)
 {
     (void)err;
@@ -366,6 +376,7 @@ const struct ow_filter ow_filters[] = {
     {"replace", 2, false, replace},
     {"cut", 2, false, cut},
     {"sha256", 0, false, sha256},
+    {"without", 1, false, without},
     {"within", 1, false, within},
     {"list", 0, true, list},
     {"first", 0, false, ow_filter_first},

@@ -6,7 +6,7 @@
 
 #include "base/mailbox.h"
 
-const char *const ow_condition_tests[] = {"contains", "one_of", "present", NULL};
+const char *const ow_condition_tests[] = {"contains", "mentions", "one_of", "present", NULL};
 
 static bool has_control(const char *bytes, size_t length)
 {

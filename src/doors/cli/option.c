@@ -46,7 +46,7 @@ const struct ow_option_row ow_options[OW_OPTION_COUNT] = {
     ROW(HOLD_WINDOW, "--hold-window", "DURATION",
         "how long an unheard answer holds retries (default: 1h)"),
     ROW(REPEAT_WINDOW, "--repeat-window", "DURATION",
-        "how long even a heard call is replayed (default: 0s)"),
+        "how long even a heard call is replayed (default: 10m if it makes something)"),
     ROW(PASS, "--pass", "GLOB", "tools to leave unguarded", .repeats = true),
     ROW(GUARD, "--guard", "GLOB", "tools to guard, whatever they claim", .repeats = true),
     ROW(STRICT, "--strict", NULL, "only an operator lifts a hold, and none runs out"),

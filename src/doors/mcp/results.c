@@ -44,13 +44,15 @@ static json_t *of_operation(enum ow_tool_kind kind, const struct ow_reply *reply
                             const struct ow_config *local)
 {
     enum ow_state state = ow_facts_state(&reply->operation->facts);
+    bool is_barred = state == OW_STATE_AWAITING_APPROVAL && reply->operation->facts.barred_by;
     json_t *record = ow_reply_to_json(reply);
     struct ow_text text = {0};
     add_outcome(&text, record);
     if (kind == OW_TOOL_OF_INTENT && reply->replayed)
-        ow_text_add(&text, "\nThis call repeated an earlier one, and is no second action.");
+        ow_text_add(&text, "\nThis call repeated an earlier one, and is no second action. For a "
+                           "second one, name that in distinct_from.");
     add_next_step(&text, reply, local);
-    json_t *result = ow_mcp_tool_result(text.bytes, ow_state_is_ended(state));
+    json_t *result = ow_mcp_tool_result(text.bytes, ow_state_is_ended(state) || is_barred);
     json_object_update_new(result,
                            json_pack("{so s{s{ss ss sb}}}", "structuredContent", record, "_meta",
                                      OW_MCP_OPERATION, "id", reply->operation->identity.id, "state",

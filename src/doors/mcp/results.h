@@ -1,7 +1,7 @@
 /* The engine's replies, as a tool's results and progress. */
 #pragma once
 
-#include "core/hearing.h"
+#include "core/calls/hearing.h"
 #include "doors/mcp/toolbox.h"
 #include "engine/engine.h"
 

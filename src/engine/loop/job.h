@@ -24,7 +24,7 @@ struct ow_job {
     bool is_suspended; /* `finish` sets it to keep the job, until that is run again. */
     struct ow_transaction tx;
     struct ow_turn turn;
-    char *strings[6];
+    char *strings[8];
     size_t string_count;
     json_t *kept; /* The request's JSON; may be NULL. */
 };

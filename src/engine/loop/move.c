@@ -297,8 +297,9 @@ static bool give_up_if_blind(struct ow_move_in_progress *move)
 {
     const struct ow_driver *driver = move->driver;
     const struct ow_identity *identity = &driver->operation->identity;
-    if (move->lookup->needs_wrapped_server &&
-        !ow_same(driver->engine->wrapped_server, identity->destination))
+    bool needs_server = move->kind == OW_MOVE_LOOK ? move->lookup->needs_wrapped_server
+                                                   : driver->intent->check.needs_wrapped_server;
+    if (needs_server && !ow_same(driver->engine->wrapped_server, identity->destination))
         give_up(move, "only a running `onceward wrap` of its name can ask that server");
     else if (ow_lookup_needs_hidden(driver->intent, identity, driver->content))
         give_up(move, "it asks with an argument that was hidden when the call was recorded");
@@ -335,7 +336,7 @@ void ow_move_start(struct ow_driver *driver, struct ow_turn *turn)
     turn->spool = NULL;
     LIST_INSERT_HEAD(&driver->moves, move, link);
     if (!bind_values(move) || (move->kind == OW_MOVE_SEND && withhold_if_unfit(move)) ||
-        (move->kind == OW_MOVE_LOOK && give_up_if_blind(move)))
+        (move->kind != OW_MOVE_SEND && give_up_if_blind(move)))
         return;
     json_t *task = ow_rendering_task(intent, step, &move->bindings, driver->rendering);
     if (task)

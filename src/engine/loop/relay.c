@@ -46,6 +46,7 @@ static void finish(struct ow_job *job, const struct ow_error *err)
     }
     struct ow_reply reply = ow_job_outcome(job, err);
     reply.ruling = err->code == OW_OK ? own->call.ruling : OW_RULING_NEW;
+    reply.is_foreign = own->call.is_foreign;
     if (err->code == OW_OK && turn->decision.move == OW_MOVE_SEND)
         reply.attempt =
             (struct ow_relayed_attempt){turn->operation->serial, turn->decision.entry.attempt,
@@ -110,6 +111,8 @@ void ow_engine_relay_call(struct ow_engine *engine, const struct ow_wrapped_call
                                             free_relay};
     struct relay_job *own = relay_job_new(engine, &kind, &call->identity, route, listener);
     own->call.rules = call->rules;
+    own->call.account = ow_job_copy(&own->job, call->account);
+    own->call.server = ow_job_copy(&own->job, call->server);
     own->call.brings_input = call->brings_input;
     own->call.distinct_from = json_incref(call->distinct_from);
     if (route)
@@ -121,6 +124,11 @@ void ow_engine_relay_call(struct ow_engine *engine, const struct ow_wrapped_call
 void ow_engine_report(struct ow_engine *engine, const struct ow_relayed_attempt *attempt,
                       const struct ow_relayed_outcome *outcome, const struct ow_listener *listener)
 {
+    const struct ow_tool_judgement judged =
+        outcome->judgement
+            ? *outcome->judgement
+            : (struct ow_tool_judgement){
+                  .verdict = ow_route_judge(attempt->route, outcome->ending, outcome->status)};
     const struct ow_news news = {
         .entry = {.kind = OW_ENTRY_VERDICT,
                   .at = ow_now(),
@@ -128,7 +136,9 @@ void ow_engine_report(struct ow_engine *engine, const struct ow_relayed_attempt 
                   .attempt = attempt->number,
                   .step = ow_relayed_intent.steps->name,
                   .route = attempt->route->name,
-                  .verdict = ow_route_judge(attempt->route, outcome->ending, outcome->status),
+                  .verdict = judged.verdict,
+                  .cause = judged.cause,
+                  .result = judged.result,
                   .detail = outcome->detail},
         .answer = outcome->answer ? *outcome->answer : (struct ow_text){0}};
     struct ow_driver *driver = ow_driver_of(engine, attempt->serial);

@@ -2,6 +2,7 @@
 #include "core/relay.h"
 
 #include "config/wrapped.h"
+#include "core/calls/likeness.h"
 #include "engine/transactions/requests.h"
 #include "engine/transactions/restoration.h"
 #include "engine/transactions/tool_calls.h"
@@ -27,11 +28,11 @@ static enum ow_code take_slot(struct ow_transaction *tx, struct ow_turn *turn, s
 
 /* Reopens the turn's operation, or makes one. */
 static void open_for_client(const struct ow_transaction *tx, struct ow_turn *turn,
-                            const struct ow_identity *identity, json_t *distinct_from)
+                            const struct ow_identity *identity, struct ow_entry accepted)
 {
     turn->intent = ow_wrapped_intent(tx->config, identity);
     if (!turn->operation)
-        ow_turn_accept(tx, turn, identity, (struct ow_entry){.values = distinct_from});
+        ow_turn_accept(tx, turn, identity, accepted);
     else
         ow_operation_append(turn->operation, &(struct ow_entry){.kind = OW_ENTRY_RETRIED,
                                                                 .at = tx->now,
@@ -98,7 +99,7 @@ static enum ow_code admit_by_id(struct ow_transaction *tx, const struct ow_ident
     if (check_other_callers(tx, identity, &namesakes->others, err) != OW_OK ||
         take_slot(tx, turn, err) != OW_OK)
         return err->code;
-    open_for_client(tx, turn, identity, NULL);
+    open_for_client(tx, turn, identity, (struct ow_entry){0});
     turn->operation->is_sought_by_id_alone = true;
     return ow_turn_take(tx, turn, err);
 }
@@ -121,9 +122,10 @@ enum ow_code ow_relay_by_id(struct ow_transaction *tx, const struct ow_identity 
 static bool is_worth_a_look(const struct ow_transaction *tx, const struct ow_wrapped_call *call,
                             const struct ow_operation *earlier)
 {
-    return earlier->serial > call->looked_through && ow_facts_open(&earlier->facts) &&
-           !ow_facts_attempt_out(&earlier->facts) &&
-           ow_intent_of(tx->config, earlier)->steps[0].lookup;
+    const struct ow_facts *facts = &earlier->facts;
+    return earlier->serial > call->looked_through && ow_facts_open(facts) &&
+           facts->attempt_count > 0 && !ow_facts_all_applied(facts) &&
+           !ow_facts_attempt_out(facts) && ow_intent_of(tx->config, earlier)->steps[0].lookup;
 }
 
 /* Makes `earlier` the turn's, and looks for it or else reports on it. */
@@ -134,13 +136,27 @@ static enum ow_code follow(struct ow_transaction *tx, struct ow_wrapped_call *ca
     json_decref(turn->content); /* It is the new call's. */
     turn->content = NULL;
     turn->client_route = NULL;
+    if (call->is_foreign) { /* It is for its own door to drive. */
+        turn->decision.move = OW_MOVE_STOP;
+        if (call->ruling == OW_RULING_HELD_ONCE)
+            ow_tool_call_attach(turn->call_serial, earlier);
+        return OW_OK;
+    }
     call->looks_first = is_worth_a_look(tx, call, earlier);
     if (call->looks_first) {
         call->looked_through = earlier->serial;
         return ow_turn_resume(tx, turn, call->identity.caller, NULL, false, err);
     }
-    if (call->ruling == OW_RULING_JOINS)
+    const struct ow_facts *facts = &earlier->facts;
+    bool is_retry = call->ruling >= OW_RULING_REPLAYS;
+    /* Waiting anew shows how soon this answer came. */
+    bool waits_anew = facts->listener == ow_store_worker(tx->store) &&
+                      (call->ruling == OW_RULING_JOINS || ow_call_was_slow(facts, &call->rules));
+    if (is_retry && (waits_anew || ow_tool_call_is_orphan(tx, earlier)))
         ow_tool_call_await(tx, earlier);
+    if (call->ruling == OW_RULING_REPLAYS && turn->call_serial &&
+        ow_call_was_slow(facts, &call->rules))
+        *turn->call_serial = earlier->serial;
     enum ow_code code = report(tx, turn, err);
     /* A call that is held by one that runs is told nothing of how that ends. */
     if (call->ruling != OW_RULING_HELD || turn->answer.length > 0)
@@ -154,12 +170,13 @@ static struct ow_operation *take_earlier(const struct ow_transaction *tx,
 {
     struct ow_earlier *chosen = NULL;
     for (struct ow_earlier *each = survey->calls; each < survey->calls + survey->count; each++)
-        if (call->ruling <= OW_RULING_HELD && each->ruling != OW_RULING_SET_APART &&
-            is_worth_a_look(tx, call, each->operation) &&
+        if (call->ruling <= OW_RULING_HELD && each->ruling > OW_RULING_GOES_ON &&
+            !each->is_foreign && is_worth_a_look(tx, call, each->operation) &&
             (!chosen || each->operation->serial < chosen->operation->serial))
             chosen = each;
     chosen = chosen ? chosen : survey->decisive;
     struct ow_operation *earlier = chosen->operation;
+    call->is_foreign = chosen->is_foreign;
     chosen->operation = NULL;
     return earlier;
 }
@@ -180,6 +197,54 @@ static enum ow_code hold_earlier_round(struct ow_transaction *tx,
     return code;
 }
 
+/* A service that enforces the key then stops a duplicate that no hold has. */
+static enum ow_code carry_keys(struct ow_transaction *tx, const struct ow_survey *survey,
+                               struct ow_turn *turn, struct ow_error *err)
+{
+    json_t *first = NULL;
+    if (!survey->first_try)
+        return OW_OK;
+    if (ow_store_content(tx->store, survey->first_try, &first, err) != OW_OK)
+        return err->code;
+    tx->document = ow_made_up_keys(&tx->config->words,
+                                   &(struct ow_tool_call){survey->identity->intent, first});
+    json_t *content = json_copy(turn->content);
+    json_object_update(content, tx->document);
+    json_decref(turn->content);
+    turn->content = content;
+    json_decref(first);
+    return OW_OK;
+}
+
+/* Makes the turn's operation: one that waited for its approval, an earlier round, or a new one. */
+static enum ow_code open_call(struct ow_transaction *tx, struct ow_wrapped_call *call,
+                              struct ow_survey *survey, struct ow_turn *turn, struct ow_error *err)
+{
+    if (survey->decisive) {
+        survey->first_try = survey->decisive->operation->serial;
+        ow_turn_hold(tx, turn, survey->decisive->operation);
+        survey->decisive->operation = NULL;
+        if (turn->operation->facts.pause == OW_PAUSE_CLIENT)
+            ow_operation_append(turn->operation, &(struct ow_entry){.kind = OW_ENTRY_RESUMED,
+                                                                    .at = tx->now,
+                                                                    .by = call->identity.caller});
+        return carry_keys(tx, survey, turn, err);
+    }
+    if (carry_keys(tx, survey, turn, err) != OW_OK ||
+        (call->brings_input && hold_earlier_round(tx, call, turn, err) != OW_OK))
+        return err->code;
+    json_t *about = ow_wrapped_call_about(tx->config, call, turn->content);
+    open_for_client(tx, turn, &call->identity,
+                    (struct ow_entry){
+                        .values = json_array_size(call->distinct_from) ? call->distinct_from : NULL,
+                        .account = call->account,
+                        .barred_by = survey->barred_by,
+                        .is_rerun = survey->is_rerun,
+                        .about = about});
+    json_decref(about);
+    return OW_OK;
+}
+
 static enum ow_code admit_by_likeness(struct ow_transaction *tx, struct ow_wrapped_call *call,
                                       struct ow_survey *survey, struct ow_turn *turn,
                                       struct ow_error *err)
@@ -187,15 +252,13 @@ static enum ow_code admit_by_likeness(struct ow_transaction *tx, struct ow_wrapp
     if (ow_survey_take(tx, survey, err) != OW_OK)
         return err->code;
     call->ruling = survey->decisive ? survey->decisive->ruling : OW_RULING_NEW;
-    if (survey->decisive) {
+    if (call->ruling > OW_RULING_GOES_ON) {
         tx->document = ow_survey_holders(survey);
         return follow(tx, call, take_earlier(tx, call, survey), turn, err);
     }
     if (take_slot(tx, turn, err) != OW_OK || ow_survey_set_apart(tx, survey, err) != OW_OK ||
-        (call->brings_input && hold_earlier_round(tx, call, turn, err) != OW_OK))
+        open_call(tx, call, survey, turn, err) != OW_OK)
         return err->code;
-    open_for_client(tx, turn, &call->identity,
-                    json_array_size(call->distinct_from) ? call->distinct_from : NULL);
     ow_tool_call_await(tx, turn->operation);
     enum ow_code code = ow_turn_take(tx, turn, err);
     ow_tool_call_attach(turn->call_serial, turn->operation);
@@ -206,9 +269,16 @@ enum ow_code ow_relay_by_likeness(struct ow_transaction *tx, struct ow_wrapped_c
                                   struct ow_turn *turn, struct ow_error *err)
 {
     const struct ow_identity *identity = &call->identity;
-    call->looks_first = false;
+    call->looks_first = call->is_foreign = false;
     if (turn->client_route) {
-        struct ow_survey survey = {identity, call->distinct_from, call->rules, .is_wrapped = true};
+        struct ow_survey survey = {.identity = identity,
+                                   .content = turn->content,
+                                   .distinct_from = call->distinct_from,
+                                   .rules = call->rules,
+                                   .is_wrapped = true,
+                                   .holds_rewordings = true,
+                                   .account = call->account,
+                                   .literal_version = call->literal_version};
         enum ow_code code = admit_by_likeness(tx, call, &survey, turn, err);
         ow_survey_free(&survey);
         return code;
@@ -217,10 +287,11 @@ enum ow_code ow_relay_by_likeness(struct ow_transaction *tx, struct ow_wrapped_c
     if (ow_store_find(tx->store, identity->caller, identity->id, &known, err) != OW_OK)
         return err->code;
     call->ruling = OW_RULING_REPLAYS;
-    if (known && ow_is_relayed(&known->facts) &&
-        ow_same(known->identity.destination, identity->destination))
-        return follow(tx, call, known, turn, err);
-    ow_operation_free(known);
-    return ow_fail(err, OW_NOT_FOUND, "this server has had no call with the id \"%.200s\"",
-                   identity->id);
+    if (!known)
+        return ow_fail(err, OW_NOT_FOUND, "this server has had no call with the id \"%.200s\"",
+                       identity->id);
+    call->is_foreign = !ow_is_relayed(&known->facts) ||
+                       !ow_same(known->identity.destination, identity->destination) ||
+                       ow_accounts_match(known->facts.account, call->account) != OW_ACCOUNT_SAME;
+    return follow(tx, call, known, turn, err);
 }

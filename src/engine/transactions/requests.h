@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/action.h"
-#include "core/hearing.h"
+#include "core/calls/hearing.h"
 #include "engine/transactions/turn.h"
 
 /* A new operation, the repeat of an old one, or a refusal. */
@@ -75,15 +75,20 @@ enum ow_code ow_reset_run(struct ow_transaction *tx, struct ow_reset *reset, str
 enum ow_code ow_relay_by_id(struct ow_transaction *tx, const struct ow_identity *identity,
                             bool callers_are_certain, struct ow_turn *turn, struct ow_error *err);
 
-/* By its likeness to earlier calls, as core/hearing.h says. */
+/* By its likeness to earlier calls, as core/calls/hearing.h says. */
 struct ow_wrapped_call {
     struct ow_identity identity;
-    json_t *distinct_from; /* May be NULL. */
-    struct ow_hearing_rules rules;
-    bool brings_input; /* It answers the question of an earlier round. */
+    json_t *distinct_from;         /* May be NULL. */
+    struct ow_hearing_rules rules; /* With a repeat window below 0, the tool's name chooses one. */
+    const char *account;           /* These two may be NULL. */
+    const char *server;            /* Its name for people. */
+    const char *literal_version;   /* See survey.h. */
+    bool brings_input;             /* It answers the question of an earlier round. */
 
-    /* If it holds the call, the transaction's document is what `distinct_from` would let it go. */
+    /* If it holds the call, the transaction's document is what `distinct_from` would let it go.
+     * If it is sent, that is the keys which it must carry in place of its own, or NULL. */
     enum ow_ruling ruling;
+    bool is_foreign; /* The turn's operation is of another tool, server or account. */
     /* An unknown call is looked for before it holds another, or is reported. The turn is then that
      * call's, and this must run again after the lookup. */
     bool looks_first;
@@ -95,6 +100,10 @@ struct ow_wrapped_call {
 enum ow_code ow_wrapped_call_read(const struct ow_config *config, json_t *arguments,
                                   struct ow_wrapped_call *call, json_t **strings, json_t **content,
                                   struct ow_error *err);
+
+/* A new object of what lists show of it: its `server`, and a `title` of its telling arguments. */
+json_t *ow_wrapped_call_about(const struct ow_config *config, const struct ow_wrapped_call *call,
+                              const json_t *content);
 
 /* With no client's route, it only reports on the call that has the identity's id. */
 enum ow_code ow_relay_by_likeness(struct ow_transaction *tx, struct ow_wrapped_call *call,

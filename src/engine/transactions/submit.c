@@ -190,14 +190,17 @@ static char *unused_fields(const struct ow_intent *intent, json_t *content)
     return shown;
 }
 
-static enum ow_code accept_new(const struct run *it, struct ow_error *err)
+static enum ow_code accept_surveyed(const struct run *it, struct ow_survey *survey,
+                                    struct ow_error *err)
 {
     struct ow_transaction *tx = it->tx;
     struct ow_turn *turn = it->turn;
     struct ow_admission *article = it->submission->article;
     char *unused = unused_fields(it->intent, turn->content);
-    struct ow_entry accepted = {
-        .detail = unused, .values = ow_input_member(it->submission->request, "distinct_from")};
+    struct ow_entry accepted = {.detail = unused,
+                                .barred_by = survey->barred_by,
+                                .values =
+                                    ow_input_member(it->submission->request, "distinct_from")};
     if (article)
         ow_admission_describe(article, it->identity.subject, &accepted);
     ow_turn_accept(tx, turn, &it->identity, accepted);
@@ -208,13 +211,25 @@ static enum ow_code accept_new(const struct run *it, struct ow_error *err)
         ow_gap_check(tx, err) != OW_OK ||
         (article && (ow_succession_admit(tx, article, turn->operation, err) != OW_OK ||
                      ow_files_check(tx, article->files, article->parts, err) != OW_OK)) ||
-        (turn->call_serial && ow_tool_call_admit(tx, turn, err) != OW_OK) ||
+        (turn->call_serial && ow_tool_call_admit(tx, turn, survey, err) != OW_OK) ||
         ow_target_bind(tx, it->intent->destination, err) != OW_OK ||
         (article && ow_admission_keep(article, tx->store, &it->identity, err) != OW_OK) ||
         ow_subject_supersede(tx, turn->operation, it->intent, err) != OW_OK ||
         ow_turn_take(tx, turn, err) != OW_OK)
         return err->code;
     return article ? ow_files_use(tx->store, turn->operation, article->files, err) : OW_OK;
+}
+
+static enum ow_code accept_new(const struct run *it, struct ow_error *err)
+{
+    struct ow_survey survey;
+    enum ow_code code = ow_tool_call_survey(
+        it->tx, it->turn, &it->identity, ow_input_member(it->submission->request, "distinct_from"),
+        &survey, err);
+    if (code == OW_OK)
+        code = accept_surveyed(it, &survey, err);
+    ow_survey_free(&survey);
+    return code;
 }
 
 enum ow_code ow_submission_run(struct ow_transaction *tx, struct ow_submission *submission,

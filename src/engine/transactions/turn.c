@@ -100,8 +100,10 @@ static bool is_for_another_process(const struct ow_transaction *tx, const struct
 {
     const struct ow_operation *operation = turn->operation;
     const struct ow_lookup *lookup = turn->intent->steps[0].lookup;
-    return lookup && lookup->needs_wrapped_server &&
-           !ow_same(turn->wrapped_server, operation->identity.destination) &&
+    bool needs_server = ow_facts_all_applied(&operation->facts)
+                            ? turn->intent->check.needs_wrapped_server
+                            : lookup && lookup->needs_wrapped_server;
+    return needs_server && !ow_same(turn->wrapped_server, operation->identity.destination) &&
            tx->now < operation->facts.patient_from_at + HANDOVER_MS;
 }
 
@@ -111,7 +113,8 @@ static void make_room(const struct ow_transaction *tx, struct ow_turn *turn)
     struct ow_decision *decision = &turn->decision;
     if (!turn->may_start && decision->move != OW_MOVE_STOP && decision->move != OW_MOVE_RECORD)
         decision->move = OW_MOVE_AWAIT_VERDICT;
-    if (decision->move == OW_MOVE_LOOK && is_for_another_process(tx, turn))
+    if ((decision->move == OW_MOVE_LOOK || decision->move == OW_MOVE_CHECK) &&
+        is_for_another_process(tx, turn))
         *decision = (struct ow_decision){.move = OW_MOVE_WAIT, .until_at = tx->now + OW_SECOND_MS};
     if (!asks_destination(decision->move) || turn->has_slot)
         return;

@@ -4,6 +4,7 @@
 #include "base/json_write.h"
 #include "config/hiding.h"
 #include "config/wrapped.h"
+#include "core/calls/likeness.h"
 #include "engine/transactions/input.h"
 #include "engine/transactions/requests.h"
 
@@ -33,7 +34,7 @@ static json_t *content_of(const struct ow_config *config, const struct ow_wrappe
 {
     struct ow_secrets found = {0};
     json_t *content = json_deep_copy(arguments);
-    bool has_lookup = tool && tool->intent.steps[0].lookup;
+    bool has_lookup = tool && (tool->intent.steps[0].lookup || tool->intent.check.kind);
     if (has_lookup && !tool->intent.used_fields)
         return content;
     ow_credentials_hide_in_arguments(content, &found);
@@ -57,19 +58,52 @@ enum ow_code ow_wrapped_call_read(const struct ow_config *config, json_t *argume
     if (ow_input_check_distinct_from(call->distinct_from, err) != OW_OK ||
         ow_input_check_size(arguments, &config->limits, err) != OW_OK)
         return err->code;
-    json_t *counted = json_copy(arguments);
+    json_t *literal = json_copy(arguments);
     for (size_t i = 0; tool && i < json_array_size(tool->ignored); i++)
-        json_object_del(counted, json_string_value(json_array_get(tool->ignored, i)));
-    char *subject = subject_of(tool ? tool->subject : NULL, counted);
+        json_object_del(literal, json_string_value(json_array_get(tool->ignored, i)));
+    const struct ow_tool_call made = {identity->intent, literal};
+    json_t *counted = ow_arguments_that_count(&config->words, &made);
+    char *subject = subject_of(tool ? tool->subject : NULL, literal);
     char *id = ow_id_new("call");
-    *strings = ow_must(json_pack("[sss]", id, subject, ow_version_of(counted).text));
+    *strings =
+        ow_must(json_pack("[ssss*]", id, subject, ow_version_of(counted).text,
+                          json_equal(literal, counted) ? NULL : ow_version_of(literal).text));
     json_unpack(*strings, "[sss]", &identity->id, &identity->subject, &identity->version);
+    call->literal_version = json_string_value(json_array_get(*strings, 3));
+    if (call->rules.repeat_window_ms < 0)
+        call->rules.repeat_window_ms =
+            ow_tool_makes(&config->words, identity->intent) ? OW_RERUN_WINDOW_MS : 0;
     free(id);
     free(subject);
-    json_decref(counted);
-
     *content = content_of(config, tool, arguments);
+    /* A `client_token` is no credential, and a retry must carry it. */
+    json_object_update_new(*content, ow_made_up_keys(&config->words, &made));
+    json_decref(counted);
+    json_decref(literal);
     return OW_OK;
+}
+
+json_t *ow_wrapped_call_about(const struct ow_config *config, const struct ow_wrapped_call *call,
+                              const json_t *content)
+{
+    enum { VALUE_BYTES_MAX = 48, TITLE_BYTES_MIN = 60 };
+    json_t *counted = ow_arguments_that_count(
+        &config->words, &(struct ow_tool_call){call->identity.intent, content});
+    struct ow_text title = {0};
+    for (void *each = json_object_iter(counted); each && title.length < TITLE_BYTES_MIN;
+         each = json_object_iter_next(counted, each)) {
+        struct ow_text value = {0};
+        ow_text_add_spelled(&value, json_object_iter_value(each));
+        char *start = ow_excerpt(ow_text_string(&value), value.length, VALUE_BYTES_MAX);
+        if (*start && !json_is_boolean(json_object_iter_value(each)))
+            ow_text_printf(&title, "%s%s", title.length > 0 ? ", " : "", start);
+        free(start);
+        ow_text_free(&value);
+    }
+    json_t *about = json_pack("{ss* ss*}", "server", call->server, "title", title.bytes);
+    ow_text_free(&title);
+    json_decref(counted);
+    return about;
 }
 
 bool ow_lookup_needs_hidden(const struct ow_intent *intent, const struct ow_identity *identity,

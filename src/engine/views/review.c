@@ -2,6 +2,7 @@
 #include "engine/transactions/review.h"
 #include "base/diff.h"
 #include "base/json_write.h"
+#include "core/decide.h"
 #include "engine/transactions/requests.h"
 #include "engine/transactions/subject.h"
 #include "engine/views/outline.h"
@@ -109,7 +110,7 @@ static enum ow_code add_rejections(struct ow_transaction *tx, const struct ow_qu
     alike.caller = query->actor.roles ? NULL : query->actor.caller;
     alike.version = query->operation->identity.version;
     json_object_set_new(tx->document, "rejections", rejections);
-    if (!query->intent || !query->intent->needs_approval)
+    if (!query->intent || !ow_needs_approval(&query->operation->facts, query->intent))
         return OW_OK;
     alike.subject = NULL;
     if (ow_operations_visit(tx, &alike, add_rejections_of, rejections, err) != OW_OK)

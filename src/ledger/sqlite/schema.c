@@ -53,7 +53,9 @@ static const char second_format[] =
     "ALTER TABLE denial ADD COLUMN place INTEGER NOT NULL DEFAULT 0;"
     "CREATE INDEX denial_scope ON denial (destination, intent, scope);"
     "DROP INDEX unheard_call;"
-    "CREATE INDEX unheard_call ON operation (destination, intent, " OW_AWAITING_WORKER ")"
+    "CREATE INDEX contested_operation ON operation (" OW_UNEXPLAINED ", serial)"
+    " WHERE " OW_IS_CONTESTED ";"
+    "CREATE INDEX unheard_call ON operation (" OW_AWAITING_WORKER ")"
     " WHERE " OW_IS_UNHEARD ";";
 
 static const char *const migrations[] = {first_format, second_format};

@@ -14,6 +14,3 @@ struct ow_mcp_connection {
     void (*forget)(void *asking);
     void *context;
 };
-
-/* The route of a client's own tool call over such a connection. */
-struct ow_route ow_mcp_client_route(int64_t timeout_ms);

@@ -164,17 +164,6 @@ static enum ow_verdict verdict(int status)
                                        : OW_VERDICT_UNKNOWN;
 }
 
-/* But a client does answer, in a new round of the same call. */
-struct ow_route ow_mcp_client_route(int64_t timeout_ms)
-{
-    static const struct ow_verdict_rule asked = {OW_TOOL_ASKS, OW_TOOL_ASKS,
-                                                 .verdict = OW_VERDICT_THROTTLED};
-    return (struct ow_route){.name = "stdio",
-                             .call = {.transport = OW_TRANSPORT_MCP,
-                                      .timeout_ms = timeout_ms,
-                                      .reading = {.rules = &asked, .rule_count = 1}}};
-}
-
 const struct ow_transport_table ow_mcp_transport = {
     .start = start,
     .stop = stop,

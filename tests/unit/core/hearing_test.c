@@ -1,4 +1,4 @@
-#include "core/hearing.h"
+#include "core/calls/hearing.h"
 
 #include <string.h>
 

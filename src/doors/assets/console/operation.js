@@ -45,7 +45,7 @@ function head(review) {
   const { url } = operation.result;
   const title = review.content?.title;
   const hasTitle = typeof title === "string" && title.trim() !== "" && title.length <= TITLE_MAX;
-  const name = operation.subject || operation.id;
+  const name = operation.subject || operation.title || operation.id;
   return [
     h(
       "header",
@@ -59,7 +59,7 @@ function head(review) {
       h(
         "p",
         { class: "meta" },
-        h("span", {}, `${operation.destination}.${operation.intent}`),
+        h("span", {}, `${operation.server ?? operation.destination}.${operation.intent}`),
         hasTitle && h("span", {}, visibly(name)),
         h("span", {}, `from ${operation.caller}`),
         since(operation.created_at),

@@ -18,8 +18,8 @@ function row(operation) {
     h(
       "td",
       { class: "name" },
-      h("a", { href, id: href }, visibly(operation.subject || operation.id)),
-      operation.subject && h("small", {}, operation.id),
+      h("a", { href, id: href }, visibly(operation.subject || operation.title || operation.id)),
+      (operation.subject || operation.title) && h("small", {}, operation.id),
     ),
     h(
       "td",
@@ -27,7 +27,7 @@ function row(operation) {
       stateBadge(operation),
       operation.needs_operator && h("small", {}, "Needs a person"),
     ),
-    h("td", {}, `${operation.destination}.${operation.intent}`),
+    h("td", {}, `${operation.server ?? operation.destination}.${operation.intent}`),
     h("td", { class: "caller" }, operation.caller),
     h("td", { class: "when" }, since(operation.created_at)),
   );

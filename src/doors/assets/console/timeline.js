@@ -40,6 +40,7 @@ const PAUSES = {
   subject_busy: "Paused: another operation has the subject",
   plan_changed: "Paused: the plan has changed",
   checks_fail: "Paused: the checks still fail",
+  client: "Approved: it is sent when its client calls again",
   first_lookup_failed: "Paused: the destination could not be asked first",
 };
 
@@ -50,6 +51,7 @@ const OTHERS = {
   awaited: ["plain", "Its client waits"],
   unheard: ["doubt", "Its client has not had the outcome"],
   heard: ["plain", "Its client has had the outcome"],
+  shown: ["plain", "Another session was shown its outcome"],
   set_apart: ["plain", "Declared distinct from a later call"],
   restored: ["doubt", "Restored from a backup: what followed that is not known"],
   pruned: ["plain", "Its content and evidence were pruned"],

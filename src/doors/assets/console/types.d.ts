@@ -32,6 +32,8 @@ export interface Operation extends Outcome {
     destination: string;
     intent: string;
     subject: string;
+    title?: string;
+    server?: string;
     version: string;
     reached: string | null;
     summary: string;

@@ -5,6 +5,8 @@
 #include "base/clock.h"
 #include "base/json.h"
 #include "config/template.h"
+#include "config/witness.h"
+#include "config/wrapped.h"
 #include "doors/cli/commands/commands.h"
 #include "doors/cli/show/problem.h"
 #include "doors/cli/show/progress.h"
@@ -189,6 +191,32 @@ static json_t *examine_step(struct doctor *doctor, const struct ow_intent *inten
     return report;
 }
 
+static json_t *examine_wrapped_tool(struct doctor *doctor, const struct ow_wrapped_tool *tool)
+{
+    const struct ow_intent *intent = &tool->intent;
+    const struct ow_lookup *lookup = intent->steps->lookup;
+    json_t *finding = json_pack("{s:s}", "name", "tools");
+    json_t *report =
+        json_pack("{s:s, s:s, s:s, s:[o]}", "destination", intent->destination, "intent",
+                  intent->name, "step", intent->steps->name, "probes", finding);
+    json_t *tools = ow_witness_tools(intent->destination);
+    char *fault = tools ? ow_wrapped_tool_misspelling(tool, tools) : NULL;
+    record_finding(doctor, finding, !fault,
+                   fault   ? fault
+                   : tools ? "the server had them when it last ran"
+                           : "not checked: no `wrap` of this very name has listed its tools here");
+    free(fault);
+    json_decref(tools);
+    if (lookup && !lookup->needs_wrapped_server)
+        start_probe(doctor, json_object_get(report, "probes"), "lookup", &lookup->call);
+    ow_json_set_text(report, "after_lost_answer", lookup ? "looked_up" : "left_to_a_person");
+    ow_json_set_text(report, "summary",
+                     lookup ? "After a lost answer it is looked up; until that settles it, its "
+                              "retries are held."
+                            : "After a lost answer its retries are held.");
+    return report;
+}
+
 static json_t *examine_steps(struct doctor *doctor, const struct ow_cli *cli)
 {
     const struct ow_config *config = cli->config;
@@ -202,6 +230,8 @@ static json_t *examine_steps(struct doctor *doctor, const struct ow_cli *cli)
             for (size_t step = 0; step < intent->step_count; step++)
                 json_array_append_new(steps, examine_step(doctor, intent, &intent->steps[step]));
     }
+    for (const struct ow_wrapped_tool *tool = config->wrapped_tools; tool; tool = tool->next)
+        json_array_append_new(steps, examine_wrapped_tool(doctor, tool));
     struct ow_progress progress = {.terminal = &cli->notes};
     ow_progress_await(&progress, "reaching the destinations");
     while (doctor->probes_out > 0)

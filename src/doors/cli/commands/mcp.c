@@ -59,9 +59,12 @@ enum ow_exit ow_run_wrap(struct ow_cli *cli)
     struct ow_wrap_options options = {
         .argv = cli->operands,
         .name = name,
+        .is_named = named != NULL,
         .answer_within_ms = OW_ANSWER_WITHIN_MS,
         .timeout_ms = 10 * OW_MINUTE_MS,
         .rules = {.hold_window_ms = OW_HOUR_MS,
+                  .repeat_window_ms = -1,
+                  .slow_ms = 4 * OW_SECOND_MS, /* OpenAI Agents gives up after 5 s. */
                   .is_strict = cli->options[OW_OPTION_STRICT] != NULL},
         .passed = cli->options[OW_OPTION_PASS],
         .guarded = cli->options[OW_OPTION_GUARD],

@@ -14,7 +14,8 @@ static const char *const headings[COLUMN_COUNT] = {"ID",     "CALLER",  "STATE",
 /* The caller frees it. An id is never cut, since it is there to be copied. */
 static char *cell_of(const json_t *record, enum column column)
 {
-    const char *subject = ow_shown(record, "subject");
+    const char *subject = ow_shown(record, *ow_shown(record, "subject") ? "subject" : "title");
+    const char *place = ow_shown(record, *ow_shown(record, "server") ? "server" : "destination");
     const char *at = ow_shown(record, "updated_at");
     switch (column) {
     case ID: return ow_copy(ow_shown(record, "id"));
@@ -22,8 +23,7 @@ static char *cell_of(const json_t *record, enum column column)
     case STATE:
         return ow_format("%s%s", ow_shown(record, "state"),
                          json_is_true(json_object_get(record, "needs_operator")) ? " !" : "");
-    case ACTION:
-        return ow_format("%s.%s", ow_shown(record, "destination"), ow_shown(record, "intent"));
+    case ACTION: return ow_format("%s.%s", place, ow_shown(record, "intent"));
     case SUBJECT:
         return *subject ? ow_excerpt(subject, strlen(subject), SUBJECT_BYTES_MAX) : ow_copy("-");
     default: return ow_format("%.10s %.5s", at, at + strnlen(at, strlen("2026-12-25T")));

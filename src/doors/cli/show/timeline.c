@@ -110,6 +110,7 @@ static enum ow_style add_event(struct ow_text *text, const struct ow_entry *entr
     case OW_ENTRY_AWAITED: ow_text_add(text, "its client waits for the outcome"); break;
     case OW_ENTRY_UNHEARD: ow_text_add(text, "its client has not had the outcome"); break;
     case OW_ENTRY_HEARD: ow_text_add(text, "its client has had the outcome"); break;
+    case OW_ENTRY_SHOWN: ow_text_add(text, "another session was shown its outcome"); break;
     case OW_ENTRY_SET_APART: ow_text_add(text, "declared distinct from a later call"); break;
     case OW_ENTRY_RESTORED:
         ow_text_add(text, entry->step ? "put in doubt" : "what followed a backup is not known");

@@ -2,8 +2,10 @@
 
 #include "base/json.h"
 #include "base/json_write.h"
+#include "core/hold.h"
 #include "doors/ledger_options.h"
 #include "doors/mcp/wrap/catalog.h"
+#include "report/report.h"
 
 static json_t *about(const struct ow_addressee *to, const char *id, enum ow_state state)
 {
@@ -62,23 +64,109 @@ static void add_said(struct ow_text *words, struct ow_span response)
     ow_rpc_message_free(&message);
 }
 
-struct ow_text ow_tell_relayed(const struct ow_addressee *to, struct ow_span response,
-                               const char *id, enum ow_state state)
+static void add_looking(struct ow_text *words, const struct ow_addressee *to)
 {
+    ow_text_add(words, "Check with a read-only tool");
+    ow_catalog_add_readers(to->wrapper->catalog, words);
+}
+
+/* What the server's own answer does not tell. */
+static void add_remark(struct ow_text *words, const struct ow_addressee *to,
+                       const struct ow_operation *operation)
+{
+    const struct ow_facts *facts = &operation->facts;
+    const struct ow_attempt *doubt = ow_facts_first_doubt(facts);
+    const char *id = operation->identity.id;
+    if (!to->is_first && !ow_same(to->tool, OW_STATUS_TOOL)) {
+        ow_text_printf(words,
+                       "Onceward sent nothing: this is the answer to the identical call %s. ", id);
+        if (!to->wrapper->options->rules.is_strict)
+            ow_text_printf(words,
+                           "To do it a second time, call again with \"" OW_DISTINCT_ARGUMENT
+                           "\": [\"%s\"]. ",
+                           id);
+    }
+    if (doubt && doubt->cause == OW_CAUSE_DOUBT) {
+        ow_text_printf(words,
+                       "The outcome of the call %s is unknown: it may have taken effect. Do "
+                       "not repeat it, with this or another tool. ",
+                       id);
+        add_looking(words, to);
+        ow_text_add(words, ", or tell the user.");
+    } else if (facts->checks) {
+        char *summary = ow_summary_of(operation, ow_intent_of(to->wrapper->config, operation));
+        ow_text_printf(words, "Onceward checked the call %s. %s", id, summary);
+        free(summary);
+    }
+}
+
+/* Adds `object`, a result or an error, with the remark after its own text. */
+static void add_remarked(struct ow_text *text, struct ow_span object, const char *remark)
+{
+    struct ow_span content = ow_span_member(object, "content");
+    char *message = ow_span_string(ow_span_member(object, "message"));
+    struct ow_text value = {0};
+    if (message && ow_span_member(object, "code").bytes) {
+        char *longer = ow_format("%s\n%s", message, remark);
+        ow_text_add_json_string(&value, longer);
+        ow_text_add_edited(text, object, OW_PATH("message"), ow_span_of_text(&value));
+        free(longer);
+    } else {
+        ow_text_add(&value, "[");
+        for (struct ow_span block = {0}; ow_span_next(content, &block); ow_text_add(&value, ","))
+            ow_text_add_bytes(&value, block.bytes, block.length);
+        ow_text_add(&value, "{\"type\":\"text\",\"text\":");
+        ow_text_add_json_string(&value, remark);
+        ow_text_add(&value, "}]");
+        ow_text_add_edited(text, object, OW_PATH("content"), ow_span_of_text(&value));
+    }
+    ow_text_free(&value);
+    free(message);
+}
+
+struct ow_text ow_tell_relayed(const struct ow_addressee *to, struct ow_span response,
+                               const char *id, const struct ow_operation *operation)
+{
+    /* What the ledger has not taken is not called saved. */
+    enum ow_state state = operation ? ow_facts_state(&operation->facts) : OW_STATE_IN_FLIGHT;
     struct ow_span result = ow_span_member(response, "result");
-    if (ow_span_is_object(result))
-        return respond(to, result, about(to, id, state));
-    if (!ow_same(to->tool, OW_STATUS_TOOL))
-        return ow_rpc_response_with(to->key, "error", ow_span_member(response, "error"));
+    bool is_result = ow_span_is_object(result);
+    struct ow_span said = is_result ? result : ow_span_member(response, "error");
     struct ow_text words = {0};
-    ow_text_printf(&words, "The server answered the call %s with an error: ", id);
-    add_said(&words, response);
-    return say(to, &words, about(to, id, state));
+    if (!is_result && ow_same(to->tool, OW_STATUS_TOOL)) {
+        ow_text_printf(&words, "The server answered the call %s with an error: ", id);
+        add_said(&words, response);
+        return say(to, &words, about(to, id, state));
+    }
+    struct ow_text remarked = {0};
+    if (operation && !ow_span_member(result, "inputRequests").bytes)
+        add_remark(&words, to, operation);
+    if (words.length > 0) {
+        add_remarked(&remarked, said, words.bytes);
+        said = ow_span_of_text(&remarked);
+    }
+    struct ow_text answer = is_result ? respond(to, said, about(to, id, state))
+                                      : ow_rpc_response_with(to->key, "error", said);
+    ow_text_free(&remarked);
+    ow_text_free(&words);
+    return answer;
+}
+
+struct ow_text ow_tell_foreign(const struct ow_addressee *to, const struct ow_operation *operation)
+{
+    enum ow_state state = ow_facts_state(&operation->facts);
+    struct ow_text words = {0};
+    ow_text_printf(&words,
+                   "The call %s went to another server or account, so its result is not given "
+                   "here. Its state is %s.",
+                   operation->identity.id, ow_state_names[state]);
+    return say(to, &words, about(to, operation->identity.id, state));
 }
 
 static const char *last_detail(const struct ow_facts *facts)
 {
-    const char *detail = facts->attempts[facts->attempt_count - 1].detail;
+    const char *detail = facts->attempt_count > 0 ? facts->attempts[facts->attempt_count - 1].detail
+                                                  : facts->end_detail;
     return detail ? detail : "no reason was given";
 }
 
@@ -153,7 +241,24 @@ static struct ow_text answer_found(const struct ow_addressee *to,
         json_object_set(result, "structuredContent", found);
     json_decref(found);
     ow_text_free(&words);
-    return respond_own(to, result, about(to, operation->identity.id, OW_STATE_SAVED));
+    return respond_own(to, result,
+                       about(to, operation->identity.id, ow_facts_state(&operation->facts)));
+}
+
+static void add_unsent(struct ow_text *words, const struct ow_addressee *to,
+                       const struct ow_operation *operation)
+{
+    char *summary = ow_summary_of(operation, ow_intent_of(to->wrapper->config, operation));
+    ow_text_printf(words, "The call %s was not sent. %s", operation->identity.id, summary);
+    free(summary);
+    if (operation->facts.pause != OW_PAUSE_APPROVAL)
+        return;
+    ow_text_printf(words,
+                   " You cannot lift this, and must not try another tool. Tell the user, who can "
+                   "allow it: onceward review %s",
+                   operation->identity.id);
+    ow_text_add_ledger_options(words, to->wrapper->config);
+    ow_text_add(words, ". Once it is approved, call again with the same arguments.");
 }
 
 struct ow_text ow_tell_settled(const struct ow_addressee *to, const struct ow_operation *operation)
@@ -162,14 +267,17 @@ struct ow_text ow_tell_settled(const struct ow_addressee *to, const struct ow_op
     const char *id = operation->identity.id;
     enum ow_state state = ow_facts_state(facts);
     struct ow_text words = {0};
-    if (facts->complete)
+    if (ow_facts_all_applied(facts))
         return answer_found(to, operation);
-    if (state == OW_STATE_UNKNOWN) {
+    if (facts->attempt_count == 0) {
+        add_unsent(&words, to, operation);
+    } else if (state == OW_STATE_UNKNOWN) {
         ow_text_printf(&words,
                        "The outcome of the call %s is unknown (%s). That is not a failure: it may "
-                       "have taken effect. Do not repeat it, in these or other words. Check with a "
-                       "read-only tool or with " OW_STATUS_TOOL ", or tell the user. ",
+                       "have taken effect. Do not repeat it, in these or other words. ",
                        id, last_detail(facts));
+        add_looking(&words, to);
+        ow_text_add(&words, " or with " OW_STATUS_TOOL ", or tell the user. ");
         add_resolving(&words, to, operation);
     } else if (state == OW_STATE_ABANDONED) {
         ow_text_printf(&words,
@@ -214,10 +322,13 @@ static void add_way_out(struct ow_text *words, const struct ow_addressee *to,
 static void add_earlier_outcome(struct ow_text *words, const struct ow_reply *reply)
 {
     const struct ow_facts *facts = &reply->operation->facts;
+    if (reply->is_foreign)
+        return;
     if (reply->answer->length > 0) {
-        ow_text_add(words, facts->complete ? "\nIts result was:\n" : "\nIts error was:\n");
+        ow_text_add(words,
+                    ow_facts_all_applied(facts) ? "\nIts result was:\n" : "\nIts error was:\n");
         add_said(words, ow_span_of_text(reply->answer));
-    } else if (facts->complete) {
+    } else if (ow_facts_all_applied(facts)) {
         json_t *found = ow_facts_result(facts);
         ow_text_add(words, "\n");
         add_found(words, found);
@@ -225,35 +336,47 @@ static void add_earlier_outcome(struct ow_text *words, const struct ow_reply *re
     }
 }
 
-struct ow_text ow_tell_held(const struct ow_addressee *to, const struct ow_reply *reply)
+static void add_holder(struct ow_text *words, const struct ow_addressee *to,
+                       const struct ow_reply *reply, const char *id)
 {
     const struct ow_facts *facts = &reply->operation->facts;
-    const char *id = reply->operation->identity.id;
-    struct ow_text words = {0};
-    ow_text_printf(&words, "Held, and nothing was sent: this could be a retry of the call %s, ",
-                   id);
-    if (facts->complete)
-        ow_text_add(&words, "which succeeded without your hearing of it. If so, nothing is left "
-                            "to do. ");
-    else if (ow_facts_attempt_out(facts))
-        ow_text_printf(&words,
-                       "which is still running. Call " OW_STATUS_TOOL
+    const struct ow_identity *holder = &reply->operation->identity;
+    ow_text_printf(words, "Held, and nothing was sent: this could be a retry of the call %s", id);
+    if (reply->is_foreign)
+        ow_text_printf(words, " (%s of %s, perhaps with another account)", holder->intent,
+                       holder->destination);
+    if (ow_facts_all_applied(facts)) {
+        ow_text_add(words, ", which succeeded, perhaps without your hearing of it. If so, nothing "
+                           "is left to do. ");
+    } else if (!ow_facts_first_doubt(facts)) {
+        ow_text_printf(words,
+                       ", which is still running. Call " OW_STATUS_TOOL
                        " with {\"id\": \"%s\"} to wait for its result. ",
                        id);
-    else if (reply->answer->length > 0)
-        ow_text_add(&words, "which answered with an error and may still have taken effect. Check "
-                            "with a read-only tool. ");
-    else
-        ow_text_printf(&words,
-                       "whose outcome is unknown (%s). It may have taken effect. Check with a "
-                       "read-only tool or with " OW_STATUS_TOOL ". ",
-                       last_detail(facts));
+    } else {
+        if (reply->answer->length > 0 || reply->is_foreign)
+            ow_text_add(words, ", whose outcome is unknown. It may have taken effect. ");
+        else
+            ow_text_printf(words, ", whose outcome is unknown (%s). It may have taken effect. ",
+                           last_detail(facts));
+        add_looking(words, to);
+        ow_text_add(words, " or with " OW_STATUS_TOOL ". ");
+    }
+}
+
+struct ow_text ow_tell_held(const struct ow_addressee *to, const struct ow_reply *reply)
+{
+    char *id = ow_name_for(OW_LOCAL_CALLER, reply->operation);
+    json_t *holder = json_pack("{ss}", "held_by", id);
+    struct ow_text words = {0};
+    add_holder(&words, to, reply, id);
+    free(id);
     if (reply->ruling == OW_RULING_HELD_ONCE)
         ow_text_add(&words, "If this is another action, call again: it is held only once.");
     else
         add_way_out(&words, to, reply);
     add_earlier_outcome(&words, reply);
-    return say(to, &words, json_pack("{ss}", "held_by", id));
+    return say(to, &words, holder);
 }
 
 struct ow_text ow_tell_trouble(const struct ow_addressee *to, const char *id, const char *trouble)

@@ -13,7 +13,10 @@ struct ow_addressee {
 
 /* The server's own response, with the operation in `_meta`. */
 struct ow_text ow_tell_relayed(const struct ow_addressee *to, struct ow_span response,
-                               const char *id, enum ow_state state);
+                               const char *id, const struct ow_operation *operation);
+
+/* Of a call to another server or account. */
+struct ow_text ow_tell_foreign(const struct ow_addressee *to, const struct ow_operation *operation);
 
 /* Of an operation that is not running, and has no response that stands. */
 struct ow_text ow_tell_settled(const struct ow_addressee *to, const struct ow_operation *operation);

@@ -94,7 +94,8 @@ void ow_wrap_call_respond(struct ow_wrap_call *call, struct ow_text response, en
 {
     struct ow_wrapper *wrapper = call->wrapper;
     end_waiting(call);
-    call->told = (struct ow_told){state, state == OW_STATE_SAVED};
+    call->told =
+        (struct ow_told){state, state >= OW_STATE_SAVED && state <= OW_STATE_PUBLICLY_VERIFIED};
     call->holders++;
     TAILQ_INSERT_TAIL(&wrapper->answered, call, entry);
     if (++wrapper->answered_count > ANSWERED_MAX)

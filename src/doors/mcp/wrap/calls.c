@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/json_write.h"
 #include "doors/mcp/wrap/call.h"
 #include "doors/mcp/wrap/catalog.h"
 #include "doors/mcp/wrap/passthrough.h"
@@ -31,6 +32,9 @@ static void ask_engine(struct ow_wrap_call *call, struct ow_wrapped_call *asked,
     call->flight = NULL;
     asked->identity.caller = OW_LOCAL_CALLER;
     asked->identity.destination = wrapper->options->name;
+    asked->rules = wrapper->options->rules;
+    asked->account = wrapper->account;
+    asked->server = wrapper->title && *wrapper->title ? wrapper->title : NULL;
     ow_engine_relay_call(
         wrapper->engine, asked, arguments, arguments ? &wrapper->route : NULL,
         &(struct ow_listener){.reply = on_reply, .context = call, .client = call->client});
@@ -52,8 +56,7 @@ static void give_task(struct ow_wrap_call *call)
 {
     struct ow_span handle = ow_flight_task(call->flight);
     call->has_task = true;
-    ow_wrap_call_respond(call,
-                         ow_tell_relayed(&call->addressee, handle, call->id, OW_STATE_IN_FLIGHT),
+    ow_wrap_call_respond(call, ow_tell_relayed(&call->addressee, handle, call->id, NULL),
                          OW_STATE_IN_FLIGHT);
 }
 
@@ -78,6 +81,13 @@ static void launch(struct ow_wrap_call *call, const struct ow_reply *reply)
 {
     const struct ow_relayed_outcome unsent = {
         .ending = OW_NOTHING_LEFT, .detail = "its client cancelled it, before it was sent"};
+    const char *name = NULL;
+    const json_t *key = NULL;
+    json_object_foreach (reply->document, name, key) {
+        char *spelled = ow_json_write(key);
+        ow_text_edit(&call->request, OW_PATH("params", "arguments", name), ow_span_of(spelled));
+        free(spelled);
+    }
     call->addressee.is_first = true;
     if (call->is_stopped)
         ow_engine_report(call->wrapper->engine, &reply->attempt, &unsent, NULL);
@@ -90,13 +100,14 @@ static void tell_outcome(struct ow_wrap_call *call, const struct ow_reply *reply
                          struct ow_span said)
 {
     const struct ow_addressee *to = &call->addressee;
-    /* What the ledger has not taken is not called saved. */
     enum ow_state state =
         reply->operation ? ow_facts_state(&reply->operation->facts) : OW_STATE_IN_FLIGHT;
     if (reply->ruling == OW_RULING_HELD || reply->ruling == OW_RULING_HELD_ONCE)
         ow_wrap_call_respond(call, ow_tell_held(to, reply), state);
+    else if (reply->operation && reply->is_foreign)
+        ow_wrap_call_respond(call, ow_tell_foreign(to, reply->operation), state);
     else if (said.bytes)
-        ow_wrap_call_respond(call, ow_tell_relayed(to, said, call->id, state), state);
+        ow_wrap_call_respond(call, ow_tell_relayed(to, said, call->id, reply->operation), state);
     else if (!reply->operation)
         ow_wrap_call_respond(call, ow_tell_trouble(to, call->id, reply->err->message), state);
     else if (state == OW_STATE_IN_FLIGHT)
@@ -149,7 +160,6 @@ static void admit(struct ow_wrap_call *call)
     struct ow_wrapped_call asked = {
         .identity.intent = call->addressee.tool,
         .distinct_from = distinct_from,
-        .rules = call->wrapper->options->rules,
         .brings_input = ow_span_member(params, "inputResponses").bytes ||
                         ow_span_member(params, "requestState").bytes,
     };
@@ -245,7 +255,8 @@ void ow_calls_answer(struct ow_wrapper *wrapper, const struct ow_flight *flight,
                      const struct ow_reply *reply, struct ow_span response)
 {
     const struct ow_facts *facts = reply && reply->operation ? &reply->operation->facts : NULL;
-    if (facts && facts->complete && facts->steps[0].applied_count == 0) /* A lookup found it. */
+    if (facts && ow_facts_all_applied(facts) &&
+        facts->steps[0].applied_count == 0) /* A lookup found it. */
         response = (struct ow_span){0};
     for (struct ow_wrap_call *call = TAILQ_FIRST(&wrapper->waiting), *next; call; call = next) {
         next = TAILQ_NEXT(call, entry);

@@ -4,6 +4,8 @@
 
 #include "base/clock.h"
 #include "base/json_write.h"
+#include "base/log.h"
+#include "config/witness.h"
 #include "config/wrapped.h"
 #include "doors/mcp/wrap/calls.h"
 
@@ -26,7 +28,7 @@ static const char status_tool[] =
 
 struct ow_catalog {
     struct ow_wrapper *wrapper;
-    json_t *tools; /* A name to {harmless, output?}. */
+    json_t *tools; /* A name to {reads, harmless, output?}. */
     bool is_read;
     struct ow_link_ask *asking; /* May be NULL. */
     size_t pages;
@@ -51,10 +53,48 @@ enum ow_treatment ow_catalog_treatment(const struct ow_catalog *catalog, const c
     const json_t *known = json_object_get(catalog->tools, tool);
     if (!known && !catalog->is_read)
         return OW_TOOL_UNLISTED;
-    return json_is_true(json_object_get(known, "harmless")) &&
-                   !ow_wrapped_tool(catalog->wrapper->config, options->name, tool)
-               ? OW_TOOL_PASSED
-               : OW_TOOL_GUARDED;
+    const struct ow_wrapped_tool *entry =
+        ow_wrapped_tool(catalog->wrapper->config, options->name, tool);
+    /* A glob for all tools does not mean those that only read. */
+    bool is_singled_out =
+        entry && (!ow_is_glob(entry->intent.name) ||
+                  (entry->intent.needs_approval && !json_is_true(json_object_get(known, "reads"))));
+    return json_is_true(json_object_get(known, "harmless")) && !is_singled_out ? OW_TOOL_PASSED
+                                                                               : OW_TOOL_GUARDED;
+}
+
+void ow_catalog_add_readers(const struct ow_catalog *catalog, struct ow_text *text)
+{
+    enum { NAMED_MAX = 12 };
+    size_t count = 0;
+    const char *name = NULL;
+    const json_t *known = NULL;
+    json_object_foreach (catalog->tools, name, known) {
+        if (count < NAMED_MAX && json_is_true(json_object_get(known, "reads")))
+            ow_text_printf(text, "%s%s", count++ ? ", " : " (", name);
+    }
+    ow_text_add(text, count > 0 ? ")" : "");
+}
+
+/* `doctor` holds the configuration against this list. */
+static void note_tools(const struct ow_catalog *catalog)
+{
+    const struct ow_wrapper *wrapper = catalog->wrapper;
+    json_t *names = json_array();
+    for (void *each = json_object_iter(catalog->tools); each;
+         each = json_object_iter_next(catalog->tools, each))
+        json_array_append_new(names, json_string(json_object_iter_key(each)));
+    ow_witness_note_tools(wrapper->options->name, names);
+    for (const struct ow_wrapped_tool *tool = wrapper->config->wrapped_tools; tool;
+         tool = tool->next) {
+        char *fault = ow_same(tool->intent.destination, wrapper->options->name)
+                          ? ow_wrapped_tool_misspelling(tool, names)
+                          : NULL;
+        if (fault)
+            OW_WARN("in the configuration's `wrap`: %s", fault);
+        free(fault);
+    }
+    json_decref(names);
 }
 
 const json_t *ow_catalog_output_schema(const struct ow_catalog *catalog, const char *tool)
@@ -67,11 +107,12 @@ static char *learn(struct ow_catalog *catalog, struct ow_span tool)
 {
     char *name = ow_span_string(ow_span_member(tool, "name"));
     struct ow_span hints = ow_span_member(tool, "annotations");
-    bool is_harmless = ow_span_is(ow_span_member(hints, "readOnlyHint"), "true") ||
-                       ow_span_is(ow_span_member(hints, "idempotentHint"), "true");
+    bool reads = ow_span_is(ow_span_member(hints, "readOnlyHint"), "true");
+    bool is_harmless = reads || ow_span_is(ow_span_member(hints, "idempotentHint"), "true");
     if (name)
         json_object_set_new(catalog->tools, name,
-                            json_pack("{sb so*}", "harmless", is_harmless, "output",
+                            json_pack("{sb sb so*}", "reads", reads, "harmless", is_harmless,
+                                      "output",
                                       ow_span_parse(ow_span_member(tool, "outputSchema"))));
     return name;
 }
@@ -102,6 +143,8 @@ struct ow_text ow_catalog_extend(struct ow_catalog *catalog, struct ow_span resu
     if (is_first_page)
         ow_text_printf(&list, "%s%s", list.length > 1 ? "," : "", status_tool);
     ow_text_add(&list, "]");
+    if (ow_span_is_list(tools) && !ow_span_member(result, "nextCursor").bytes)
+        note_tools(catalog);
 
     struct ow_text extended = {0};
     ow_text_add_edited(&extended, result, OW_PATH("tools"), ow_span_of_text(&list));
@@ -136,6 +179,8 @@ static void take_page(void *context, const struct ow_rpc_message *response, cons
     if (json_is_string(cursor) && ++catalog->pages < PAGES_MAX) {
         ask_for_page(catalog, cursor);
     } else {
+        if (ow_span_is_list(tools))
+            note_tools(catalog);
         end_reading(-1, 0, catalog);
         catalog->is_read = response != NULL; /* The server's next life may answer. */
     }

@@ -22,3 +22,6 @@ struct ow_text ow_catalog_extend(struct ow_catalog *catalog, struct ow_span resu
 
 /* NULL if the tool has none. */
 const json_t *ow_catalog_output_schema(const struct ow_catalog *catalog, const char *tool);
+
+/* Adds " (a, b)", the tools that only read, if it has any. */
+void ow_catalog_add_readers(const struct ow_catalog *catalog, struct ow_text *text);

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/json_write.h"
 #include "config/hiding.h"
+#include "config/wrapped.h"
 #include "doors/mcp/wrap/calls.h"
 
 enum { DETAIL_BYTES_MAX = 300 };
@@ -14,6 +15,8 @@ struct ow_flight {
     LIST_ENTRY(ow_flight) entry;
     struct ow_wrapper *wrapper;
     char *id;
+    char *tool;
+    json_t *arguments;
     char *progress_key; /* May be NULL. */
     struct ow_relayed_attempt attempt;
     bool is_running; /* Nothing is reported of it yet. */
@@ -35,6 +38,8 @@ static void flight_free(struct ow_flight *flight)
     ow_text_free(&flight->response);
     ow_secrets_free(&flight->secrets);
     free(flight->id);
+    free(flight->tool);
+    json_decref(flight->arguments);
     free(flight->progress_key);
     free(flight->task_key);
     free(flight);
@@ -49,6 +54,7 @@ static void on_recorded(void *context, const struct ow_reply *reply)
     /* If a lookup has changed the outcome, the client has not heard that. */
     if (flight->is_task_told && reply->operation && !reply->operation->facts.steps[0].looked) {
         struct ow_told told = ow_told_of(&reply->operation->facts);
+        told.complete = ow_facts_all_applied(&reply->operation->facts);
         struct ow_tool_client *client = ow_tool_client_new(wrapper->engine, flight->attempt.serial);
         ow_tool_client_note(client, &told);
         ow_tool_client_free(client);
@@ -81,23 +87,25 @@ static struct ow_text without_echoes(const struct ow_flight *flight, struct ow_s
     return kept;
 }
 
-/* Takes `detail`. `response` is NULL unless the ending is OW_WHOLE. */
+/* Takes what `judgement` owns. Unless the ending is OW_WHOLE, that has only its detail, and
+ * `response` is NULL. */
 static void report(struct ow_flight *flight, enum ow_ending ending,
-                   const struct ow_rpc_message *response, char *detail)
+                   const struct ow_rpc_message *response, struct ow_tool_judgement judgement)
 {
     struct ow_wrapper *wrapper = flight->wrapper;
+    const char *detail = judgement.detail;
     char *line = ow_secrets_excerpt(&flight->secrets, detail, strlen(detail), DETAIL_BYTES_MAX);
     const struct ow_listener listener = {
         .reply = on_recorded, .context = flight, .stays_for_question = true};
     struct ow_text answer =
         response ? without_echoes(flight, response->whole) : (struct ow_text){0};
-    const struct ow_relayed_outcome outcome = {
-        .ending = ending,
-        .status = response ? (int)ow_mcp_tool_answer(response) : 0,
-        .detail = line,
-        .answer = &answer,
-        .may_go_on = flight->is_stopped && ending == OW_NO_ANSWER,
-        .is_late = !flight->is_running};
+    const struct ow_relayed_outcome outcome = {.ending = ending,
+                                               .judgement = response ? &judgement : NULL,
+                                               .detail = line,
+                                               .answer = &answer,
+                                               .may_go_on =
+                                                   flight->is_stopped && ending == OW_NO_ANSWER,
+                                               .is_late = !flight->is_running};
     ow_engine_report(wrapper->engine, &flight->attempt, &outcome,
                      outcome.is_late ? NULL : &listener);
     ow_text_free(&answer);
@@ -110,14 +118,21 @@ static void report(struct ow_flight *flight, enum ow_ending ending,
         flight->is_recording = true;
     }
     free(line);
-    free(detail);
+    free(judgement.detail);
+    json_decref(judgement.result);
+}
+
+/* Takes `detail`. */
+static void report_loss(struct ow_flight *flight, enum ow_ending ending, char *detail)
+{
+    report(flight, ending, NULL, (struct ow_tool_judgement){.detail = detail});
 }
 
 static void give_up(struct ow_flight *flight, const char *why)
 {
     bool has_left = !flight->ask || ow_link_ask_has_left(flight->ask);
-    report(flight, has_left ? OW_NO_ANSWER : OW_NOTHING_LEFT, NULL,
-           ow_format("%s%s", why, has_left ? "" : ", before the call was sent"));
+    report_loss(flight, has_left ? OW_NO_ANSWER : OW_NOTHING_LEFT,
+                ow_format("%s%s", why, has_left ? "" : ", before the call was sent"));
 }
 
 /* A request that has not left must not leave now. */
@@ -132,15 +147,17 @@ static void stop_waiting(struct ow_flight *flight, const char *why)
 
 static void record_response(struct ow_flight *flight, const struct ow_rpc_message *response)
 {
-    enum ow_tool_answer answer = ow_mcp_tool_answer(response);
-    struct ow_text detail = {0};
-    ow_text_add(&detail, answer == OW_TOOL_SUCCEEDED ? "the tool answered"
-                         : answer == OW_TOOL_REFUSED ? "the server refused it: "
-                         : answer == OW_TOOL_ASKS    ? "the server asked for input first"
-                                                     : "the tool answered with an error: ");
-    if (answer != OW_TOOL_SUCCEEDED) /* A result may be a new credential. */
-        ow_text_add_tool_text(&detail, response);
-    report(flight, OW_WHOLE, response, ow_text_take(&detail));
+    const struct ow_wrapper *wrapper = flight->wrapper;
+    const struct ow_config *config = wrapper->config;
+    const struct ow_wrapped_tool *tool =
+        ow_wrapped_tool(config, wrapper->options->name, flight->tool);
+    const struct ow_judging judging = {.call = {flight->tool, flight->arguments},
+                                       .route = tool ? &tool->route : NULL,
+                                       .words = &config->words,
+                                       .is_strict = wrapper->options->rules.is_strict,
+                                       .limits = &config->limits,
+                                       .secrets = &flight->secrets};
+    report(flight, OW_WHOLE, response, ow_tool_judge(&judging, response));
 }
 
 static void take_response(struct ow_flight *flight, const struct ow_rpc_message *response)
@@ -152,9 +169,9 @@ static void take_response(struct ow_flight *flight, const struct ow_rpc_message 
             (answer == OW_TOOL_FAILED && !flight->is_stopped))
             record_response(flight, response);
     } else if (answer == OW_TOOL_UNREADABLE) {
-        report(flight, OW_NO_ANSWER, NULL,
-               ow_format("the server's answer cannot be read: %s",
-                         response->flaw ? response->flaw : "its result is no object"));
+        report_loss(flight, OW_NO_ANSWER,
+                    ow_format("the server's answer cannot be read: %s",
+                              response->flaw ? response->flaw : "its result is no object"));
     } else if (answer == OW_TOOL_STARTED_TASK) {
         flight->task_key = ow_rpc_key(ow_mcp_task_id(response->result));
         ow_text_add_bytes(&flight->response, response->whole.bytes, response->whole.length);
@@ -194,6 +211,8 @@ void ow_flight_launch(struct ow_wrapper *wrapper, const struct ow_reply *reply,
     *flight = (struct ow_flight){
         .wrapper = wrapper,
         .id = ow_copy(reply->operation->identity.id),
+        .tool = ow_copy(reply->operation->identity.intent),
+        .arguments = ow_span_parse(ow_span_member(params, "arguments")),
         .progress_key = ow_mcp_progress_key(params),
         .attempt = reply->attempt,
         .is_running = true,
@@ -201,12 +220,12 @@ void ow_flight_launch(struct ow_wrapper *wrapper, const struct ow_reply *reply,
         .deadline = ow_must(evtimer_new(wrapper->loop, on_deadline, flight)),
     };
     LIST_INSERT_HEAD(&wrapper->flights, flight, entry);
-    json_t *arguments = ow_span_parse(ow_span_member(params, "arguments"));
+    json_t *arguments = json_deep_copy(flight->arguments);
     ow_credentials_hide_in_arguments(arguments, &flight->secrets);
     json_decref(arguments);
     int64_t left_ms = flight->attempt.deadline_at - ow_now();
     if (left_ms <= 0) {
-        report(flight, OW_NOTHING_LEFT, NULL, ow_copy("timed out, before the call was sent"));
+        report_loss(flight, OW_NOTHING_LEFT, ow_copy("timed out, before the call was sent"));
         return;
     }
     struct timeval time_left = ow_timeval(left_ms);

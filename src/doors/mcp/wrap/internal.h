@@ -20,6 +20,8 @@ struct ow_wrapper {
     struct ow_pipe *client;
     struct ow_link *link;
     struct ow_route route;
+    char *account;
+    char *title;                         /* The name that the server gives itself; may be NULL. */
     struct ow_mcp_connection connection; /* For the engine's lookups. */
     bool is_modern;                      /* As the client's latest request about tools was. */
     bool is_leaving;

@@ -2,6 +2,7 @@
 #include "doors/mcp/wrap/wrap.h"
 
 #include <signal.h>
+#include <string.h>
 
 #include "base/json_write.h"
 #include "base/log.h"
@@ -82,6 +83,17 @@ static void report_flaw(const struct ow_wrapper *wrapper, const struct ow_rpc_me
         ow_link_send(wrapper->link, ow_rpc_refusal(message));
 }
 
+static void learn_title(struct ow_wrapper *wrapper, struct ow_span result)
+{
+    enum { TITLE_BYTES_MAX = 40 };
+    struct ow_span about = ow_span_member(result, "serverInfo");
+    if (!about.bytes)
+        about = ow_span_member(ow_span_member(result, "_meta"), OW_MCP_META("serverInfo"));
+    char *name = ow_span_string(ow_span_member(about, "name"));
+    wrapper->title = ow_excerpt(name ? name : "", name ? strlen(name) : 0, TITLE_BYTES_MAX);
+    free(name);
+}
+
 static void from_server(void *context, const struct ow_rpc_message *message)
 {
     struct ow_wrapper *wrapper = context;
@@ -89,6 +101,8 @@ static void from_server(void *context, const struct ow_rpc_message *message)
         report_flaw(wrapper, message);
     if (message->flaw && message->kind != OW_RPC_RESPONSE)
         return;
+    if (!wrapper->title && message->result.bytes && !wrapper->options->is_named)
+        learn_title(wrapper, message->result);
     if (ow_same(message->method, "notifications/tools/list_changed"))
         ow_catalog_outdate(wrapper->catalog);
     if (!ow_same(message->method, "notifications/progress") ||
@@ -199,7 +213,10 @@ enum ow_code ow_wrap(const struct ow_config *config, const char *program,
     struct session session = {
         .wrapper = {.config = config, .options = options, .loop = ow_pipe_loop_new()}};
     struct ow_wrapper *wrapper = &session.wrapper;
-    wrapper->route = ow_mcp_client_route(options->timeout_ms);
+    wrapper->route = (struct ow_route){
+        .name = "stdio",
+        .call = {.transport = OW_TRANSPORT_MCP, .timeout_ms = options->timeout_ms}};
+    wrapper->account = ow_wrap_account(&config->words, options->argv);
     wrapper->connection = (struct ow_mcp_connection){ask_server, forget_asking, wrapper};
     TAILQ_INIT(&wrapper->waiting);
     TAILQ_INIT(&wrapper->answered);
@@ -219,6 +236,8 @@ enum ow_code ow_wrap(const struct ow_config *config, const char *program,
     ow_passthrough_free(wrapper->passthrough);
     ow_catalog_free(wrapper->catalog);
     ow_signals_free(signals);
+    free(wrapper->account);
+    free(wrapper->title);
     event_free(wrapper->departure);
     event_base_free(wrapper->loop);
     return code;

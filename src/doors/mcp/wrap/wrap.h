@@ -2,11 +2,12 @@
 #pragma once
 
 #include "config/config.h"
-#include "core/hearing.h"
+#include "core/calls/hearing.h"
 
 struct ow_wrap_options {
     const json_t *argv;
     const char *name; /* The server's, in the ledger and the configuration. */
+    bool is_named;    /* By the user, and not by default. */
     int64_t answer_within_ms;
     int64_t timeout_ms;
     struct ow_hearing_rules rules;
@@ -21,3 +22,6 @@ enum ow_code ow_wrap(const struct ow_config *config, const char *program,
 /* A word of the command for people, and a digest of all of it, so that two servers never share
  * their calls. The caller frees it. */
 char *ow_wrap_default_name(const json_t *argv);
+
+/* See core/calls/hearing.h. The caller frees it. */
+char *ow_wrap_account(const struct ow_vocabulary *words, const json_t *argv);

@@ -75,8 +75,12 @@ enum ow_tool_answer ow_mcp_tool_answer(const struct ow_rpc_message *response)
         json_t *code = ow_span_parse(ow_span_member(response->error, "code"));
         json_int_t number = json_integer_value(code);
         json_decref(code);
-        return number >= OW_RPC_INVALID_PARAMS && number <= OW_RPC_INVALID_REQUEST ? OW_TOOL_REFUSED
-                                                                                   : OW_TOOL_FAILED;
+        /* The TypeScript SDKs also say "invalid params" of a tool's result, after its effect. */
+        static const json_int_t refusals[] = {-32600, -32601, -32042, -32020, -32021};
+        for (size_t i = 0; i < OW_COUNT(refusals); i++)
+            if (number == refusals[i])
+                return OW_TOOL_REFUSED;
+        return OW_TOOL_FAILED;
     }
     struct ow_span result = response->result;
     if (!ow_span_is_object(result))

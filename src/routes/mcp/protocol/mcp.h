@@ -39,7 +39,7 @@ json_t *ow_mcp_tool_result(const char *text, bool is_error);
 enum ow_tool_answer {
     OW_TOOL_SUCCEEDED,
     OW_TOOL_FAILED,  /* `isError`, or a JSON-RPC error that does not blame the request. */
-    OW_TOOL_REFUSED, /* -32600 to -32602. */
+    OW_TOOL_REFUSED, /* A JSON-RPC error that comes only before the tool runs. */
     OW_TOOL_ASKS,    /* `input_required`: it is to be called again, with answers. */
     OW_TOOL_STARTED_TASK,
     OW_TOOL_UNREADABLE,

@@ -1,0 +1,15 @@
+/* Whether two calls of one tool could be one action. A retry is often reworded, but it does not
+ * name another payee, path, project or URL. */
+#pragma once
+
+#include "core/calls/errors.h"
+
+/* A new object: the arguments that are keys which the model made up, and name no thing. */
+json_t *ow_made_up_keys(const struct ow_vocabulary *words, const struct ow_tool_call *call);
+
+/* A new object: the arguments that count, without made-up keys and timestamps. */
+json_t *ow_arguments_that_count(const struct ow_vocabulary *words, const struct ow_tool_call *call);
+
+/* Whether they differ only in prose, in near spellings, or by arguments that one lacks. */
+bool ow_calls_are_alike(const struct ow_vocabulary *words, const struct ow_tool_call *call,
+                        const json_t *earlier);
