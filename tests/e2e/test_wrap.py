@@ -23,6 +23,11 @@ def wait_for_state(onceward: Onceward, state: str) -> str:
     return str(newest(onceward)["id"])
 
 
+def own_text(result: Json) -> str:
+    """Without what `wrap` adds."""
+    return str(result["content"][0]["text"])
+
+
 def time_out(client: Client, server: ToolServer) -> int:
     call = client.begin_call("add", **SLOW)
     server.held()
@@ -37,19 +42,22 @@ def holder(result: Json) -> str:
     return str(about(result)["held_by"])
 
 
-def test_a_heard_call_is_new_again_unless_in_the_repeat_window(assistant: Assistant) -> None:
-    client = assistant.wrap()
-    first, second = client.call("add", text="milk"), client.call("add", text="milk")
+@pytest.mark.parametrize("tool, options, effects", [
+    ("add", (), 1), ("add", ("--repeat-window", "0s"), 2),
+    ("click", (), 2), ("click", ("--repeat-window", "1h"), 1)])
+def test_a_heard_call_is_new_again_unless_in_the_repeat_window(
+        assistant: Assistant, tool: str, options: tuple[str, ...], effects: int) -> None:
+    client = assistant.wrap(*options)
+    first, second = client.call(tool, text="milk"), client.call(tool, text="milk")
     assert about(first) == {"id": about(first)["id"], "state": "saved", "replayed": False}
-    assert second["structuredContent"] == {"number": 2}
-    client.sync()
-    again = assistant.wrap("--repeat-window", "1h").call("add", text="milk")
-    assert about(again) == {**about(second), "replayed": True}
-    assert assistant.server.notes == ["milk", "milk"]
+    assert second["structuredContent"] == {"number": effects}
+    assert about(second)["replayed"] == ("onceward_distinct_from" in text(second)) == (effects == 1)
+    assert len(assistant.server.notes) == effects
 
 
 def test_a_running_call_is_joined_and_holds_nothing_while_awaited(assistant: Assistant) -> None:
-    client, elsewhere, server = assistant.wrap(), assistant.wrap(), assistant.server
+    client, elsewhere = (assistant.wrap("--repeat-window", "0s") for _ in range(2))
+    server = assistant.server
     calls = [(client, client.begin_call("add", **SLOW))]
     server.held()
     for each in client, elsewhere:
@@ -58,7 +66,7 @@ def test_a_running_call_is_joined_and_holds_nothing_while_awaited(assistant: Ass
         each.sync()
     server.release()
     results = [each.result(call) for each, call in calls]
-    assert [text(result) for result in results] == ["note 1 added"] * 3
+    assert [own_text(result) for result in results] == ["note 1 added"] * 3
     assert [about(result)["replayed"] for result in results] == [False, True, True]
     assert server.notes == ["milk", "tea", "tea"]
 
@@ -106,12 +114,12 @@ def test_the_answer_is_awaited_after_the_client_leaves(assistant: Assistant, way
         client.hang_up()
     else:
         client.process.send_signal(signal.SIGTERM)
-    later = assistant.wrap()
-    wait_for(lambda: "held_by" in about(later.call("add", text="x", then="lose")), "the hold")
+    later = assistant.wrap("--repeat-window", "0s")
+    wait_for(lambda: "held_by" in about(later.call("add", text="x")), "the hold")
     server.release()
     assert client.leave() == 0
     result = later.call("add", **SLOW)
-    assert text(result) == "note 1 added" and about(result)["replayed"]
+    assert own_text(result) == "note 1 added" and about(result)["replayed"]
 
 
 def test_a_killed_wrapper_leaves_the_call_for_a_person(assistant: Assistant,
@@ -190,7 +198,7 @@ def test_an_answer_after_the_time_out_is_recorded(assistant: Assistant, onceward
     assert about(lost)["state"] == "unknown" and "timed out after 1s" in text(lost)
     server.release()
     assert onceward.record(wait_for_state(onceward, "saved"))["duplicates"] == []
-    assert text(client.call("add", **SLOW)) == "note 1 added"
+    assert own_text(client.call("add", **SLOW)) == "note 1 added"
 
 
 def test_a_tools_error_holds_only_the_same_words(assistant: Assistant) -> None:
@@ -203,8 +211,8 @@ def test_a_tools_error_holds_only_the_same_words(assistant: Assistant) -> None:
     assert assistant.server.notes == ["milk", "tea"]
 
 
-@pytest.mark.parametrize("code, state", [(-32600, "failed"), (-32602, "failed"),
-                                         (-32603, "unknown"), (7, "unknown")])
+@pytest.mark.parametrize("code, state", [(-32600, "failed"), (-32042, "failed"),
+                                         (-32602, "unknown"), (7, "unknown")])
 def test_only_an_error_that_blames_the_request_frees_it(assistant: Assistant, onceward: Onceward,
                                                         code: int, state: str) -> None:
     client, error = assistant.wrap(), {"code": code, "message": "no", "data": [1]}
@@ -255,7 +263,7 @@ def test_holds_stay_with_their_server_and_tool(assistant: Assistant, onceward: O
     client.call("add", text="milk", then="die")
     assert newest(onceward)["destination"].startswith("python")
     assert about(client.call("unlisted", text="tea"))["state"] == "saved"
-    other = assistant.start("wrap", "--", *assistant.server.command, "another folder")
+    other = assistant.start("wrap", "--name", "other", "--", *assistant.server.command)
     assert about(other.call("add", text="jam"))["state"] == "saved"
 
 

@@ -63,7 +63,7 @@ def test_odd_arguments_are_still_guarded(assistant: Assistant) -> None:
     for id in b"70", b"71":
         client.write(b'{"id":%s,"method":"tools\\/call","params":{"name":"add","arguments":%s}}'
                      % (id, arguments))
-        assert text(client.result(int(id))) == "note 1 added"
+        assert text(client.result(int(id))).startswith("note 1 added")
     assert arguments in assistant.server.lives[0].lines[-1]
 
 
