@@ -7,9 +7,9 @@
 
 enum { WINDOW_MS = 1000, SENT_AT = 5000 };
 
-static const char *const words[] = {"sent",    "awaited",   "unheard",  "heard",
-                                    "applied", "unknown",   "not_sent", "complete",
-                                    "ended",   "set_apart", NULL};
+static const char *const words[] = {"sent",    "awaited",  "unheard",  "heard", "applied",
+                                    "unknown", "not_sent", "complete", "ended", "set_apart",
+                                    "shown",   "doubt",    NULL};
 static const struct ow_entry entries[] = {
     {OW_ENTRY_ATTEMPT, .step = "call", .route = "stdio", .until_at = SENT_AT + 1},
     {OW_ENTRY_AWAITED, .worker = 1},
@@ -21,6 +21,8 @@ static const struct ow_entry entries[] = {
     {.kind = OW_ENTRY_COMPLETED},
     {OW_ENTRY_ENDED, .state = OW_STATE_ABANDONED},
     {.kind = OW_ENTRY_SET_APART},
+    {OW_ENTRY_SHOWN, .worker = 2},
+    {OW_ENTRY_VERDICT, .attempt = 1, .verdict = OW_VERDICT_UNKNOWN, .cause = OW_CAUSE_DOUBT},
 };
 
 struct row {
@@ -30,6 +32,7 @@ struct row {
     enum ow_ruling other;
     int64_t age_ms;
     int64_t repeat_window_ms;
+    enum ow_account_match account;
     bool tool_error, died, named, strict;
 };
 
@@ -64,6 +67,16 @@ static const struct row rows[] = {
     {"named, but strict", "unknown unheard", HELD, HELD, .named = true, .strict = true},
     {"named by an earlier call", "unknown unheard set_apart", HELD, .other = NEW},
     {"named again", "unknown unheard set_apart", NEW, NEW, .named = true},
+    {"words of doubt", "doubt unheard", HELD, HELD, WINDOW_MS, .tool_error = true},
+    {"shown to this session", "unheard applied complete shown", NEW, .other = NEW},
+    {"shown, and then found", "unknown shown unheard applied complete", REPLAYS, .other = ONCE},
+    {"another account's, running", "unheard", HELD, HELD, .account = OW_ACCOUNT_OTHER},
+    {"another account's, unheard", "unheard applied complete", ONCE, ONCE,
+     .account = OW_ACCOUNT_OTHER},
+    {"another account's, heard", "applied complete heard", NEW, NEW, 0, 10,
+     .account = OW_ACCOUNT_OTHER},
+    {"another token's, heard", "applied complete heard", HELD, NEW, 0, 10,
+     .account = OW_ACCOUNT_SAME_PLACE},
     {"not applied", "not_sent ended", NEW, .other = NEW},
     {"abandoned by an operator", "unknown unheard ended", HELD, HELD, .age_ms = WINDOW_MS},
 };
@@ -86,8 +99,9 @@ static void each_earlier_call_has_its_meaning(void **unused)
     (void)unused;
     for (const struct row *row = rows; row < rows + OW_COUNT(rows); row++) {
         struct ow_facts facts = facts_of(row->story);
-        const struct ow_hearing_rules rules = {WINDOW_MS, row->repeat_window_ms, row->strict};
-        struct ow_earlier_call earlier = {&facts, true, row->named, !row->died, row->tool_error};
+        const struct ow_hearing_rules rules = {WINDOW_MS, row->repeat_window_ms, row->strict, 0};
+        struct ow_earlier_call earlier = {&facts,          true,  row->named,   !row->died,
+                                          row->tool_error, false, row->account, 2};
         enum ow_ruling identical = ow_hearing_ruling(&earlier, &rules, SENT_AT + row->age_ms);
         earlier.is_identical = false;
         enum ow_ruling other = ow_hearing_ruling(&earlier, &rules, SENT_AT + row->age_ms);
