@@ -79,7 +79,7 @@ struct ow_entry {
     const char *plan;
     const char *by;
     const char *detail;
-    const char *account;   /* See calls/hearing.h. */
+    const char *account; /* See calls/hearing.h. Of a keyed request, "caller": that tells it all. */
     const char *barred_by; /* The denied operation whose text it carries. It needs an approval. */
     bool is_rerun;         /* It repeats a slow call on purpose. */
     enum ow_cause cause;

@@ -5,10 +5,11 @@
  *                    it has one
  *   attempts         [index of its step, route, verdict, in doubt, milliseconds after `created`],
  *                    and the kind of its contract if it has one
- *   ended, released, distinct_from, duplicates, acknowledged, checks, checked_result, lapsed: where
- *   it has them */
+ *   ended, released, distinct_from, duplicates, acknowledged, checks, checked_result, lapsed,
+ * account: where it has them */
 #include "core/pruning.h"
 
+#include "base/json.h"
 #include "base/words.h"
 
 bool ow_may_prune(const struct ow_operation *operation)
@@ -73,6 +74,7 @@ struct ow_operation *ow_pruned(const struct ow_operation *operation, int64_t now
         "ended", facts->ended ? ow_state_names[facts->end_state] : NULL, "released",
         facts->released ? json_true() : NULL, "distinct_from", facts->distinct_from, "duplicates",
         facts->duplicates, "checks", checks_to_keep(facts));
+    ow_json_set_text(kept, "account", facts->account);
     json_object_set(kept, "checked_result", facts->checked_result);
     if (facts->has_lapsed)
         json_object_set_new(kept, "lapsed", json_true());
@@ -167,6 +169,7 @@ bool ow_facts_recall(struct ow_facts *facts, const struct ow_entry *entry)
         .is_pruned = true,
         .plan = entry->plan,
         .planned_steps = entry->steps,
+        .account = ow_json_text(kept, "account"),
         .distinct_from = json_object_get(kept, "distinct_from"),
         .duplicates = json_copy(json_object_get(kept, "duplicates")),
         .acknowledged_duplicates =

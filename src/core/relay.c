@@ -36,9 +36,22 @@ bool ow_relay_answer_stands(const struct ow_facts *facts, size_t answered)
     return attempt->in_doubt || attempt->verdict == OW_VERDICT_REJECTED;
 }
 
-bool ow_relay_is_held_by(const struct ow_identity *identity, const struct ow_operation *other)
+bool ow_relay_was_redirected(const struct ow_facts *facts)
 {
-    return ow_is_relayed(&other->facts) && !ow_same(identity->caller, other->identity.caller) &&
+    return ow_relay_reopens(facts) &&
+           facts->attempts[facts->attempt_count - 1].cause == OW_CAUSE_REDIRECT;
+}
+
+bool ow_relay_is_held_by(const struct ow_keyed_request *request, const struct ow_operation *other,
+                         bool has_same_path)
+{
+    const struct ow_identity *identity = &request->identity;
+    const struct ow_facts *facts = &other->facts;
+    bool is_uncertain = ow_facts_attempt_out(facts) || ow_facts_first_doubt(facts);
+    return ow_is_relayed(facts) && !ow_same(identity->caller, other->identity.caller) &&
            ow_same(identity->destination, other->identity.destination) &&
-           ow_same(identity->version, other->identity.version) && !ow_relay_reopens(&other->facts);
+           !ow_relay_reopens(facts) &&
+           (ow_same(identity->version, other->identity.version) ||
+            (is_uncertain && has_same_path) ||
+            (request->is_random && (is_uncertain || !facts->ended)));
 }

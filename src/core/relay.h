@@ -22,6 +22,17 @@ bool ow_relay_keeps_answer(enum ow_verdict verdict);
 /* Whether the answer to the attempt numbered `answered` is still all that there is to say. */
 bool ow_relay_answer_stands(const struct ow_facts *facts, size_t answered);
 
-/* Whether `other` is the same request under the same id from another caller, and may have had its
- * effect: then the two may be one client whose token was refreshed. */
-bool ow_relay_is_held_by(const struct ow_identity *identity, const struct ow_operation *other);
+/* Whether its key is now free for the request that its answer asked for. */
+bool ow_relay_was_redirected(const struct ow_facts *facts);
+
+struct ow_keyed_request {
+    struct ow_identity identity;
+    const char *former_caller; /* The name that a ledger of format 1 has for it; may be NULL. */
+    bool is_random;            /* No other client makes up this id by chance. */
+    bool callers_are_certain;
+};
+
+/* Whether `other`, under the same id from another caller, may be this request from before its token
+ * was refreshed, and may have had its effect. */
+bool ow_relay_is_held_by(const struct ow_keyed_request *request, const struct ow_operation *other,
+                         bool has_same_path);

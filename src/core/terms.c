@@ -39,4 +39,4 @@ bool ow_state_is_ended(enum ow_state state)
     return state >= OW_STATE_FAILED;
 }
 
-const char *const ow_cause_names[] = {"none", "doubt", "unexplained", NULL};
+const char *const ow_cause_names[] = {"none", "doubt", "unexplained", "redirect", NULL};

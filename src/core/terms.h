@@ -15,12 +15,13 @@ enum ow_verdict {
 };
 extern const char *const ow_verdict_names[];
 
-/* Why a tool's error leaves its call unknown. */
+/* What a relayed answer says beyond its verdict. The first two are of a tool's error. */
 enum ow_cause {
     OW_CAUSE_NONE,
     OW_CAUSE_DOUBT,       /* It speaks of a time-out or the like, so the call counts as lost. */
     OW_CAUSE_UNEXPLAINED, /* It says nothing either way. The client has it, and no person is asked.
                            */
+    OW_CAUSE_REDIRECT,    /* The request is to be made again, at another address. */
 };
 extern const char *const ow_cause_names[];
 

@@ -9,7 +9,6 @@
 
 #include "engine/transactions/requests.h"
 #include "engine/views/views.h"
-#include "routes/mcp/judgement.h"
 #include "routes/routes.h"
 
 struct ow_engine;
@@ -127,8 +126,8 @@ void ow_engine_reset(struct ow_engine *engine, const struct ow_actor *actor, boo
 /* Relayed operations; see core/relay.h and transactions/requests.h. A `route` must outlive the
  * engine. If the reply has an attempt, the door sends its client's request. */
 
-void ow_engine_relay(struct ow_engine *engine, const struct ow_identity *identity, json_t *content,
-                     const struct ow_route *route, bool callers_are_certain,
+void ow_engine_relay(struct ow_engine *engine, const struct ow_keyed_request *request,
+                     json_t *content, const struct ow_route *route,
                      const struct ow_listener *listener);
 
 /* With no `route` and no `arguments`, it reports on the call that has the identity's id. */
@@ -138,10 +137,10 @@ void ow_engine_relay_call(struct ow_engine *engine, const struct ow_wrapped_call
 
 struct ow_relayed_outcome {
     enum ow_ending ending;
-    int status;                                /* In the terms of the route's transport. */
-    const struct ow_tool_judgement *judgement; /* Of a tool's answer, in its place; else NULL. */
-    const char *detail;                        /* One short line, with no secret. */
-    const struct ow_text *answer;              /* In the door's own bytes; NULL if none came. */
+    int status;                           /* In the terms of the route's transport. */
+    const struct ow_judgement *judgement; /* Where the status does not tell all; else NULL. */
+    const char *detail;                   /* One short line, with no secret. */
+    const struct ow_text *answer;         /* In the door's own bytes; NULL if none came. */
     bool may_go_on; /* It has no answer, but whoever got it may still be at work. */
     bool is_late;   /* The attempt was reported before, as having no answer. */
 };

@@ -148,21 +148,21 @@ enum ow_code ow_store_refresh(struct ow_store *store, int64_t serial,
 }
 
 enum ow_code ow_store_namesakes(struct ow_store *store, const struct ow_identity *identity,
-                                struct ow_namesakes *out, struct ow_error *err)
+                                bool wants_all, struct ow_namesakes *out, struct ow_error *err)
 {
     static const char sql[] =
         "SELECT operation.serial, caller, is_final, body FROM operation LEFT JOIN answer "
         "ON answer.serial = operation.serial AND is_final = 1 AND caller = ?2 AND version = ?3 "
         "AND destination = ?4 AND intent = ?5 AND subject = ?6 "
-        "WHERE id = ?1 AND (caller = ?2 OR version = coalesce(?3, version))";
+        "WHERE id = ?1 AND (caller = ?2 OR version = ?3 OR marks & 8 <> 0 OR ?7 <> 0)";
     *out = (struct ow_namesakes){0};
     if (ow_prefetched_new(store, identity->id))
         return OW_OK;
-    struct ow_rows *rows =
-        ow_sql_query(store, sql,
-                     OW_VALUES(OW_TEXT(identity->id), OW_TEXT(identity->caller),
-                               OW_TEXT(identity->version), OW_TEXT(identity->destination),
-                               OW_TEXT(identity->intent), OW_TEXT(identity->subject)));
+    struct ow_rows *rows = ow_sql_query(
+        store, sql,
+        OW_VALUES(OW_TEXT(identity->id), OW_TEXT(identity->caller), OW_TEXT(identity->version),
+                  OW_TEXT(identity->destination), OW_TEXT(identity->intent),
+                  OW_TEXT(identity->subject), OW_NUMBER(wants_all)));
     while (ow_rows_next(rows)) {
         if (ow_same(ow_rows_text(rows, 1), identity->caller)) {
             out->own = ow_rows_number(rows, 0);

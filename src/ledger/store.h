@@ -85,14 +85,14 @@ enum ow_code ow_store_inbox(struct ow_store *store, const char *caller, struct o
 /* The operations that have one id. */
 struct ow_namesakes {
     int64_t own;              /* The caller's, or 0. */
-    struct ow_serials others; /* Other callers' with the same version; any if that is NULL. */
+    struct ow_serials others; /* Other callers' that are unsettled or have the same version. */
     /* Its `bytes` are NULL unless `own` has this very identity, and an answer for every repeat. */
     struct ow_text final_answer;
 };
 
-/* The caller frees what `*out` holds. */
+/* With `wants_all`, `others` has the rest too. The caller frees what `*out` holds. */
 enum ow_code ow_store_namesakes(struct ow_store *store, const struct ow_identity *identity,
-                                struct ow_namesakes *out, struct ow_error *err);
+                                bool wants_all, struct ow_namesakes *out, struct ow_error *err);
 
 /* The running operations that are free to take up: they have no driver, or a dead one, or one whose
  * lease ended before `now`. Oldest first. */

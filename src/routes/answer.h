@@ -34,6 +34,14 @@ struct ow_answer {
     const struct ow_secrets *secrets;
 };
 
+/* The verdict on an answer that a door has carried itself. */
+struct ow_judgement {
+    enum ow_verdict verdict;
+    enum ow_cause cause;
+    json_t *result; /* May be NULL. The caller owns these two. */
+    char *detail;
+};
+
 void ow_answer_free(struct ow_answer *answer);
 
 /* Whether it is whole, and its verdict is "yes". */

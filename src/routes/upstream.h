@@ -30,6 +30,9 @@ const char *ow_upstream_prefix(const struct ow_upstream *upstream);
 const struct ow_route *ow_upstream_route(struct ow_upstream *upstream, int64_t timeout_ms,
                                          const json_t *not_applied);
 
+/* False unless the whole `answer`, a message, says more than its status does. */
+bool ow_upstream_judge(const struct ow_text *answer, struct ow_judgement *out);
+
 struct ow_forward_listener {
     /* The final answer's head, borrowed. */
     void (*head)(void *context, const struct ow_message *answer);

@@ -1,5 +1,4 @@
 """One fault at the Nth call, for every N."""
-import shutil
 import itertools
 from collections.abc import Callable
 from random import Random
@@ -95,8 +94,6 @@ def run_loop(caller: Caller, fault: Fault, aims_at: Callable[[Call], bool]) -> l
         machine.disk.load(image)
         machine.calls.clear()
         caller.reset()
-        # It remembers the last trial's ledger.
-        shutil.rmtree(caller.onceward.env["XDG_STATE_HOME"], ignore_errors=True)
         trial = Trial(caller, strike := Strike(fault, aims_at, number))
         try:
             trial.run()

@@ -75,6 +75,8 @@ class Machine:
     def __init__(self, onceward: Onceward) -> None:
         assert SHIM.is_file(), f"{SHIM} is missing: run make test-crash"
         self.disk = Disk(onceward.folder)
+        # What is remembered of the ledger is on the same disk.
+        onceward.env["XDG_STATE_HOME"] = str(onceward.folder / "remembered")
         self.ignores_syncs = False
         self.strike: Strike | None = None
         self.has_crashed = False

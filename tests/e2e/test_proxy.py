@@ -93,13 +93,13 @@ def test_a_base64_key_can_be_resolved(onceward: Onceward, service: Service,
 def test_a_key_for_this_hop_alone_is_not_passed_over(service: Service, proxy: Proxy) -> None:
     for _ in range(2):
         with proxy.connect() as client:
-            client.sendall(b"POST /items HTTP/1.1\r\nHost: a\r\nIdempotency-Key: k\r\n"
+            client.sendall(b"POST /items HTTP/1.1\r\nHost: localhost\r\nIdempotency-Key: k\r\n"
                            b"Connection: Idempotency-Key\r\nContent-Length: 2\r\n\r\n{}")
             assert client.recv(100).startswith(b"HTTP/1.1 400 ")
     assert not service.writes
 
 
-@pytest.mark.parametrize("key", ["", '""', "a b", "x" * 201, "a,b", '"a'])
+@pytest.mark.parametrize("key", ["", '""', "x" * 256])
 def test_a_bad_key_is_refused(service: Service, proxy: Proxy, key: str) -> None:
     assert problem(proxy.post(key)) == (400, "invalid")
     assert not service.writes
@@ -110,7 +110,7 @@ def test_racing_repeats_make_one_effect(onceward: Onceward, service: Service) ->
     with ThreadPoolExecutor(16) as pool:
         posts = [pool.submit(proxies[n % 2].post, f"k{n // 8}") for n in range(64)]
         answers = [post.result() for post in posts]
-    assert {each.status for each in answers} <= {201, 409}
+    assert {each.status for each in answers} == {201}
     assert len(service.writes) == 8
 
 
@@ -118,14 +118,15 @@ def test_the_answer_is_awaited_after_the_client_left(service: Service, proxy: Pr
     hold = Hold()
     service.script(hold)
     with proxy.connect() as client:
-        client.sendall(b"POST /items HTTP/1.1\r\nHost: a\r\nIdempotency-Key: k\r\n"
+        client.sendall(b"POST /items HTTP/1.1\r\nHost: localhost\r\nIdempotency-Key: k\r\n"
                        b"Content-Length: 1\r\n\r\nx")
         hold.wait_for_request()
-    early = proxy.post("k", b"x")
-    assert problem(early) == (409, "in_flight") and early.header("Retry-After")
-    hold.release()
-    wait_for(lambda: is_replay(proxy.post("k", b"x")), "the replay")
-    assert len(service.writes) == 1
+    with ThreadPoolExecutor(1) as pool:
+        twin = pool.submit(proxy.post, "k", b"x")
+        assert proxy.post("another").status == 201 and not twin.done()
+        hold.release()
+        assert is_replay(twin.result())
+    assert len(service.writes) == 2
 
 
 @pytest.mark.parametrize("fault", [commit_then_cut(), commit_then_half_answer()])

@@ -40,7 +40,7 @@ def by_hand(onceward: Onceward, ports: Ports,
     with socket.create_server((HOST, port)) as listener, proxy.connect() as client:
         listener.settimeout(PATIENCE_SECONDS)
         header = f"Idempotency-Key: {key}\r\n" if key else ""
-        client.sendall(f"POST /items HTTP/1.1\r\nHost: a\r\n{header}"
+        client.sendall(f"POST /items HTTP/1.1\r\nHost: localhost\r\n{header}"
                        "Content-Length: 0\r\n\r\n".encode())
         with listener.accept()[0] as upstream:
             upstream.settimeout(PATIENCE_SECONDS)
@@ -77,7 +77,7 @@ def test_hop_by_hop_headers_stop_here(service: Service, proxy: Proxy, key: str |
 
 def test_a_chunked_request_that_expects_100(service: Service, proxy: Proxy) -> None:
     with proxy.connect() as client:
-        client.sendall(b"POST /items HTTP/1.1\r\nHost: a\r\nIdempotency-Key: k\r\n"
+        client.sendall(b"POST /items HTTP/1.1\r\nHost: localhost\r\nIdempotency-Key: k\r\n"
                        b"Expect: 100-continue\r\nTransfer-Encoding: chunked\r\n\r\n")
         assert client.recv(100).startswith(b"HTTP/1.1 100 ")
         client.sendall(b"2\r\nab\r\n1\r\nc\r\n0\r\n\r\n")

@@ -150,7 +150,7 @@ def test_a_read_only_ledger_can_be_read(onceward: Onceward, service: Service, is
     # Root may write anything, unless it gives up that right.
     drop = ["setpriv", "--bounding-set=-dac_override"] if os.getuid() == 0 else []
     for command, status in [
-            (["status", "a"], 0), (["list"], 0), (["backup", tmp_path / "b.db"], 0),
+            (["status", "a"], 0), (["list"], 0), (["backup", str(tmp_path / "b.db")], 0),
             (["send", "tracker", "--id", "b", "--content", '{"title": "b"}'], 1)]:
         done = subprocess.run([*drop, onceward.path, *command], cwd=onceward.folder,
                               env=onceward.env, capture_output=True, text=True)

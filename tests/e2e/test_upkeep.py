@@ -306,7 +306,7 @@ def test_a_ledger_of_format_1_is_migrated(onceward: Onceward, service: Service,
     onceward.run("restore", "--confirm").expect(0)
     for added in ("TABLE part", "TABLE part_use", "INDEX subject_version",
                   "INDEX running_operation", "INDEX awaited_call", "INDEX abandoned_operation",
-                  "INDEX denial_scope"):
+                  "INDEX denial_scope", "INDEX contested_operation"):
         ledgers.sql(ledger, f"DROP {added}")
     ledgers.sql(ledger, "ALTER TABLE denial DROP COLUMN place")
     ledgers.set_format(ledger, 1)

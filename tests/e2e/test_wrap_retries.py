@@ -99,9 +99,9 @@ def test_hearing_is_per_session(assistant: Assistant, onceward: Onceward) -> Non
     mine.cancel(call)
     mine.sync()
     assistant.server.release()
-    wait_for(lambda: onceward.run("list", "--state", "saved", "--json").json["operations"], "it")
-    assert "held_by" in about(theirs.call("run", text="tea"))
-    assert about(theirs.call("run", text="tea"))["state"] == "saved"
+    wait_for(lambda: "saved" in onceward.run("list").stdout, "the answer")
+    assert "held_by" in about(theirs.call("run", text="more milk"))
+    assert about(theirs.call("run", text="more milk"))["state"] == "saved"
     assert about(mine.call("run", text="milk", then="hold"))["replayed"]
 
 
@@ -200,6 +200,7 @@ class TestConfigured:
             "match": {"": {"mentions": "{{content | without 'then'}}"}},
             "absence_is_proof_after": "0s"}}})
         assert about(client.call("add", text="milk 50", then="fail"))["state"] == "saved"
+        assert "sent nothing" in text(client.call("add", text="milk 50", then="fail"))
         assert about(client.call("run", text="milk 5", then="fail lose"))["state"] == "failed"
 
     def test_a_read_back_asks_the_server(self, assistant: Assistant, onceward: Onceward) -> None:

@@ -53,23 +53,24 @@ test("a person sees a wrapped call in the default ledger", async (t) => {
   await until(() => /saved/.test(place.run("list")), "the answer");
 });
 
-test("the manual's lookup settles an edit that was never answered", async (t) => {
+test("the manual's lookup settles a write that was never answered", async (t) => {
   const place = new Place(t);
-  const manual = readFileSync(here("../../docs/mcp.md"), "utf8");
+  const manual = readFileSync(here("../../docs/wrap.md"), "utf8");
   place.write("onceward.yaml", manual.match(/```yaml\n(wrap:[^`]*)```/)[1]);
   place.write("todo.md", "# Todo\n");
   const command = [ONCEWARD, "wrap", "--name", "files", "--", ...SERVER];
   const transport = place.stdio(SDK_1, command);
   const first = await place.connect(SDK_1, transport);
+  const write = { path: join(place.folder, "todo.md"), content: `# Todo\n${LINE}\n` };
   place.write("slow", "");
-  const lost = first.call("edit_file", append(LINE));
-  await until(() => place.read("todo.md").includes(LINE), "the edit");
+  const lost = first.call("write_file", write);
+  await until(() => place.read("todo.md").includes(LINE), "the write");
   process.kill(transport.pid, "SIGKILL");
   rmSync(join(place.folder, "slow"));
   await assert.rejects(lost);
 
   const { call } = await place.connect(SDK_1, place.stdio(SDK_1, command));
-  const retry = await call("edit_file", append(LINE));
+  const retry = await call("write_file", write);
   assert.equal(retry.isError, false, textOf(retry));
   assert.equal(about(retry).replayed, true);
   assert.equal(place.read("todo.md"), `# Todo\n${LINE}\n`);

@@ -225,8 +225,9 @@ enum ow_code ow_store_find(struct ow_store *store, const char *caller, const cha
 }
 
 enum ow_code ow_store_namesakes(struct ow_store *store, const struct ow_identity *identity,
-                                struct ow_namesakes *out, struct ow_error *err)
+                                bool wants_all, struct ow_namesakes *out, struct ow_error *err)
 {
+    (void)wants_all;
     struct ow_operation *own = NULL;
     enum ow_code code = ow_store_find(store, identity->caller, identity->id, &own, err);
     *out = (struct ow_namesakes){.own = own ? own->serial : 0};

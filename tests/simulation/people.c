@@ -86,8 +86,10 @@ static bool is_turned_away(struct world *world, const struct worker *worker, con
          wish->version + 1, call.identity.subject, id ? id : "whatever", wish->distinct_from);
     turn->client_route = world->relays ? worker->plan->routes[0] : NULL;
     *code = !world->relays ? submit(&tx, &call.identity, call.distinct_from, wish, turn, &err)
-            : world->calls ? ow_relay_by_likeness(&tx, &call, turn, &err)
-                           : ow_relay_by_id(&tx, &call.identity, false, turn, &err);
+            : world->calls
+                ? ow_relay_by_likeness(&tx, &call, turn, &err)
+                : ow_relay_by_id(&tx, &(struct ow_keyed_request){.identity = call.identity}, turn,
+                                 &err);
     json_decref(call.distinct_from);
     if (call.ruling != OW_RULING_NEW)
         referee_call_is_held(world, wish);

@@ -138,9 +138,10 @@ static void judge_route(struct world *world, const struct task *task)
             deed, "4. after a refusal, no other route is tried");
     require(world, !is_barred(world, deed, plan, task->step, task->route), deed,
             "4. no route is used to get around another operation's denial");
-    require(world,
-            !notes->throttled_by || notes->throttled_by > routes || notes->throttled_by == route,
-            deed, "4. a route that said \"later\" is not routed around");
+    bool has_throttler = notes->throttled_by && ow_route_index(&plan->steps[task->step],
+                                                               notes->throttler) < (size_t)routes;
+    require(world, !has_throttler || notes->throttled_by == route, deed,
+            "4. a route that said \"later\" is not routed around");
     require(world, world->now >= notes->quiet_until_at, deed, "4. Retry-After is obeyed");
     if (!plan->steps[task->step].lookup)
         return;
@@ -222,6 +223,7 @@ void referee_verdict(struct world *world, const struct task *task)
     } else if (verdict == OW_VERDICT_THROTTLED &&
                task->attempt == deed->operation->facts.attempt_count) {
         notes->throttled_by = notes->refused_by ? 0 : (int)task->route + 1;
+        notes->throttler = task->worker->plan->steps[task->step].routes[task->route].name;
         notes->quiet_until_at = task->retry_after_ms ? world->now + task->retry_after_ms : 0;
     }
 }

@@ -101,7 +101,8 @@ struct step_notes {
     size_t sends;
     int64_t first_send_at;
     int64_t quiet_until_at;
-    int throttled_by; /* As `refused_by`, if that was the last verdict. */
+    const char *throttler; /* Its name then. A new plan may have no such route. */
+    int throttled_by;      /* As `refused_by`, if that was the last verdict. */
 };
 
 /* An operation in the ledger, with the referee's notes, which owe nothing to its facts. */

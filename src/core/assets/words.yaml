@@ -25,9 +25,11 @@ refused: [enoent, enotdir, eisdir, eexist, no such, not found, does not exist, d
 # A number after one of these, or at the start of an error, is read as an HTTP status.
 status: [http, status, code, error, returned, with]
 
-# In a tool's name. Its first word that is in one of these lists decides whether it makes something.
+# In a tool's name. Its first word that is in one of these lists decides whether it makes something,
+# or is one that people repeat.
 makes: [create, send, post, add, pay, publish, submit, charge, refund, transfer, order, purchase, buy, book,
-        invite, reply, comment, schedule, upload, insert, append, new, make, tweet, notify, forward, place]
+        invite, reply, comment, schedule, upload, insert, append, new, make, tweet, notify, forward, place, trigger,
+        dispatch]
 repeats: [get, list, read, search, find, query, update, edit, set, delete, remove, cancel, click, commit, run,
           execute, git, browser]
 
@@ -41,7 +43,8 @@ prose: [title, subject, body, text, content, contents, message, memo, note, note
         reason, caption, prompt, markdown, html, observations, element]
 code: [sql, query, statement, command, cmd, script, code, expression, function]
 names: [to, from, payee, recipient, recipients, name, path, paths, file, files, filename, folder, directory, source,
-        destination, url, project, repo, repository, channel, queue, account, address, selector, target, id]
+        destination, url, project, repo, repository, channel, queue, account, address, selector, target, id,
+        old text, old string, old str]
 
 # The start of a variable's name that says nothing of which account a server uses.
 ambient: [path, pwd, oldpwd, shlvl, term, colorterm, lang, lc, display, wayland, ssh, xdg, dbus, tmux, tmpdir, sty,

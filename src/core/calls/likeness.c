@@ -175,30 +175,45 @@ static bool has_three_words(const char *text)
     return space && strpbrk(space + 1, " \n");
 }
 
-static bool are_alike_scalars(const struct ow_vocabulary *words, const char *name,
-                              const json_t *left, const json_t *right)
+/* Words of under four letters are in every text. */
+static bool share_a_word(const char *shorter, const char *longer)
 {
-    if (ow_name_has(words, OW_WORDS_PROSE, name, OW_AT_END))
-        return true;
+    char *folded[] = {ow_fold_words(shorter), ow_fold_words(longer)};
+    bool found = strlen(longer) > CODE_BYTES_MAX;
+    for (const char *word = folded[0]; word[1] && !found; word = strchr(word + 1, ' ')) {
+        size_t length = strcspn(word + 1, " ");
+        found = length >= 4 && memmem(folded[1], strlen(folded[1]), word, length + 2);
+    }
+    free(folded[0]);
+    free(folded[1]);
+    return found;
+}
+
+struct comparison {
+    const struct ow_vocabulary *words;
+    bool is_routine; /* A commit or a click is cheap to repeat, so wholly new prose is new work. */
+    size_t count;
+};
+
+static bool are_alike_scalars(const struct comparison *it, const char *name, const json_t *left,
+                              const json_t *right)
+{
     struct ow_text texts[2] = {{0}, {0}};
     ow_text_add_spelled(&texts[0], left);
     ow_text_add_spelled(&texts[1], right);
     bool is_first_longer = texts[0].length > texts[1].length;
     const char *shorter = ow_text_string(&texts[is_first_longer]);
     const char *longer = ow_text_string(&texts[!is_first_longer]);
-    bool is_code = ow_name_has(words, OW_WORDS_CODE, name, OW_AT_END);
-    bool is_prose = !is_code && !ow_name_has(words, OW_WORDS_NAMES, name, OW_AT_END) &&
-                    has_three_words(longer) && *longer != '/';
-    bool are_alike = is_prose || !*shorter || are_near(shorter, longer, is_code);
+    bool is_code = ow_name_has(it->words, OW_WORDS_CODE, name, OW_AT_END);
+    bool is_prose = !is_code && !ow_name_has(it->words, OW_WORDS_NAMES, name, OW_AT_END) &&
+                    (ow_name_has(it->words, OW_WORDS_PROSE, name, OW_AT_END) ||
+                     (has_three_words(longer) && *longer != '/'));
+    bool are_alike = (is_prose && (!it->is_routine || share_a_word(shorter, longer))) ||
+                     !*shorter || are_near(shorter, longer, is_code);
     ow_text_free(&texts[0]);
     ow_text_free(&texts[1]);
     return are_alike;
 }
-
-struct comparison {
-    const struct ow_vocabulary *words;
-    size_t count;
-};
 
 static bool are_alike(struct comparison *it, const char *name, const json_t *left,
                       const json_t *right);
@@ -232,7 +247,7 @@ static bool are_alike(struct comparison *it, const char *name, const json_t *lef
         return true;
     if (!json_is_object(left) || ow_json_is_number(left))
         return (json_is_object(right) && !ow_json_is_number(right)) ||
-               are_alike_scalars(it->words, name, left, right);
+               are_alike_scalars(it, name, left, right);
     const char *key = NULL;
     const json_t *value = NULL;
     json_object_foreach ((json_t *)left, key, value) {
@@ -246,7 +261,8 @@ bool ow_calls_are_alike(const struct ow_vocabulary *words, const struct ow_tool_
                         const json_t *earlier)
 {
     json_t *own = ow_arguments_that_count(words, call);
-    bool is_alike = are_alike(&(struct comparison){.words = words}, "", own, earlier);
+    struct comparison it = {words, ow_tool_verb(words, call->tool) == OW_WORDS_REPEATS, 0};
+    bool is_alike = are_alike(&it, "", own, earlier);
     json_decref(own);
     return is_alike;
 }

@@ -92,15 +92,17 @@ bool ow_name_has(const struct ow_vocabulary *words, enum ow_word_list list, cons
     return found;
 }
 
-bool ow_tool_makes(const struct ow_vocabulary *words, const char *tool)
+enum ow_word_list ow_tool_verb(const struct ow_vocabulary *words, const char *tool)
 {
     char *folded = ow_fold_words(tool);
-    bool makes = false;
-    for (const char *rest = folded; rest && !makes; rest = strchr(rest + 1, ' ')) {
+    enum ow_word_list verb = OW_WORD_LIST_COUNT;
+    for (const char *rest = folded; rest && verb == OW_WORD_LIST_COUNT;
+         rest = strchr(rest + 1, ' ')) {
         if (has_phrase(words->lists[OW_WORDS_REPEATS], rest, OW_AT_START))
-            break;
-        makes = has_phrase(words->lists[OW_WORDS_MAKES], rest, OW_AT_START);
+            verb = OW_WORDS_REPEATS;
+        else if (has_phrase(words->lists[OW_WORDS_MAKES], rest, OW_AT_START))
+            verb = OW_WORDS_MAKES;
     }
     free(folded);
-    return makes;
+    return verb;
 }

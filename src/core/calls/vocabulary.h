@@ -41,5 +41,10 @@ enum ow_phrase_place { OW_ANYWHERE, OW_AT_START, OW_AT_END };
 bool ow_name_has(const struct ow_vocabulary *words, enum ow_word_list list, const char *name,
                  enum ow_phrase_place place);
 
-/* Whether a tool's name says that each call makes something new. */
-bool ow_tool_makes(const struct ow_vocabulary *words, const char *tool);
+/* What a tool's name says: OW_WORDS_MAKES, OW_WORDS_REPEATS, or else OW_WORD_LIST_COUNT. */
+enum ow_word_list ow_tool_verb(const struct ow_vocabulary *words, const char *tool);
+
+static inline bool ow_tool_makes(const struct ow_vocabulary *words, const char *tool)
+{
+    return ow_tool_verb(words, tool) == OW_WORDS_MAKES;
+}

@@ -12,10 +12,18 @@ struct ow_proxy {
     struct ow_upstream *upstream;
     const struct ow_route *route;
     char *destination;
-    size_t passing; /* Requests with no key that are out. Their clients may have left. */
+    size_t passing;  /* Requests with no key that are out. Their clients may have left. */
+    json_t *origins; /* Each that the upstream has allowed, to whether it may bring credentials. */
 };
 
-/* Each takes over the bytes of `request`, a message that is ready for the upstream, and answers the
- * exchange. */
-void ow_proxy_pass(struct ow_proxy *proxy, struct ow_exchange *exchange, struct ow_text request);
-void ow_proxy_guard(struct ow_proxy *proxy, struct ow_exchange *exchange, struct ow_text request);
+/* One client's request. */
+struct ow_visit {
+    struct ow_proxy *proxy;
+    struct ow_exchange *exchange;
+    char *origin; /* Of a browser's page; else NULL. */
+};
+
+/* Each takes over the visit and the bytes of `request`, a message that is ready for the upstream,
+ * and answers the exchange. */
+void ow_proxy_pass(struct ow_visit visit, struct ow_text request);
+void ow_proxy_guard(struct ow_visit visit, struct ow_text request);

@@ -1,5 +1,5 @@
 /* What a keyed request's operation is: whose, under which id, and for which content. Ledgers hold
- * what is made here, so the way of making it can never change. */
+ * what is made here, so each way of making it must still find its operations. */
 #pragma once
 
 #include "core/identity.h"
@@ -7,10 +7,13 @@
 #include "routes/message.h"
 
 #define OW_KEY_HEADER "Idempotency-Key"
+#define OW_OTHER_KEY_HEADER "X-Idempotency-Key"
 
 struct ow_key {
     char id[OW_ID_BYTES_MAX + 1];
     char caller[OW_ID_BYTES_MAX + 1];
+    char former_caller[OW_ID_BYTES_MAX + 1]; /* As a ledger of format 1 has it. */
+    bool is_random;                          /* No two clients make it up by chance. */
 };
 
 enum ow_code ow_key_read(const struct ow_message *request, const struct ow_proxy_options *options,

@@ -5,8 +5,7 @@
 #include "doors/proxy/internal.h"
 
 struct passed {
-    struct ow_proxy *proxy;
-    struct ow_exchange *exchange;
+    struct ow_visit visit;
     struct ow_text request;
     struct ow_forward *forward;
     bool is_streaming;
@@ -19,7 +18,7 @@ static void go_on(struct passed *passed, enum ow_flow flow)
         ow_forward_give_up(passed->forward, "the client left");
         return;
     }
-    ow_forward_set_deadline(passed->forward, ow_now() + passed->proxy->options->timeout_ms);
+    ow_forward_set_deadline(passed->forward, ow_now() + passed->visit.proxy->options->timeout_ms);
     ow_forward_pause(passed->forward, flow == OW_FLOW_FULL);
 }
 
@@ -41,45 +40,48 @@ static void on_head(void *context, const struct ow_message *answer)
 
     struct ow_message head;
     ow_message_read(&bytes, &head);
-    int status = ow_answer_add_head(passed->exchange, &head);
+    int status = ow_answer_add_head(&passed->visit, &head);
     passed->is_streaming = true;
-    go_on(passed, ow_exchange_begin(passed->exchange, status, head.second, on_flow, passed));
+    go_on(passed, ow_exchange_begin(passed->visit.exchange, status, head.second, on_flow, passed));
     ow_text_free(&bytes);
 }
 
 static void on_body(void *context, const char *bytes, size_t length)
 {
     struct passed *passed = context;
-    go_on(passed, ow_exchange_write(passed->exchange, bytes, length));
+    go_on(passed, ow_exchange_write(passed->visit.exchange, bytes, length));
 }
 
 static void on_ended(void *context, enum ow_ending ending, const char *trouble)
 {
     struct passed *passed = context;
     if (passed->is_streaming)
-        ow_exchange_end(passed->exchange, ending == OW_WHOLE);
+        ow_exchange_end(passed->visit.exchange, ending == OW_WHOLE);
     else
-        ow_answer_trouble(passed->exchange, ending, trouble, false);
-    passed->proxy->passing--;
+        ow_answer_trouble(&passed->visit, ending, trouble, false);
+    passed->visit.proxy->passing--;
     ow_text_free(&passed->request);
+    free(passed->visit.origin);
     free(passed);
 }
 
-void ow_proxy_pass(struct ow_proxy *proxy, struct ow_exchange *exchange, struct ow_text request)
+void ow_proxy_pass(struct ow_visit visit, struct ow_text request)
 {
+    struct ow_proxy *proxy = visit.proxy;
     if (proxy->passing == proxy->limits->calls) {
         struct ow_error err;
         ow_fail(&err, OW_UNAVAILABLE,
                 "nothing was sent: %zu reads and unkeyed writes have no answer yet, which is all "
                 "that `limits.calls` allows. Repeat this one later",
                 proxy->passing);
-        ow_exchange_refuse(exchange, &err);
+        ow_answer_error(&visit, &err);
+        free(visit.origin);
         ow_text_free(&request);
         return;
     }
     proxy->passing++;
     struct passed *passed = ow_alloc(1, sizeof *passed);
-    *passed = (struct passed){.proxy = proxy, .exchange = exchange, .request = request};
+    *passed = (struct passed){.visit = visit, .request = request};
     struct ow_message message;
     ow_message_read(&passed->request, &message);
     const struct ow_forward_listener listener = {on_head, on_body, on_ended, passed};

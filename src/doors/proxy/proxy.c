@@ -3,7 +3,7 @@
 #include <ctype.h>
 
 #include "base/log.h"
-#include "doors/proxy/internal.h"
+#include "doors/proxy/answers.h"
 #include "doors/proxy/key.h"
 #include "doors/proxy/request.h"
 
@@ -17,22 +17,26 @@ static void on_request(void *context, struct ow_exchange *exchange, struct evhtt
     struct ow_proxy *proxy = context;
     struct ow_text bytes = {0};
     struct ow_error err;
+    const char *origin = evhttp_find_header(evhttp_request_get_input_headers(received), "Origin");
+    struct ow_visit visit = {proxy, exchange, ow_copy(origin)};
     if (ow_request_for_upstream(received, ow_upstream_prefix(proxy->upstream), &bytes, &err) !=
         OW_OK) {
         /* What follows on this connection may be the rest of a body. */
         ow_exchange_add_header(exchange, "Connection", "close");
-        ow_exchange_refuse(exchange, &err);
+        ow_answer_error(&visit, &err);
+        free(visit.origin);
         return;
     }
     struct ow_message request;
     ow_message_read(&bytes, &request);
     /* As received: a key that `Connection` names is gone by now, and must not go unnoticed. */
-    bool wants_key = proxy->options->requires_key ||
-                     evhttp_find_header(evhttp_request_get_input_headers(received), OW_KEY_HEADER);
+    const struct evkeyvalq *headers = evhttp_request_get_input_headers(received);
+    bool wants_key = proxy->options->requires_key || evhttp_find_header(headers, OW_KEY_HEADER) ||
+                     evhttp_find_header(headers, OW_OTHER_KEY_HEADER);
     if (wants_key && !is_read(request.first))
-        ow_proxy_guard(proxy, exchange, bytes);
+        ow_proxy_guard(visit, bytes);
     else
-        ow_proxy_pass(proxy, exchange, bytes);
+        ow_proxy_pass(visit, bytes);
 }
 
 /* Such as proxy-api-example-443. A dot would read as the start of an intent's name. */
@@ -74,7 +78,8 @@ enum ow_code ow_proxy(const struct ow_config *config, const char *program,
                       const struct ow_proxy_options *options, struct ow_error *err)
 {
     const struct ow_engine_options engine = {.config = config, .program = program, .relays = true};
-    struct ow_proxy proxy = {.options = options, .limits = &config->limits};
+    struct ow_proxy proxy = {
+        .options = options, .limits = &config->limits, .origins = json_object()};
     ow_daemon_init(&proxy.daemon, NULL);
     enum ow_code code = start(&proxy, &engine, err);
     if (code == OW_OK)
@@ -82,5 +87,6 @@ enum ow_code ow_proxy(const struct ow_config *config, const char *program,
     ow_upstream_close(proxy.upstream);
     ow_daemon_free(&proxy.daemon);
     free(proxy.destination);
+    json_decref(proxy.origins);
     return code;
 }

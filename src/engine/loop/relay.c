@@ -7,7 +7,7 @@
 struct relay_job {
     struct ow_job job;
     struct ow_wrapped_call call; /* By id, only its identity. */
-    bool callers_are_certain;
+    struct ow_keyed_request keyed;
     const struct ow_route *route;
     json_t *content; /* Of a call, whose turn may be another's. */
 };
@@ -83,17 +83,19 @@ static struct relay_job *relay_job_new(struct ow_engine *engine, const struct ow
 static enum ow_code relay_by_id(struct ow_job *job, struct ow_error *err)
 {
     const struct relay_job *own = (struct relay_job *)job;
-    return ow_relay_by_id(&job->tx, &own->call.identity, own->callers_are_certain, &job->turn, err);
+    return ow_relay_by_id(&job->tx, &own->keyed, &job->turn, err);
 }
 
-void ow_engine_relay(struct ow_engine *engine, const struct ow_identity *identity, json_t *content,
-                     const struct ow_route *route, bool callers_are_certain,
+void ow_engine_relay(struct ow_engine *engine, const struct ow_keyed_request *request,
+                     json_t *content, const struct ow_route *route,
                      const struct ow_listener *listener)
 {
     static const struct ow_job_kind kind = {sizeof(struct relay_job), relay_by_id, finish,
                                             free_relay};
-    struct relay_job *own = relay_job_new(engine, &kind, identity, route, listener);
-    own->callers_are_certain = callers_are_certain;
+    struct relay_job *own = relay_job_new(engine, &kind, &request->identity, route, listener);
+    own->keyed = *request;
+    own->keyed.identity = own->call.identity;
+    own->keyed.former_caller = ow_job_copy(&own->job, request->former_caller);
     own->content = json_incref(content);
     run(own);
 }
@@ -124,10 +126,10 @@ void ow_engine_relay_call(struct ow_engine *engine, const struct ow_wrapped_call
 void ow_engine_report(struct ow_engine *engine, const struct ow_relayed_attempt *attempt,
                       const struct ow_relayed_outcome *outcome, const struct ow_listener *listener)
 {
-    const struct ow_tool_judgement judged =
+    const struct ow_judgement judged =
         outcome->judgement
             ? *outcome->judgement
-            : (struct ow_tool_judgement){
+            : (struct ow_judgement){
                   .verdict = ow_route_judge(attempt->route, outcome->ending, outcome->status)};
     const struct ow_news news = {
         .entry = {.kind = OW_ENTRY_VERDICT,

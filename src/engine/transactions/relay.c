@@ -68,53 +68,112 @@ static enum ow_code hold_known(struct ow_transaction *tx, const struct ow_identi
                    identity->id);
 }
 
+static enum ow_code has_same_path(struct ow_transaction *tx, const json_t *content, int64_t serial,
+                                  bool *out, struct ow_error *err)
+{
+    json_t *other = NULL;
+    enum ow_code code = ow_store_content(tx->store, serial, &other, err);
+    *out = json_equal(json_object_get(content, "method"), json_object_get(other, "method")) &&
+           json_equal(json_object_get(content, "path"), json_object_get(other, "path"));
+    json_decref(other);
+    return code;
+}
+
 static enum ow_code check_other_callers(struct ow_transaction *tx,
-                                        const struct ow_identity *identity,
-                                        const struct ow_serials *others, struct ow_error *err)
+                                        const struct ow_keyed_request *request,
+                                        const json_t *content, const struct ow_serials *others,
+                                        struct ow_error *err)
 {
     enum ow_code code = OW_OK;
-    for (size_t i = 0; code == OW_OK && i < others->count; i++) {
+    for (size_t i = 0; code == OW_OK && !request->callers_are_certain && i < others->count; i++) {
         struct ow_operation *other = NULL;
-        code = ow_store_load(tx->store, others->values[i], &other, err);
-        if (code == OW_OK && ow_relay_is_held_by(identity, other)) {
-            ow_name_holder(tx, identity->caller, other);
-            code = ow_fail(err, OW_HELD,
-                           "held, and nothing was sent: this key and request came before with "
-                           "other credentials. Repeat it with those to get its answer, or use a "
-                           "new key if this is another action");
+        bool is_same_path = false;
+        code = has_same_path(tx, content, others->values[i], &is_same_path, err);
+        if (code == OW_OK)
+            code = ow_store_load(tx->store, others->values[i], &other, err);
+        if (code == OW_OK && ow_relay_is_held_by(request, other, is_same_path)) {
+            ow_name_holder(tx, request->identity.caller, other);
+            code =
+                ow_fail(err, OW_HELD,
+                        "held, and nothing was sent: this key came before with other "
+                        "credentials. Repeat that request with those to get its answer, or use a "
+                        "new key if this is another action");
         }
         ow_operation_free(other);
     }
     return code;
 }
 
-static enum ow_code admit_by_id(struct ow_transaction *tx, const struct ow_identity *identity,
+/* The request that a redirect asked for is an operation of its own, under an id that no key has. */
+static enum ow_code follow_redirect(struct ow_transaction *tx,
+                                    const struct ow_keyed_request *request, struct ow_turn *turn,
+                                    struct ow_error *err)
+{
+    struct ow_keyed_request next = *request;
+    char *id = ow_format("%s~", request->identity.id);
+    next.identity.id = id;
+    ow_operation_free(turn->operation);
+    json_decref(tx->document);
+    turn->operation = NULL;
+    tx->document = NULL;
+    turn->length_before = 0;
+    enum ow_code code = ow_relay_by_id(tx, &next, turn, err);
+    free(id);
+    return code;
+}
+
+static enum ow_code admit_by_id(struct ow_transaction *tx, const struct ow_keyed_request *request,
                                 const struct ow_namesakes *namesakes, struct ow_turn *turn,
                                 struct ow_error *err)
 {
-    if (namesakes->own && hold_known(tx, identity, namesakes->own, turn, err) != OW_OK)
+    const struct ow_identity *identity = &request->identity;
+    struct ow_error refusal;
+    if (namesakes->own && hold_known(tx, identity, namesakes->own, turn, &refusal) != OW_OK) {
+        if (refusal.code == OW_ID_REUSED && ow_is_relayed(&turn->operation->facts) &&
+            ow_relay_was_redirected(&turn->operation->facts))
+            return follow_redirect(tx, request, turn, err);
+        *err = refusal;
         return err->code;
+    }
     if (turn->operation && !ow_relay_reopens(&turn->operation->facts))
         return report(tx, turn, err);
-    if (check_other_callers(tx, identity, &namesakes->others, err) != OW_OK ||
+    if (check_other_callers(tx, request, turn->content, &namesakes->others, err) != OW_OK ||
         take_slot(tx, turn, err) != OW_OK)
         return err->code;
-    open_for_client(tx, turn, identity, (struct ow_entry){0});
+    open_for_client(tx, turn, identity, (struct ow_entry){.account = "caller"});
     turn->operation->is_sought_by_id_alone = true;
     return ow_turn_take(tx, turn, err);
 }
 
-enum ow_code ow_relay_by_id(struct ow_transaction *tx, const struct ow_identity *identity,
-                            bool callers_are_certain, struct ow_turn *turn, struct ow_error *err)
+/* An operation of format 1 has no `account`, and fewer headers made its caller's name. */
+static enum ow_code choose_caller(struct ow_transaction *tx, struct ow_keyed_request *request,
+                                  struct ow_error *err)
 {
+    struct ow_operation *former = NULL;
+    if (!request->former_caller || ow_same(request->former_caller, request->identity.caller))
+        return OW_OK;
+    enum ow_code code =
+        ow_store_find(tx->store, request->former_caller, request->identity.id, &former, err);
+    if (former && ow_is_relayed(&former->facts) && !former->facts.account &&
+        !ow_relay_reopens(&former->facts))
+        request->identity.caller = request->former_caller;
+    ow_operation_free(former);
+    return code;
+}
+
+enum ow_code ow_relay_by_id(struct ow_transaction *tx, const struct ow_keyed_request *request,
+                            struct ow_turn *turn, struct ow_error *err)
+{
+    struct ow_keyed_request own = *request;
     struct ow_namesakes namesakes = {0};
-    enum ow_code code = ow_store_namesakes(tx->store, identity, &namesakes, err);
+    if (choose_caller(tx, &own, err) != OW_OK)
+        return err->code;
+    enum ow_code code =
+        ow_store_namesakes(tx->store, &own.identity, own.is_random, &namesakes, err);
     turn->answer = namesakes.final_answer;
     turn->is_replay = turn->answer.bytes != NULL;
-    if (callers_are_certain)
-        namesakes.others.count = 0;
     if (code == OW_OK && !turn->is_replay)
-        code = admit_by_id(tx, identity, &namesakes, turn, err);
+        code = admit_by_id(tx, &own, &namesakes, turn, err);
     free(namesakes.others.values);
     return code;
 }

@@ -4,6 +4,7 @@
 
 #include "core/action.h"
 #include "core/calls/hearing.h"
+#include "core/relay.h"
 #include "engine/transactions/turn.h"
 
 /* A new operation, the repeat of an old one, or a refusal. */
@@ -70,10 +71,9 @@ enum ow_code ow_reset_run(struct ow_transaction *tx, struct ow_reset *reset, str
 /* The two requests of a relayed operation (core/relay.h) differ only in how a repeat is known. The
  * turn brings the client's route and the content, and gets the answer that stands. */
 
-/* By an id of its caller's choosing. Where a repeat's answer is final, no operation is read. Unless
- * `callers_are_certain`, the same id and request from another caller is held. */
-enum ow_code ow_relay_by_id(struct ow_transaction *tx, const struct ow_identity *identity,
-                            bool callers_are_certain, struct ow_turn *turn, struct ow_error *err);
+/* By an id of its caller's choosing. Where a repeat's answer is final, no operation is read. */
+enum ow_code ow_relay_by_id(struct ow_transaction *tx, const struct ow_keyed_request *request,
+                            struct ow_turn *turn, struct ow_error *err);
 
 /* By its likeness to earlier calls, as core/calls/hearing.h says. */
 struct ow_wrapped_call {

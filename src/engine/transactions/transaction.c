@@ -30,7 +30,7 @@ static enum ow_code find_relayed(struct ow_store *store, const struct ow_identit
                                  struct ow_operation **out, struct ow_error *err)
 {
     struct ow_namesakes namesakes = {0};
-    enum ow_code code = ow_store_namesakes(store, sought, &namesakes, err);
+    enum ow_code code = ow_store_namesakes(store, sought, true, &namesakes, err);
     if (code == OW_OK && namesakes.others.count > 1)
         code = ow_fail(err, OW_NOT_FOUND,
                        "several other callers have an operation \"%.200s\"; name the caller, as "

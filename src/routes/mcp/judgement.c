@@ -27,7 +27,7 @@ static bool is_dressed_error(const struct ow_judging *it, const struct ow_answer
 }
 
 static void read_result(const struct ow_judging *it, const struct ow_answer *answer,
-                        struct ow_tool_judgement *judgement)
+                        struct ow_judgement *judgement)
 {
     struct ow_error err;
     json_t *json = ow_answer_json(answer, &err);
@@ -36,29 +36,29 @@ static void read_result(const struct ow_judging *it, const struct ow_answer *ans
     if (judgement->result)
         return;
     free(judgement->detail);
-    *judgement = (struct ow_tool_judgement){OW_VERDICT_UNKNOWN, OW_CAUSE_DOUBT,
-                                            .detail = ow_copy(err.message)};
+    *judgement =
+        (struct ow_judgement){OW_VERDICT_UNKNOWN, OW_CAUSE_DOUBT, .detail = ow_copy(err.message)};
 }
 
-static struct ow_tool_judgement judge(const struct ow_judging *it, struct ow_answer *answer,
-                                      const struct ow_text *text)
+static struct ow_judgement judge(const struct ow_judging *it, struct ow_answer *answer,
+                                 const struct ow_text *text)
 {
     if (answer->status == OW_TOOL_ASKS) /* Its client answers, in a new round of the same call. */
-        return (struct ow_tool_judgement){OW_VERDICT_THROTTLED,
-                                          .detail = ow_copy("the server asked for input first")};
+        return (struct ow_judgement){OW_VERDICT_THROTTLED,
+                                     .detail = ow_copy("the server asked for input first")};
     ow_answer_judge(answer);
     if (!answer->rule && is_dressed_error(it, answer, text)) {
         answer->status = OW_TOOL_FAILED;
         ow_answer_judge(answer);
     }
-    struct ow_tool_judgement judgement = {answer->verdict, OW_CAUSE_NONE, NULL, NULL};
+    struct ow_judgement judgement = {answer->verdict, OW_CAUSE_NONE, NULL, NULL};
     const char *said = ow_text_string(text->length > 0 ? text : &answer->body);
     if (answer->rule && answer->verdict == OW_VERDICT_UNKNOWN)
         judgement.cause = OW_CAUSE_DOUBT;
     if (!answer->rule && answer->status == OW_TOOL_FAILED) {
         judgement.verdict = ow_tool_error_verdict(it->words, &it->call, said, &judgement.cause);
         if (it->is_strict && judgement.cause != OW_CAUSE_DOUBT)
-            judgement = (struct ow_tool_judgement){.verdict = OW_VERDICT_UNKNOWN};
+            judgement = (struct ow_judgement){.verdict = OW_VERDICT_UNKNOWN};
     }
     const char *explanation = answer->rule ? answer->rule->explanation : NULL;
     /* A result may be a new credential. */
@@ -72,8 +72,8 @@ static struct ow_tool_judgement judge(const struct ow_judging *it, struct ow_ans
     return judgement;
 }
 
-struct ow_tool_judgement ow_tool_judge(const struct ow_judging *judging,
-                                       const struct ow_rpc_message *response)
+struct ow_judgement ow_tool_judge(const struct ow_judging *judging,
+                                  const struct ow_rpc_message *response)
 {
     struct ow_answer answer = {.ending = OW_WHOLE,
                                .status = (int)ow_mcp_tool_answer(response),
@@ -88,7 +88,7 @@ struct ow_tool_judgement ow_tool_judge(const struct ow_judging *judging,
     ow_text_add_bytes(&answer.body, body.bytes, body.length);
     if (judging->route)
         answer.reading = judging->route->call.reading;
-    struct ow_tool_judgement judgement = judge(judging, &answer, &text);
+    struct ow_judgement judgement = judge(judging, &answer, &text);
     ow_text_free(&text);
     ow_answer_free(&answer);
     return judgement;

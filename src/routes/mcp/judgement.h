@@ -15,12 +15,5 @@ struct ow_judging {
     const struct ow_secrets *secrets;
 };
 
-struct ow_tool_judgement {
-    enum ow_verdict verdict;
-    enum ow_cause cause;
-    json_t *result; /* May be NULL. The caller owns these two. */
-    char *detail;
-};
-
-struct ow_tool_judgement ow_tool_judge(const struct ow_judging *judging,
-                                       const struct ow_rpc_message *response);
+struct ow_judgement ow_tool_judge(const struct ow_judging *judging,
+                                  const struct ow_rpc_message *response);

@@ -84,7 +84,7 @@ const struct ow_route *ow_upstream_route(struct ow_upstream *upstream, int64_t t
                                          const json_t *not_applied)
 {
     size_t count = json_array_size(not_applied);
-    struct ow_verdict_rule *rules = ow_alloc(count + 2, sizeof *rules);
+    struct ow_verdict_rule *rules = ow_alloc(count + 4, sizeof *rules);
     for (size_t i = 0; i < count; i++) {
         int status = (int)json_integer_value(json_array_get(not_applied, i));
         rules[i] = (struct ow_verdict_rule){status, status, .verdict = OW_VERDICT_THROTTLED};
@@ -92,6 +92,9 @@ const struct ow_route *ow_upstream_route(struct ow_upstream *upstream, int64_t t
     /* The client gets "accepted" or "see there" and follows it up, so no operator need look. */
     rules[count++] = (struct ow_verdict_rule){202, 202, .verdict = OW_VERDICT_APPLIED};
     rules[count++] = (struct ow_verdict_rule){301, 303, .verdict = OW_VERDICT_APPLIED};
+    /* Locked, and too early. */
+    rules[count++] = (struct ow_verdict_rule){423, 423, .verdict = OW_VERDICT_THROTTLED};
+    rules[count++] = (struct ow_verdict_rule){425, 425, .verdict = OW_VERDICT_THROTTLED};
     upstream->route = (struct ow_route){.name = "upstream",
                                         .call = {.transport = OW_TRANSPORT_HTTP,
                                                  .timeout_ms = timeout_ms,

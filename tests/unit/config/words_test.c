@@ -118,6 +118,7 @@ static void a_retry_is_told_from_another_action(void **unused)
         {"{'to': 'Ann Lee', 'n': 5}", "{'to': 'ann', 'n': '$5.00', 'urgent': true}", ALIKE},
         {"{'to': 'Ann van Lee'}", "{'to': 'Bob de Ray'}", OTHER_ACTION},
         {"{'to': 'ann@example.com'}", "{'to': ['Ann@exmaple.com']}", ALIKE},
+        {"{'oldText': 'The sky is red'}", "{'oldText': 'Call Bob today'}", OTHER_ACTION},
         {"{'amount': 5}", "{'amount': 50}", OTHER_ACTION},
         {"{'amount': 1.5}", "{'amount': 15}", OTHER_ACTION},
         {"{'path': '/home/me/a.txt'}", "{'path': './a.txt'}", ALIKE},
@@ -152,6 +153,21 @@ static void a_retry_is_told_from_another_action(void **unused)
             json_decref(counted[one]);
         }
     }
+}
+
+static void routine_work_in_new_words_is_new(void **unused)
+{
+    (void)unused;
+    json_t *first = parse("{'message': 'Fix the parser'}");
+    json_t *later[] = {parse("{'message': 'Mend the parser'}"),
+                       parse("{'message': 'Add the README'}")};
+    for (size_t i = 0; i < OW_COUNT(later); i++) {
+        assert_int_equal(ow_calls_are_alike(&config->words,
+                                            &(struct ow_tool_call){"git_commit", later[i]}, first),
+                         i == 0);
+        json_decref(later[i]);
+    }
+    json_decref(first);
 }
 
 static void distinctive_text_is_found_in_any_shape(void **unused)
@@ -191,6 +207,7 @@ int main(void)
         cmocka_unit_test(a_result_may_be_plainly_an_error),
         cmocka_unit_test(a_tools_first_verb_says_whether_it_makes),
         cmocka_unit_test(a_retry_is_told_from_another_action),
+        cmocka_unit_test(routine_work_in_new_words_is_new),
         cmocka_unit_test(distinctive_text_is_found_in_any_shape),
     };
     if (ow_config_load(&source, &config, &(struct ow_error){0}) != OW_OK)

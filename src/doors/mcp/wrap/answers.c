@@ -70,6 +70,18 @@ static void add_looking(struct ow_text *words, const struct ow_addressee *to)
     ow_catalog_add_readers(to->wrapper->catalog, words);
 }
 
+static void add_not_sent(struct ow_text *words, const struct ow_addressee *to, const char *id)
+{
+    if (to->is_first || ow_same(to->tool, OW_STATUS_TOOL))
+        return;
+    ow_text_printf(words, "Onceward sent nothing: this is the answer to the identical call %s. ",
+                   id);
+    if (!to->wrapper->options->rules.is_strict)
+        ow_text_printf(
+            words,
+            "To do it a second time, call again with \"" OW_DISTINCT_ARGUMENT "\": [\"%s\"]. ", id);
+}
+
 /* What the server's own answer does not tell. */
 static void add_remark(struct ow_text *words, const struct ow_addressee *to,
                        const struct ow_operation *operation)
@@ -77,15 +89,7 @@ static void add_remark(struct ow_text *words, const struct ow_addressee *to,
     const struct ow_facts *facts = &operation->facts;
     const struct ow_attempt *doubt = ow_facts_first_doubt(facts);
     const char *id = operation->identity.id;
-    if (!to->is_first && !ow_same(to->tool, OW_STATUS_TOOL)) {
-        ow_text_printf(words,
-                       "Onceward sent nothing: this is the answer to the identical call %s. ", id);
-        if (!to->wrapper->options->rules.is_strict)
-            ow_text_printf(words,
-                           "To do it a second time, call again with \"" OW_DISTINCT_ARGUMENT
-                           "\": [\"%s\"]. ",
-                           id);
-    }
+    add_not_sent(words, to, id);
     if (doubt && doubt->cause == OW_CAUSE_DOUBT) {
         ow_text_printf(words,
                        "The outcome of the call %s is unknown: it may have taken effect. Do "
@@ -234,6 +238,7 @@ static struct ow_text answer_found(const struct ow_addressee *to,
     json_t *found = ow_facts_result(&operation->facts);
     bool is_usable = fits(found, schema);
     struct ow_text words = {0};
+    add_not_sent(&words, to, operation->identity.id);
     ow_text_printf(&words, "The call %s succeeded. Do not repeat it. ", operation->identity.id);
     add_found(&words, found);
     json_t *result = ow_mcp_tool_result(words.bytes, !is_usable);

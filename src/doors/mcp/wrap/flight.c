@@ -7,6 +7,7 @@
 #include "config/hiding.h"
 #include "config/wrapped.h"
 #include "doors/mcp/wrap/calls.h"
+#include "routes/mcp/judgement.h"
 
 enum { DETAIL_BYTES_MAX = 300 };
 
@@ -90,7 +91,7 @@ static struct ow_text without_echoes(const struct ow_flight *flight, struct ow_s
 /* Takes what `judgement` owns. Unless the ending is OW_WHOLE, that has only its detail, and
  * `response` is NULL. */
 static void report(struct ow_flight *flight, enum ow_ending ending,
-                   const struct ow_rpc_message *response, struct ow_tool_judgement judgement)
+                   const struct ow_rpc_message *response, struct ow_judgement judgement)
 {
     struct ow_wrapper *wrapper = flight->wrapper;
     const char *detail = judgement.detail;
@@ -125,7 +126,7 @@ static void report(struct ow_flight *flight, enum ow_ending ending,
 /* Takes `detail`. */
 static void report_loss(struct ow_flight *flight, enum ow_ending ending, char *detail)
 {
-    report(flight, ending, NULL, (struct ow_tool_judgement){.detail = detail});
+    report(flight, ending, NULL, (struct ow_judgement){.detail = detail});
 }
 
 static void give_up(struct ow_flight *flight, const char *why)

@@ -73,6 +73,7 @@ char *ow_wrap_account(const struct ow_vocabulary *words, const json_t *argv)
     if (folder)
         json_object_set_new(places, ow_sha256(folder, strlen(folder)).text, json_true());
     json_object_update(all, places);
+    json_object_set(all, "command", (json_t *)argv);
     char *account = ow_format("%.8s-%.12s", ow_version_of(places).text + strlen("sha256:"),
                               ow_version_of(all).text + strlen("sha256:"));
     free(folder);

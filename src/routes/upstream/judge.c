@@ -1,0 +1,90 @@
+/* Answers whose status alone would mislead. */
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/json.h"
+#include "routes/upstream.h"
+
+enum { GRPC_TRAILER_BYTES_MAX = 4096 };
+
+static const char *value_of(const struct ow_message *answer, const char *name)
+{
+    const char *header = ow_header_find(answer->headers, name);
+    return header ? ow_header_value(header) : "";
+}
+
+static bool judge_as(struct ow_judgement *out, enum ow_verdict verdict,
+                     const struct ow_message *answer, const char *what)
+{
+    *out = (struct ow_judgement){verdict, .detail = ow_format("HTTP %s, %s", answer->first, what)};
+    return true;
+}
+
+/* A sign-up may end at the login page too. Only a way back shows that the request was turned away.
+ */
+static bool judge_redirect(const struct ow_message *answer, struct ow_judgement *out)
+{
+    static const char *const logins[] = {"/login",   "-login", "/log-in", "/signin", "/sign_in",
+                                         "/sign-in", "/sso",   "/oauth",  "/auth/",  "//login."};
+    static const char *const returns[] = {"next=", "redirect", "return", "continue="};
+    const char *location = value_of(answer, "Location");
+    const char *query = location + strcspn(location, "?");
+    bool is_login = false;
+    bool leads_back = false;
+    for (size_t i = 0; i < OW_COUNT(logins); i++) {
+        const char *at = strcasestr(location, logins[i]);
+        is_login |= at && at < query;
+    }
+    for (size_t i = 0; i < OW_COUNT(returns); i++)
+        leads_back |= strcasestr(query, returns[i]) != NULL;
+    return is_login && judge_as(out, leads_back ? OW_VERDICT_DENIED : OW_VERDICT_UNKNOWN, answer,
+                                "to a login page");
+}
+
+/* By GraphQL's specification, an answer with no `data` is of a request that never ran. */
+static bool judge_graphql(const struct ow_message *answer, struct ow_judgement *out)
+{
+    json_t *json = memmem(answer->body, answer->body_length, "\"errors\"", strlen("\"errors\""))
+                       ? json_loadb(answer->body, answer->body_length, 0, NULL)
+                       : NULL;
+    bool has_run = json_object_get(json, "data");
+    bool is_error =
+        ow_json_text(json_array_get(json_object_get(json, "errors"), 0), "message") &&
+        json_object_size(json) == 1U + has_run + (json_object_get(json, "extensions") != NULL);
+    json_decref(json);
+    return is_error && judge_as(out, has_run ? OW_VERDICT_UNKNOWN : OW_VERDICT_REJECTED, answer,
+                                "with GraphQL errors");
+}
+
+static bool judge_grpc(const struct ow_message *answer, struct ow_judgement *out)
+{
+    static const char label[] = "grpc-status:";
+    enum { PERMISSION_DENIED = 7, UNAUTHENTICATED = 16 };
+    size_t length = (size_t)ow_earlier((int64_t)answer->body_length, GRPC_TRAILER_BYTES_MAX);
+    const char *trailer =
+        memmem(answer->body + answer->body_length - length, length, label, strlen(label));
+    long status =
+        strtol(trailer ? trailer + strlen(label) : value_of(answer, "grpc-status"), NULL, 10);
+    bool is_denial = status == PERMISSION_DENIED || status == UNAUTHENTICATED;
+    return status != 0 && judge_as(out, is_denial ? OW_VERDICT_DENIED : OW_VERDICT_UNKNOWN, answer,
+                                   "with a gRPC error");
+}
+
+bool ow_upstream_judge(const struct ow_text *answer, struct ow_judgement *out)
+{
+    struct ow_message message;
+    ow_message_read(answer, &message);
+    long status = strtol(message.first, NULL, 10);
+    if (status == 307 || status == 308) {
+        judge_as(out, OW_VERDICT_THROTTLED, &message, "to be sent elsewhere");
+        out->cause = OW_CAUSE_REDIRECT;
+        return true;
+    }
+    if (status >= 301 && status <= 303)
+        return judge_redirect(&message, out);
+    if (status != 200)
+        return false;
+    return ow_starts_with(value_of(&message, "Content-Type"), "application/grpc")
+               ? judge_grpc(&message, out)
+               : judge_graphql(&message, out);
+}
