@@ -26,7 +26,7 @@
 #define RUNNING(D) \
     "SELECT serial, driver, lease_end_at " D##_FROM("running_operation") OW_IS_RUNNING \
         " ORDER BY " D##_RANK
-#define OPEN_STATES(D) "SELECT state " FROM_OPEN(D)
+#define OPEN_STATES(D) "SELECT state " FROM_OPEN(D) " AND " OW_UNEXPLAINED " = 0"
 #define NEEDS(D) \
     "SELECT count(*), count(*) FILTER (WHERE marks & ?1 <> 0)," \
     " (SELECT count(*) FROM denial WHERE scope = '' AND step <> '') " FROM_NEEDY(D)

@@ -27,7 +27,7 @@ def test_a_problem_tells_an_sdk_of_its_error(service: Service, proxy: Proxy) -> 
                                     "X-Tenant-Id", "Host"])
 def test_no_tenant_gets_anothers_answer(service: Service, proxy: Proxy, header: str) -> None:
     assert proxy.post("k", headers={header: "one"}).json["id"] == 1
-    for stranger in {header: "two"}, {}:
+    for stranger in {header: "two"}, None:
         assert proxy.post("k", headers=stranger).json["code"] == "held"
     assert proxy.post("k", {"title": "Theirs"}, {header: "two"}).json["id"] == 2
     assert proxy.post("k", headers={header.lower(): "one"}).json["id"] == 1

@@ -14,7 +14,7 @@ static enum ow_code find_oldest_doubt(struct ow_store *store, int64_t *since_at,
         struct ow_operation *operation = NULL;
         code = ow_store_load(store, serials.values[i - 1], &operation, err);
         const struct ow_attempt *doubt = operation ? ow_facts_first_doubt(&operation->facts) : NULL;
-        if (doubt) {
+        if (doubt && !ow_facts_unexplained(&operation->facts)) {
             may_be_older = operation->facts.created_at < *since_at;
             *since_at = ow_earlier(*since_at, doubt->began_at);
         }
