@@ -63,7 +63,7 @@ struct ow_config_source {
 };
 
 /* On success the caller owns `*out`. An error names the file, line and key. */
-enum ow_code ow_config_load(const struct ow_config_source *source, struct ow_config **out,
+enum ow_code ow_config_load(const struct ow_config_source *given, struct ow_config **out,
                             struct ow_error *err);
 void ow_config_free(struct ow_config *config); /* Accepts NULL. */
 

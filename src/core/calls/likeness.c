@@ -130,7 +130,8 @@ static bool have_same_letters(const char *left, const char *right)
 /* Of folded texts: the same command, with at most some words more. */
 static bool is_same_code(const char *shorter, const char *longer)
 {
-    if (strlen(longer) > CODE_BYTES_MAX || strncmp(shorter, longer, strcspn(shorter + 1, " ") + 2))
+    if (strlen(longer) > CODE_BYTES_MAX ||
+        strncmp(shorter, longer, strcspn(shorter + 1, " ") + 2) != 0)
         return false;
     for (const char *word = shorter; word[1]; word = strchr(word + 1, ' '))
         if (!memmem(longer, strlen(longer), word, strcspn(word + 1, " ") + 2))

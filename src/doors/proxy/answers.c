@@ -30,7 +30,7 @@ static void learn_origin(const struct ow_visit *visit, const struct ow_message *
     json_t *origins = visit->proxy->origins;
     const char *allowed = visit->origin ? ow_header_find(answer->headers, ALLOW_ORIGIN) : NULL;
     const char *origin = allowed ? ow_header_value(allowed) : NULL;
-    if (!ow_same(origin, "*") && !(origin && ow_same(origin, visit->origin)))
+    if (!origin || (!ow_same(origin, "*") && !ow_same(origin, visit->origin)))
         return;
     if (json_object_size(origins) == ORIGINS_MAX)
         json_object_clear(origins);

@@ -37,7 +37,8 @@ enum ow_code ow_review_check(struct ow_store *store, const struct ow_operation *
                        "cannot %s %s: it%s has changed since you saw it; look again",
                        ow_action_names[action], operation->identity.id,
                        baseline ? ", or the version that it would replace," : "");
-    if (code == OW_OK && !names_revision && intent && ow_would_undo(operation, intent, baseline))
+    if (code == OW_OK && !names_revision && intent && baseline &&
+        ow_would_undo(operation, intent, baseline))
         code = ow_fail(
             err, OW_WRONG_STATE,
             "cannot approve %s: %s was published after it was submitted, and it would undo that. "

@@ -193,11 +193,10 @@ static int spawn(const struct ow_launch *launch, const int streams[STREAM_COUNT]
 /* A program such as timeout(1) leads a group of its own, so the keeper is told its id too. */
 static int start_keeper(struct ow_child *child)
 {
-    static char *argv[] = {
-        "sh", "-c",
+    static char script[] =
         "trap '' HUP INT TERM; exec >&- 2>&-; read -r own; read -r _;"
-        "kill -s TERM -- ${own:+-$own} 0; sleep 0.2; kill -s KILL -- ${own:+-$own} 0",
-        "onceward-keeper", NULL};
+        "kill -s TERM -- ${own:+-$own} 0; sleep 0.2; kill -s KILL -- ${own:+-$own} 0";
+    static char *argv[] = {"sh", "-c", script, "onceward-keeper", NULL};
     static char *environment[] = {"PATH=" _PATH_DEFPATH, NULL};
     const struct ow_launch shell = {_PATH_BSHELL, argv, environment, "/", NULL};
     int ends[2];

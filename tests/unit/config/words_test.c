@@ -1,4 +1,6 @@
 /* The built-in words, on what real servers said and on what models send. */
+#include <string.h>
+
 #include "config/config.h"
 #include "core/calls/likeness.h"
 #include "core/calls/wording.h"
@@ -10,8 +12,8 @@ static struct ow_config *config;
 static json_t *parse(const char *text)
 {
     char *copy = ow_copy(text);
-    for (char *at = copy; *at; at++)
-        *at = *at == '\'' ? '"' : *at;
+    for (char *at = copy; (at = strchr(at, '\''));)
+        *at = '"';
     json_t *json = json_loads(copy, 0, NULL);
     free(copy);
     assert_non_null(json);
