@@ -79,7 +79,10 @@ size_t ow_attempts_looked_at(const struct ow_facts *facts, const struct ow_look 
         return look->attempts_before;
     /* No lookup begins while an attempt is out, so only a late verdict can overtake one. */
     const struct ow_attempt *refused = &facts->attempts[refusal - 1];
-    bool came_since = refused->is_late && refused->ended_at >= look->began_at;
+    int64_t came_at =
+        ow_later(refused->ended_at,
+                 ow_clock_translate(refused->ended_at, refused->ended_clock, look->clock));
+    bool came_since = refused->is_late && came_at >= look->began_at;
     return came_since ? refusal - 1 : look->attempts_before;
 }
 
