@@ -18,7 +18,8 @@
 #define OW_IS_ABANDONED "marks & 9 = 8"
 #define OW_IS_RUNNING "marks & 2 <> 0"
 #define OW_IS_AWAITED "marks & 1024 <> 0"
-#define OW_IS_CONTESTED "state IN (3, 9, 12) AND " OW_HAS_LIKENESS
+/* The states 3, 9 and 12. For IN, SQLite would build a table at every write. */
+#define OW_IS_CONTESTED "(4616 >> state) & 1 = 1 AND " OW_HAS_LIKENESS
 #define OW_UNEXPLAINED "((marks >> 11) & 1)"
 #define OW_AWAITING_WORKER "(((marks >> 10) & 1) * driver)" /* Or 0. */
 
