@@ -169,7 +169,11 @@ class TestTwoConnectors:
         other = "The north quay is closed for repairs until the spring."
         id = about(answered(assistant, wrapped, "timed out", text=other))["id"]
         assert about(own.call("tracker_create", content={"title": other})) == {"held_by": id}
-        assert not service.effects and assistant.server.notes == [other]
+        third = "A new timetable for the summer is on the way."
+        answered(assistant, wrapped, "Forbidden", "post", text=third)
+        barred = own.call("tracker_create", content={"title": third})
+        assert barred["isError"] and about(barred)["id"] in inbox(onceward)
+        assert not service.effects and assistant.server.notes == [other, third]
 
 
 class TestConfigured:
@@ -204,6 +208,8 @@ class TestConfigured:
         assert about(client.call("add", text="milk 50", then="fail"))["state"] == "saved"
         assert "sent nothing" in text(client.call("add", text="milk 50", then="fail"))
         assert about(client.call("run", text="milk 5", then="fail lose"))["state"] == "failed"
+        client.call("add", text="tea", password="hunter2hunter2")
+        assert "hunter2" not in onceward.run("list").stdout
 
     def test_a_read_back_asks_the_server(self, assistant: Assistant, onceward: Onceward) -> None:
         client = self.wrap(assistant, onceward, {"add": {"verify": {"readback": {

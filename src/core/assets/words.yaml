@@ -34,7 +34,7 @@ repeats: [get, list, read, search, find, query, update, edit, set, delete, remov
           execute, git, browser]
 
 # The end of an argument's name. A model makes keys and timestamps up anew for a retry.
-keys: [idempotency key, idempotency token, idempotency id, idempotence key, client token, request token, request id,
+keys: [idempotency key, idempotency token, idempotency id, idempotence key, client token, request id,
        dedupe key, dedup key, deduplication id, deduplication key, correlation id, trace id, nonce]
 timestamps: [timestamp, created at, sent at, requested at, current time, now]
 # Prose can be reworded, code only a little, and a name not at all. Any other argument is prose if it

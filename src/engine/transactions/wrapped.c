@@ -28,19 +28,25 @@ static char *subject_of(const json_t *names, const json_t *arguments)
     return digest;
 }
 
+static json_t *hidden_copy(const struct ow_config *config, const json_t *arguments)
+{
+    struct ow_secrets found = {0};
+    json_t *copy = json_deep_copy(arguments);
+    ow_credentials_hide_in_arguments(copy, &found);
+    ow_secrets_hide_in(&config->secrets, copy);
+    ow_secrets_hide_in(&config->environment, copy);
+    ow_secrets_free(&found);
+    return copy;
+}
+
 /* A new object: the arguments with their credentials hidden, but for those that a lookup needs. */
 static json_t *content_of(const struct ow_config *config, const struct ow_wrapped_tool *tool,
                           json_t *arguments)
 {
-    struct ow_secrets found = {0};
-    json_t *content = json_deep_copy(arguments);
     bool has_lookup = tool && (tool->intent.steps[0].lookup || tool->intent.check.kind);
     if (has_lookup && !tool->intent.used_fields)
-        return content;
-    ow_credentials_hide_in_arguments(content, &found);
-    ow_secrets_hide_in(&config->secrets, content);
-    ow_secrets_hide_in(&config->environment, content);
-    ow_secrets_free(&found);
+        return json_deep_copy(arguments);
+    json_t *content = hidden_copy(config, arguments);
     json_t *needed = has_lookup ? json_copy((json_t *)tool->intent.used_fields) : NULL;
     json_object_update_existing(needed, arguments);
     json_object_update_existing(content, needed);
@@ -87,8 +93,12 @@ json_t *ow_wrapped_call_about(const struct ow_config *config, const struct ow_wr
                               const json_t *content)
 {
     enum { VALUE_BYTES_MAX = 48, TITLE_BYTES_MIN = 60 };
-    json_t *counted = ow_arguments_that_count(
-        &config->words, &(struct ow_tool_call){call->identity.intent, content});
+    /* A tool's lookup may have kept a credential in the content. */
+    json_t *shown =
+        config->wrapped_tools ? hidden_copy(config, content) : json_incref((json_t *)content);
+    json_t *counted = ow_arguments_that_count(&config->words,
+                                              &(struct ow_tool_call){call->identity.intent, shown});
+    json_decref(shown);
     struct ow_text title = {0};
     for (void *each = json_object_iter(counted); each && title.length < TITLE_BYTES_MIN;
          each = json_object_iter_next(counted, each)) {
