@@ -41,6 +41,28 @@ test("a rejection sends nothing, and its caller gets the note", async (t) => {
   assert.deepEqual(destination.effects, []);
 });
 
+test("content that was rejected says so under a new id", async (t) => {
+  const { submit, act, open, sees } = await world(t);
+  await submit("a", "blog");
+  await act("editor", "a", "reject", { note: "Too soon" });
+  await submit("b", "blog", { content: { title: "a" } });
+  await open("editor", pageOf("b"));
+  await sees(/editor rejected this content.*Too soon/);
+});
+
+test("a tool call that would get around a denial waits in the inbox", async (t) => {
+  const { page, server, open, sees, press } = await world(t);
+  const text = "From Monday the ferry leaves every hour.";
+  server.callDeniedTool("publish", { text });
+  server.callDeniedTool("run_workflow", { input: text, audience: "everyone" });
+  await open("editor");
+  await page.getByRole("link", { name: /the ferry leaves/ }).click();
+  await sees("which was denied");
+  await sees("audience");
+  await press("Approve and send");
+  await sees("It is sent when its client calls again");
+});
+
 test("resolving as applied needs a note and the result, and sends nothing", async (t) => {
   const { page, destination, submit, open, sees, press, showsState } = await world(t);
   destination.faults.push("lose answer");

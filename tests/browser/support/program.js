@@ -1,5 +1,5 @@
 // The built program, serving the console from a folder of its own.
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -50,6 +50,23 @@ export async function startOnceward(words, config) {
     link,
     url: new URL(link).origin,
     stop: () => server.stop().finally(() => rmSync(folder, { recursive: true, force: true })),
+
+    /**
+     * One call through `wrap`, on the same ledger, to a server that denies everything.
+     * @param {string} name
+     * @param {object} content
+     */
+    callDeniedTool(name, content) {
+      const error = { code: -32603, message: "Forbidden" };
+      const server = `require("readline").createInterface(process.stdin).on("line", (line) =>
+        console.log(JSON.stringify({ id: JSON.parse(line).id, error: ${JSON.stringify(error)} })))`;
+      const call = { id: 1, method: "tools/call", params: { name, arguments: content } };
+      execFileSync(PROGRAM, ["wrap", "--name", "tools", "--", process.execPath, "-e", server], {
+        cwd: folder,
+        env: { HOME: folder },
+        input: `${JSON.stringify(call)}\n`,
+      });
+    },
 
     /** A proxy on the same ledger. @param {string} upstream */
     async startProxy(upstream) {
