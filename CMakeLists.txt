@@ -35,8 +35,8 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-foreach(library jansson libcrypto libutf8proc yaml-0.1 sqlite3 libpq libevent libcurl gumbo libcmark-gfm
-                libxml-2.0 tomlplusplus)
+foreach(library jansson libcrypto libutf8proc yaml-0.1 sqlite3 libpq libevent libcurl libmicrohttpd
+                gumbo libcmark-gfm libxml-2.0 tomlplusplus zlib)
     pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()
 
@@ -44,18 +44,19 @@ include(cmake/layer.cmake)
 
 # Each layer names the layers below it, so that the arrows point one way.
 add_layer(base PkgConfig::jansson PkgConfig::libcrypto PkgConfig::libutf8proc m)
+add_layer(http base PkgConfig::libmicrohttpd PkgConfig::libcurl PkgConfig::libevent)
 add_layer(core base)
 add_layer(report core)
 add_layer(config report PkgConfig::yaml-0.1 PkgConfig::libevent)
 add_layer(ledger core PkgConfig::sqlite3 PkgConfig::libpq PkgConfig::libevent Threads::Threads)
-add_layer(routes core PkgConfig::libcurl PkgConfig::libxml-2.0 PkgConfig::libevent Threads::Threads)
-add_layer(article config PkgConfig::libcurl PkgConfig::gumbo PkgConfig::libcmark-gfm PkgConfig::libxml-2.0
-          PkgConfig::libevent PkgConfig::tomlplusplus)
+add_layer(routes core http PkgConfig::libxml-2.0 Threads::Threads)
+add_layer(article config http PkgConfig::gumbo PkgConfig::libcmark-gfm PkgConfig::libxml-2.0
+          PkgConfig::tomlplusplus)
 add_layer(engine/transactions ledger article)
 add_layer(engine/views transactions)
 add_layer(engine/loop views routes)
 add_layer(drill loop)
-add_layer(doors drill)
+add_layer(doors drill PkgConfig::zlib)
 
 add_executable(onceward src/main.c)
 target_link_libraries(onceward PRIVATE doors)

@@ -14,6 +14,7 @@
 #include "config/hiding.h"
 #include "config/locate.h"
 #include "config/notices.h"
+#include "config/proxied.h"
 #include "config/setting/expand.h"
 #include "config/setting/read.h"
 #include "config/witness.h"
@@ -185,13 +186,14 @@ enum ow_code ow_config_load(const struct ow_config_source *given, struct ow_conf
     }
     ow_read_keys(&loader, root,
                  OW_WORDS("ledger", "listen", "retry", "limits", "callers", "destinations", "wrap",
-                          "words", "notices", "console_url"),
+"proxy", "words", "notices", "console_url"),
                  NULL);
     const char *listen = ow_read_address(&loader, ow_setting_get(root, "listen"));
     config->listen = listen ? listen : default_listen;
     config->limits = read_limits(&loader, ow_setting_get(root, "limits"));
     ow_read_callers(&loader, ow_setting_get(root, "callers"), config);
     config->wrapped_tools = ow_read_wrapped_tools(&loader, ow_setting_get(root, "wrap"));
+    config->proxied_paths = ow_read_proxied_paths(&loader, ow_setting_get(root, "proxy"));
     ow_read_words(&loader, read_document(&loader, ow_core_assets[0].text, ow_core_assets[0].name),
                   &config->words);
     ow_read_words(&loader, ow_setting_get(root, "words"), &config->words);
@@ -261,12 +263,24 @@ enum ow_code ow_config_intent(const struct ow_config *config, const char *destin
     return OW_INVALID;
 }
 
+const struct ow_intent *ow_intent_of_relayed(const struct ow_config *config,
+                                             const struct ow_identity *identity,
+                                             const json_t *about)
+{
+    const char *request = ow_json_text(about, "request");
+    const struct ow_proxied_path *path =
+        request ? ow_proxied_path(config, identity->destination, request) : NULL;
+    const struct ow_wrapped_tool *tool =
+        request ? NULL : ow_wrapped_tool(config, identity->destination, identity->intent);
+    return path ? &path->intent : tool ? &tool->intent : &ow_relayed_intent;
+}
+
 const struct ow_intent *ow_intent_of(const struct ow_config *config,
                                      const struct ow_operation *operation)
 {
     const struct ow_identity *identity = &operation->identity;
     if (ow_is_relayed(&operation->facts))
-        return ow_wrapped_intent(config, identity);
+        return ow_intent_of_relayed(config, identity, operation->facts.about);
     const struct ow_destination *destination = ow_config_destination(config, identity->destination);
     for (size_t i = 0; destination && i < destination->intent_count; i++)
         if (ow_same(destination->intents[i].name, identity->intent))

@@ -44,6 +44,7 @@ struct ow_config {
     const struct ow_caller *callers; /* See callers.h. */
     size_t caller_count;
     const struct ow_wrapped_tool *wrapped_tools; /* See wrapped.h. */
+    const struct ow_proxied_path *proxied_paths; /* See proxied.h. */
     struct ow_vocabulary words;
     const struct ow_audience *audiences; /* See notices.h. */
     size_t audience_count;
@@ -78,3 +79,8 @@ enum ow_code ow_config_intent(const struct ow_config *config, const char *destin
 /* That of a stored operation; NULL if the configuration no longer has it. */
 const struct ow_intent *ow_intent_of(const struct ow_config *config,
                                      const struct ow_operation *operation);
+
+/* That of a relayed one, by what its first entry says `about` it; never NULL. */
+const struct ow_intent *ow_intent_of_relayed(const struct ow_config *config,
+                                             const struct ow_identity *identity,
+                                             const json_t *about);

@@ -3,7 +3,6 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "base/json.h"
 #include "base/words.h"
 #include "config/intent/question.h"
@@ -92,22 +91,11 @@ static bool asks_own_server(struct ow_loader *loader, const struct entry *entry,
 static void read_lookup(struct ow_scope *scope, const struct entry *entry,
                         struct ow_wrapped_tool *tool)
 {
-    struct ow_loader *loader = scope->loader;
     const struct ow_setting *setting = get(entry, "lookup");
-    const struct ow_setting *always = ow_setting_get(setting, "always");
-    bool needs_server = asks_own_server(loader, entry, setting, tool->asked);
-    if (!always)
-        always = ow_setting_get(setting, "ask_first");
-    if (always)
-        ow_refuse(loader, always->origin, "a wrapped call is looked for only while it is unknown");
-    struct ow_lookup *lookup = ow_read_lookup(scope, setting);
-    if (!lookup)
-        return;
-    lookup->needs_wrapped_server = needs_server;
-    struct ow_step *step = ow_keep_new(loader->memory, 1, sizeof *step);
-    *step = tool->intent.steps[0];
-    step->lookup = lookup;
-    tool->intent.steps = step;
+    bool needs_server = asks_own_server(scope->loader, entry, setting, tool->asked);
+    struct ow_lookup *lookup = ow_read_relayed_lookup(scope, setting, &tool->intent);
+    if (lookup)
+        lookup->needs_wrapped_server = needs_server;
 }
 
 static void read_check(struct ow_scope *scope, const struct entry *entry,
@@ -144,9 +132,6 @@ static void read_tool(struct ow_loader *loader, const struct entry *entry,
     intent->needs_approval = ow_read_keys(loader, approval, OW_WORDS("expires"), NULL);
     intent->approval_ms =
         ow_read_duration(loader, ow_setting_get(approval, "expires"), intent->approval_ms);
-    intent->retry = (struct ow_retry){.first_delay_ms = OW_SECOND_MS,
-                                      .max_delay_ms = 16 * OW_SECOND_MS,
-                                      .patience_ms = 30 * OW_SECOND_MS};
     tool->asked = ow_keep_json(loader->memory, json_array());
     tool->subject = read_names(loader, get(entry, "subject"));
     tool->ignored = read_names(loader, get(entry, "ignore"));
@@ -222,12 +207,4 @@ char *ow_wrapped_tool_misspelling(const struct ow_wrapped_tool *tool, const json
     }
     free(names);
     return text.bytes;
-}
-
-const struct ow_intent *ow_wrapped_intent(const struct ow_config *config,
-                                          const struct ow_identity *identity)
-{
-    const struct ow_wrapped_tool *tool =
-        ow_wrapped_tool(config, identity->destination, identity->intent);
-    return tool ? &tool->intent : &ow_relayed_intent;
 }

@@ -33,7 +33,3 @@ const struct ow_wrapped_tool *ow_wrapped_tool(const struct ow_config *config, co
 /* NULL if the server's list of `tools` has each that the entry names. Else the first that it lacks,
  * in a sentence that the caller frees. */
 char *ow_wrapped_tool_misspelling(const struct ow_wrapped_tool *tool, const json_t *tools);
-
-/* That of a relayed operation; never NULL. */
-const struct ow_intent *ow_wrapped_intent(const struct ow_config *config,
-                                          const struct ow_identity *identity);

@@ -166,6 +166,9 @@ struct ow_intent {
     int64_t approval_ms;
     bool uses_last_result;
     bool is_relayed; /* See relay.h. */
+    /* Of a path of the proxy: what repeats get of the {{item}} that its lookup has found. */
+    const struct ow_template *answer; /* NULL: the item as it is. */
+    int answer_status;                /* 0 for any other intent. */
     struct ow_retry retry;
     const struct ow_step *steps;
     size_t step_count;

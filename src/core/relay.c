@@ -6,7 +6,8 @@ const struct ow_intent ow_relayed_intent = {.is_relayed = true,
                                             .steps = &only_step,
                                             .step_count = 1,
                                             .approval_ms = OW_DAY_MS,
-                                            .plan = {"relay"}};
+                                            .retry = {.first_delay_ms = OW_SECOND_MS, .max_delay_ms = 16 * OW_SECOND_MS, .patience_ms = 30 * OW_SECOND_MS},
+.plan = {"relay"}};
 
 bool ow_is_relayed(const struct ow_facts *facts)
 {
@@ -32,7 +33,7 @@ bool ow_relay_answer_stands(const struct ow_facts *facts, size_t answered)
         return false;
     const struct ow_attempt *attempt = &facts->attempts[answered - 1];
     if (facts->steps[attempt->step].applied)
-        return attempt->verdict == OW_VERDICT_APPLIED;
+        return attempt->verdict == OW_VERDICT_APPLIED || json_object_get(facts->about, "answer");
     return attempt->in_doubt || attempt->verdict == OW_VERDICT_REJECTED;
 }
 
@@ -40,6 +41,11 @@ bool ow_relay_was_redirected(const struct ow_facts *facts)
 {
     return ow_relay_reopens(facts) &&
            facts->attempts[facts->attempt_count - 1].cause == OW_CAUSE_REDIRECT;
+}
+
+bool ow_relay_is_repeated_by_content(const struct ow_facts *facts)
+{
+    return ow_is_relayed(facts) && (!facts->ended || ow_facts_abandoned(facts));
 }
 
 bool ow_relay_is_held_by(const struct ow_keyed_request *request, const struct ow_operation *other,

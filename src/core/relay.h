@@ -25,11 +25,18 @@ bool ow_relay_answer_stands(const struct ow_facts *facts, size_t answered);
 /* Whether its key is now free for the request that its answer asked for. */
 bool ow_relay_was_redirected(const struct ow_facts *facts);
 
+/* Whether the same request, with no key, repeats it. A refusal is not kept for such a request,
+ * whose client could not ask anew. */
+bool ow_relay_is_repeated_by_content(const struct ow_facts *facts);
+
 struct ow_keyed_request {
     struct ow_identity identity;
     const char *former_caller; /* The name that a ledger of format 1 has for it; may be NULL. */
     bool is_random;            /* No other client makes up this id by chance. */
     bool callers_are_certain;
+    const char *line;         /* Its method and path. */
+    int64_t repeat_window_ms; /* If not 0 it has no key, and is known by its content for so long. */
+    bool has_looked;          /* For the unknown request that it repeats. */
 };
 
 /* Whether `other`, under the same id from another caller, may be this request from before its token

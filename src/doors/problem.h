@@ -1,23 +1,8 @@
-/* Refusals as RFC 9457 problem documents, the same at every door. */
+/* The engine's refusals as problem documents. */
 #pragma once
 
-#include <jansson.h>
-
-#include "base/error.h"
 #include "engine/engine.h"
+#include "http/problem.h"
 
-#define OW_PROBLEM_TYPE "application/problem+json"
-
-/* Each returns a new {type, title, status, code, detail}. A reply, whose code must not be OW_OK,
- * adds its own members, such as `held_by`. */
-json_t *ow_problem_from_error(const struct ow_error *err);
+/* With the reply's own members, such as `held_by`. Its code must not be OW_OK. */
 json_t *ow_problem_from_reply(const struct ow_reply *reply);
-
-/* For a problem that only one door knows, and so has no enum ow_code. */
-struct ow_problem_kind {
-    const char *code;
-    int status;
-    const char *title;
-};
-
-json_t *ow_problem_new(const struct ow_problem_kind *kind, const char *detail);

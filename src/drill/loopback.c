@@ -1,31 +1,24 @@
 #include "drill/loopback.h"
 
-#include <event2/buffer.h>
-#include <event2/bufferevent.h>
-#include <netinet/in.h>
 #include <string.h>
 
-#include "base/memory.h"
+#include "base/limits.h"
 
-char *ow_loopback_url(int descriptor, const char *path)
+enum { BODY_BYTES_MAX = 256 << 20, CONNECTIONS_MAX = 256 };
+
+enum ow_code ow_loopback_start(struct event_base *loop, ow_exchange_handler *handle, void *context,
+                               struct ow_http_server **out, struct ow_error *err)
 {
-    struct sockaddr_in address = {0};
-    getsockname(descriptor, (struct sockaddr *)&address, &(socklen_t){sizeof address});
-    return ow_format("http://127.0.0.1:%d%s", ntohs(address.sin_port), path);
+    const struct ow_http_options options = {.header_bytes_max = OW_DEFAULT_LIMITS.header_bytes,
+                                            .body_bytes_max = BODY_BYTES_MAX,
+                                            .connections_max = CONNECTIONS_MAX,
+                                            .handle = handle,
+                                            .context = context};
+    return ow_http_server_start(loop, &(struct ow_authority){"127.0.0.1", 0}, &options, out, err);
 }
 
-void ow_loopback_reply(struct evhttp_request *request, int status, const char *type,
+void ow_loopback_reply(struct ow_exchange *exchange, int status, const char *type,
                        const char *body)
 {
-    evhttp_add_header(evhttp_request_get_output_headers(request), "Content-Type", type);
-    evbuffer_add(evhttp_request_get_output_buffer(request), body, strlen(body));
-    evhttp_send_reply(request, status, NULL, NULL);
-}
-
-void ow_loopback_hang_up(struct evhttp_request *request)
-{
-    struct evhttp_connection *connection = evhttp_request_get_connection(request);
-    if (connection)
-        shutdown(bufferevent_getfd(evhttp_connection_get_bufferevent(connection)), SHUT_RDWR);
-    evhttp_send_reply(request, HTTP_OK, NULL, NULL); /* It goes nowhere, and frees the request. */
+    ow_exchange_answer(exchange, status, type, body, strlen(body));
 }

@@ -1,13 +1,11 @@
-/* What the demo's blog and the drill's proxy share: an HTTP server on loopback that can fail. */
+/* What the demo's blog and the drill's proxy share. */
 #pragma once
 
-#include <event2/http.h>
+#include "http/server.h"
 
-/* Of a bound socket. The caller frees it. */
-char *ow_loopback_url(int descriptor, const char *path);
+/* A server on a free port of loopback. */
+enum ow_code ow_loopback_start(struct event_base *loop, ow_exchange_handler *handle, void *context,
+                               struct ow_http_server **out, struct ow_error *err);
 
-void ow_loopback_reply(struct evhttp_request *request, int status, const char *type,
+void ow_loopback_reply(struct ow_exchange *exchange, int status, const char *type,
                        const char *body);
-
-/* Cuts the connection, with no answer. The process must ignore SIGPIPE. */
-void ow_loopback_hang_up(struct evhttp_request *request);

@@ -59,6 +59,7 @@ json_t *ow_record_of(const struct ow_operation *operation, const struct ow_inten
     for (size_t i = 0; i < OW_COUNT(members); i++)
         json_object_set_new(record, members[i].name, members[i].value);
     json_object_set(record, "title", json_object_get(facts->about, "title"));
+    json_object_set(record, "title", json_object_get(facts->about, "request"));
     json_object_set(record, "server", json_object_get(facts->about, "server"));
     if (facts->passed_at)
         ow_json_set_text(record, "checked_at", ow_time_format(facts->passed_at).text);

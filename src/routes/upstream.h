@@ -5,7 +5,7 @@
 #include <event2/event.h>
 
 #include "routes/answer.h"
-#include "routes/message.h"
+#include "http/message.h"
 
 struct ow_upstream;
 struct ow_forward;
@@ -30,8 +30,12 @@ const char *ow_upstream_prefix(const struct ow_upstream *upstream);
 const struct ow_route *ow_upstream_route(struct ow_upstream *upstream, int64_t timeout_ms,
                                          const json_t *not_applied);
 
-/* False unless the whole `answer`, a message, says more than its status does. */
-bool ow_upstream_judge(const struct ow_text *answer, struct ow_judgement *out);
+/* False unless the whole `answer`, a message, fits one of the user's `rules`, which may be NULL, or
+ * says more than its status does. */
+bool ow_upstream_judge(const struct ow_text *answer, const struct ow_reading *rules,
+                       const struct ow_limits *limits, struct ow_judgement *out);
+
+#define OW_FORWARD_WAIT SIZE_MAX
 
 struct ow_forward_listener {
     /* The final answer's head, borrowed. */
@@ -41,18 +45,22 @@ struct ow_forward_listener {
      * `trouble` is NULL if the whole answer came. */
     void (*ended)(void *context, enum ow_ending ending, const char *trouble);
     void *context;
+    /* NULL if the request has its body. Else it gives the next piece of that, or of the other
+     * protocol after an upgrade: 0 bytes at the end, and OW_FORWARD_WAIT if none has come. */
+    size_t (*read)(void *context, char *bytes, size_t length_max);
 };
 
-/* `request` is borrowed until `ended`. It has no Host and nothing on framing, which are added here.
- * No byte leaves after the deadline. */
+/* `request` is borrowed until `ended`. It has no Host, and no framing but the Content-Length of a
+ * body that is yet to be read. No byte leaves after the deadline. With an Upgrade header, the
+ * answer's body is all that the upstream sends after its head. */
 struct ow_forward *ow_forward_start(struct ow_upstream *upstream, const struct ow_message *request,
                                     int64_t deadline_at,
                                     const struct ow_forward_listener *listener);
 
 void ow_forward_set_deadline(struct ow_forward *forward, int64_t deadline_at);
 
-/* While it is paused, no more of the answer is read. */
-void ow_forward_pause(struct ow_forward *forward, bool paused);
+/* Tries again to read the request. While it `is_paused`, no more of the answer is taken. */
+void ow_forward_go_on(struct ow_forward *forward, bool is_paused);
 
 /* Ends it soon, with this trouble, which must be static. Only `ended` is called from here on. */
 void ow_forward_give_up(struct ow_forward *forward, const char *trouble);

@@ -12,7 +12,7 @@ from support.program import Onceward
 from support.proxy import Proxy
 from support.serve import Serve
 from support.service import Hold, Service
-from support.sockets import HEALTH, connect, receive
+from support.sockets import HEALTH, connect, receive, request_head
 from support.waiting import wait_for
 
 CONTENT_BYTES = 1 << 20
@@ -41,7 +41,8 @@ def has_answer(client: socket.socket) -> bool:
 
 
 def upload(length: int) -> bytes:
-    return b"PUT /v1/operations/a HTTP/1.1\r\nContent-Length: %d\r\n\r\n" % length
+    return request_head("Idempotency-Key: a", f"Content-Length: {length}",
+                        line="PUT /v1/operations/a")
 
 
 def test_clients_past_the_cap_are_refused_until_one_leaves(server: Serve | Proxy) -> None:
@@ -99,8 +100,7 @@ def test_the_proxy_counts_requests_whose_clients_have_left(onceward: Onceward, s
     assert proxy.post("done").status == 201
     service.on_write = hold = Hold()
     for key in keys:
-        header = f"Idempotency-Key: {key}\r\n" if key else ""
-        connect(proxy, f"POST /items HTTP/1.1\r\n{header}\r\n".encode()).close()
+        connect(proxy, request_head(*[f"Idempotency-Key: {key}"] * bool(key))).close()
     wait_for(lambda: len(service.effects) == 3)
     late = keys[0] and "late"
     refusal = proxy.post(late)

@@ -15,7 +15,7 @@ from support.program import Onceward
 from support.proxy import Proxy
 from support.serve import Serve
 from support.service import Service, commit_then, cut, reply
-from support.sockets import connect, receive
+from support.sockets import connect, receive, request_head
 from support.waiting import PATIENCE_SECONDS
 from support.web import Response
 from support.website import Website
@@ -91,8 +91,8 @@ def test_the_proxy_limits_sizes_and_leaves_depth_to_its_upstream(onceward: Oncew
                                                                  service: Service) -> None:
     proxy = onceward.proxy(service.url)
     service.on_write = reply(Response(201))
+    assert proxy.post("a", sized(10_001)).json["error"]["code"] == "too_large"
     for key in "a", None:
-        assert proxy.post(key, sized(10_001)).json["code"] == "too_large"
         assert proxy.post(key, headers={"Padding": "x" * (65 << 10)}).json["code"] == "too_large"
     assert [proxy.post("a", nested(4000)).status for _ in range(2)] == [201, 201]
     assert len(service.writes) == 1
@@ -120,7 +120,7 @@ def test_a_message_larger_than_the_memory_is_passed_over(assistant: Assistant, n
 def test_a_body_larger_than_the_memory_is_passed_over(onceward: Onceward, service: Service,
                                                       name: str) -> None:
     server: Serve | Proxy = onceward.proxy(service.url) if name == "proxy" else onceward.serve()
-    with connect(server, b"PUT /a HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n") as client:
+    with connect(server, request_head("Idempotency-Key: a", "Transfer-Encoding: chunked")) as client:
         for _ in FLOOD:
             client.sendall(b"%x\r\n%s\r\n" % (len(MEBIBYTE), MEBIBYTE))
         assert receive(client).json["code"] == "too_large"

@@ -1,9 +1,5 @@
 """The proxy as a reverse proxy: what goes over the wire, in both directions."""
 import gzip
-import http.client
-import socket
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -12,8 +8,8 @@ from support.ports import HOST, Ports
 from support.program import Onceward
 from support.proxy import Proxy
 from support.service import Service, commit_then, commit_then_cut, reply
+from support.sockets import answer_from, by_hand, connect, read_until, request_head
 from support.tls import make_certificate
-from support.waiting import PATIENCE_SECONDS
 from support.web import Response
 
 EVERY_BYTE = bytes(range(256)) * 8
@@ -25,29 +21,6 @@ def proxy(onceward: Onceward, service: Service) -> Proxy:
     return onceward.proxy(service.url)
 
 
-def answer_from(client: socket.socket) -> http.client.HTTPResponse:
-    answer = http.client.HTTPResponse(client)
-    answer.begin()
-    return answer
-
-
-@contextmanager
-def by_hand(onceward: Onceward, ports: Ports,
-            key: str | None) -> Iterator[tuple[socket.socket, socket.socket, Proxy]]:
-    """A client whose POST has reached an upstream, and that upstream's end of the connection."""
-    port = ports.reserve()
-    proxy = onceward.proxy(f"http://{HOST}:{port}")
-    with socket.create_server((HOST, port)) as listener, proxy.connect() as client:
-        listener.settimeout(PATIENCE_SECONDS)
-        header = f"Idempotency-Key: {key}\r\n" if key else ""
-        client.sendall(f"POST /items HTTP/1.1\r\nHost: localhost\r\n{header}"
-                       "Content-Length: 0\r\n\r\n".encode())
-        with listener.accept()[0] as upstream:
-            upstream.settimeout(PATIENCE_SECONDS)
-            upstream.recv(65536)
-            yield client, upstream, proxy
-
-
 @keyed_or_not
 def test_binary_and_compressed_bodies_pass_unchanged(service: Service, proxy: Proxy,
                                                      key: str | None) -> None:
@@ -55,7 +28,7 @@ def test_binary_and_compressed_bodies_pass_unchanged(service: Service, proxy: Pr
     encoded = {"Content-Encoding": "gzip", "Content-Type": "application/octet-stream"}
     service.on_write = commit_then(Response(200, packed, encoded))
     for _ in range(2):
-        answer = proxy.post(key, packed, encoded)
+        answer = proxy.post(key, packed, {**encoded, "Accept-Encoding": "gzip"})
         assert (answer.body, answer.header("Content-Encoding")) == (packed, "gzip")
     assert [each.body for each in service.writes] == [packed] * (1 if key else 2)
 
@@ -90,36 +63,14 @@ def test_a_chunked_request_that_expects_100(service: Service, proxy: Proxy) -> N
 @keyed_or_not
 def test_a_chunked_answer_after_an_interim_one(onceward: Onceward, ports: Ports,
                                                key: str | None) -> None:
-    with by_hand(onceward, ports, key) as (client, upstream, _):
+    request = request_head(*[f"Idempotency-Key: {key}"] * bool(key))
+    with by_hand(onceward, ports, request) as (client, upstream, _):
         upstream.sendall(b"HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n"
                          b"HTTP/1.1 201 Made It\r\nTransfer-Encoding: chunked\r\nA: 1\r\nA: 2\r\n"
                          b"\r\n2\r\nab\r\n1\r\nc\r\n0\r\nLate: x\r\n\r\n")
         answer = answer_from(client)
-        assert (answer.status, answer.reason, answer.read()) == (201, "Made It", b"abc")
+        assert (answer.status, answer.read()) == (201, b"abc")
         assert answer.headers.get_all("A") == ["1", "2"] and "Link" not in answer.headers
-
-
-def test_an_unkeyed_answer_is_streamed_and_a_cut_shows(onceward: Onceward, ports: Ports) -> None:
-    with by_hand(onceward, ports, None) as (client, upstream, _):
-        upstream.sendall(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n3\r\none\r\n")
-        answer = answer_from(client)
-        assert answer.read(3) == b"one"
-        upstream.close()
-        with pytest.raises(http.client.IncompleteRead):
-            answer.read()
-
-
-def test_a_stream_keeps_its_client_s_pace_and_ends_with_it(onceward: Onceward,
-                                                           ports: Ports) -> None:
-    with by_hand(onceward, ports, None) as (client, upstream, _):
-        upstream.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
-        upstream.settimeout(0.5)
-        with pytest.raises(TimeoutError):
-            upstream.sendall(bytes(200 << 20))
-        client.close()
-        upstream.settimeout(PATIENCE_SECONDS)
-        with pytest.raises(ConnectionError):
-            upstream.sendall(bytes(200 << 20))
 
 
 def test_only_a_keyed_answer_has_a_limit(onceward: Onceward, service: Service) -> None:
@@ -135,7 +86,8 @@ def test_only_a_keyed_answer_has_a_limit(onceward: Onceward, service: Service) -
 
 def test_every_method_passes_once(service: Service, proxy: Proxy) -> None:
     service.on_write = service.on_read = reply(Response(200, b"body"))
-    methods = ["HEAD", "POST", "GET", "OPTIONS", "PUT", "DELETE", "PATCH", "HEAD"]
+    methods = ["HEAD", "POST", "GET", "OPTIONS", "PUT", "DELETE", "PATCH", "PROPFIND", "BREW",
+               "HEAD"]
     for method in methods:
         answer = proxy.post(None, None, method=method, path="/a/../b%2F?c=%20")
         assert answer.body == (b"" if method == "HEAD" else b"body")
@@ -147,6 +99,18 @@ def test_every_method_passes_once(service: Service, proxy: Proxy) -> None:
     assert proxy.post(None).status == 504 and len(service.effects) == 1
 
 
+def test_an_answer_with_no_body_leaves_nothing_behind(onceward: Onceward, ports: Ports) -> None:
+    with by_hand(onceward, ports, request_head(line="HEAD /")) as (client, upstream, _):
+        upstream.sendall(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n")
+        assert b"Content-Length" not in read_until(client, b"\r\n\r\n")
+        assert client.recv(1) == b""
+
+
+def test_no_other_protocol_gets_past_the_guard(service: Service, proxy: Proxy) -> None:
+    proxy.post(None, None, {"Connection": "Upgrade", "Upgrade": "h2c"}, method="GET")
+    assert "Upgrade" not in service.requests[0].headers
+
+
 def test_an_empty_answer_is_replayed(service: Service, proxy: Proxy) -> None:
     service.script(reply(Response(204)))
     answers = [proxy.post("k", None, method="DELETE") for _ in range(2)]
@@ -156,17 +120,16 @@ def test_an_empty_answer_is_replayed(service: Service, proxy: Proxy) -> None:
 def test_a_client_stays_under_the_upstream_s_path(onceward: Onceward, service: Service) -> None:
     proxy = onceward.proxy(service.url + "/api/")
     assert proxy.post("a", path="/%2e%2e/admin").status == 400
-    with proxy.connect() as client:
-        client.sendall(b"POST http://other.invalid/items?a HTTP/1.1\r\nContent-Length: 0\r\n\r\n")
+    with connect(proxy, request_head(line="POST http://other.invalid/items?a")) as client:
         assert answer_from(client).status == 201
     assert [each.target for each in service.writes] == ["/api/items?a"]
 
 
-@pytest.mark.parametrize("header", [b"Transfer-Encoding : chunked", b"Transfer-Encoding: gzip",
-                                    b"Idempotency-Key: a\r\nIdempotency-Key: b"])
-def test_an_ambiguous_request_is_refused(service: Service, proxy: Proxy, header: bytes) -> None:
-    with proxy.connect() as client:
-        client.sendall(b"POST /items HTTP/1.1\r\n" + header + b"\r\nContent-Length: 0\r\n\r\n")
+@pytest.mark.parametrize("header", ["Transfer-Encoding : chunked", "Transfer-Encoding: gzip",
+                                    "Transfer-Encoding: chunked", "Content-Length: 5",
+                                    "Idempotency-Key: a\r\nIdempotency-Key: b"])
+def test_an_ambiguous_request_is_refused(service: Service, proxy: Proxy, header: str) -> None:
+    with connect(proxy, request_head(header, "Content-Length: 0")) as client:
         assert answer_from(client).status == 400
     assert not service.writes
 

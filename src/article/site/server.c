@@ -1,32 +1,25 @@
 #include "article/site/server.h"
 
-#include <event2/buffer.h>
 #include <event2/http.h>
-#include <event2/listener.h>
 #include <fcntl.h>
-#include <netinet/tcp.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "article/media.h"
-#include "article/site/gate.h"
 #include "article/site/layout.h"
 #include "base/clock.h"
+#include "http/server.h"
 
-#define BIND_AGAIN_MS 100
-#define SILENCE_SECONDS_MAX 15
-#define HEADER_BYTES_MAX (64 << 10)
-#define BODY_BYTES_MAX 1024
+enum { BIND_AGAIN_MS = 100, BODY_BYTES_MAX = 1024 };
 
 struct ow_site_server {
     const char *folder;
-    char *prefix;                    /* The URL's path, decoded, with no final slash. */
-    struct evutil_addrinfo *address; /* NULL if `listen` names none. */
-    struct evhttp *http;
+    char *prefix; /* The URL's path, decoded, with no final slash. */
+    struct ow_authority address;
     struct event *bind_again;
-    struct ow_gate *gate; /* NULL until it listens. */
+    struct ow_http_server *http; /* NULL until it listens. */
 };
 
 static const char *content_type(const char *path)
@@ -49,42 +42,26 @@ static const char *content_type(const char *path)
     return ow_media_type(path) ? ow_media_type(path) : "application/octet-stream";
 }
 
-static void add_header(struct evhttp_request *request, const char *name, const char *value)
+static void add_headers(struct ow_exchange *exchange, const char *type)
 {
-    evhttp_add_header(evhttp_request_get_output_headers(request), name, value);
-}
-
-static void reply(struct evhttp_request *request, int status, const char *type, size_t length)
-{
-    struct evbuffer *body = evhttp_request_get_output_buffer(request);
-    /* libevent would send a body even in answer to HEAD. */
-    if (evhttp_request_get_command(request) == EVHTTP_REQ_HEAD)
-        evbuffer_drain(body, length);
-    char *digits = ow_format("%zu", length);
-    add_header(request, "Content-Length", digits);
-    add_header(request, "Content-Type", type);
-    add_header(request, "Cache-Control", "no-cache");
-    add_header(request, "X-Content-Type-Options", "nosniff");
+    ow_exchange_add_header(exchange, "Content-Type", type);
+    ow_exchange_add_header(exchange, "Cache-Control", "no-cache");
+    ow_exchange_add_header(exchange, "X-Content-Type-Options", "nosniff");
     if (ow_same(type, ow_media_type(".svg"))) /* Opened by itself, a drawing could run scripts. */
-        add_header(request, "Content-Security-Policy", "script-src 'none'");
-    evhttp_send_reply(request, status, NULL, NULL);
-    free(digits);
+        ow_exchange_add_header(exchange, "Content-Security-Policy", "script-src 'none'");
 }
 
-static void reply_in_words(struct evhttp_request *request, int status, const char *words)
+static void answer_in_words(struct ow_exchange *exchange, int status, const char *words)
 {
-    evbuffer_add(evhttp_request_get_output_buffer(request), words, strlen(words));
-    reply(request, status, content_type(".txt"), strlen(words));
+    add_headers(exchange, content_type(".txt"));
+    ow_exchange_answer(exchange, status, NULL, words, strlen(words));
 }
 
-static void redirect_to_folder(struct evhttp_request *request)
+static void redirect_to_folder(struct ow_exchange *exchange, const char *path, const char *query)
 {
-    const struct evhttp_uri *uri = evhttp_request_get_evhttp_uri(request);
-    const char *query = evhttp_uri_get_query(uri);
-    char *location =
-        ow_format("%s/%s%s", evhttp_uri_get_path(uri), query ? "?" : "", query ? query : "");
-    add_header(request, "Location", location);
-    reply_in_words(request, HTTP_MOVEPERM, "This address ends with a slash.\n");
+    char *location = ow_format("%s/%s%s", path, *query ? "?" : "", query);
+    ow_exchange_add_header(exchange, "Location", location);
+    answer_in_words(exchange, OW_HTTP_MOVED, "This address ends with a slash.\n");
     free(location);
 }
 
@@ -119,77 +96,48 @@ static char *locate(const struct ow_site_server *server, const char *encoded_pat
     return found;
 }
 
-static bool attach_file(struct evhttp_request *request, int descriptor, off_t size)
+static void on_request(void *server, struct ow_exchange *exchange, const struct ow_message *request)
 {
-    if (size == 0)
-        return true;
-    /* The segment maps the file at once, so the descriptor stays the caller's to close. */
-    struct evbuffer_file_segment *segment =
-        evbuffer_file_segment_new(descriptor, 0, size, EVBUF_FS_DISABLE_SENDFILE);
-    if (!segment ||
-        evbuffer_add_file_segment(evhttp_request_get_output_buffer(request), segment, 0, size) != 0)
-        return false;
-    evbuffer_file_segment_free(segment);
-    return true;
-}
-
-static void on_request(struct evhttp_request *request, void *server)
-{
-    if (!(evhttp_request_get_command(request) & (EVHTTP_REQ_GET | EVHTTP_REQ_HEAD))) {
-        add_header(request, "Allow", "GET, HEAD");
-        reply_in_words(request, HTTP_BADMETHOD, "These pages can only be read.\n");
+    if (!ow_same(request->first, "GET") && !ow_same(request->first, "HEAD")) {
+        ow_exchange_add_header(exchange, "Allow", "GET, HEAD");
+        answer_in_words(exchange, OW_HTTP_WRONG_METHOD, "These pages can only be read.\n");
         return;
     }
-    const char *asked = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request));
-    char *path = asked ? locate(server, asked) : NULL;
+    char *asked = ow_message_path(request);
+    char *path = locate(server, asked);
     /* Without O_NONBLOCK, a named pipe in the folder would stop the loop. */
     int descriptor = path ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
     struct stat file;
     bool found = descriptor >= 0 && fstat(descriptor, &file) == 0;
 
-    if (found && S_ISDIR(file.st_mode) && !ow_ends_with(asked, "/"))
-        redirect_to_folder(request);
-    else if (!found || !S_ISREG(file.st_mode))
-        reply_in_words(request, HTTP_NOTFOUND, "There is no such page.\n");
-    else if (attach_file(request, descriptor, file.st_size))
-        reply(request, HTTP_OK, content_type(path), (size_t)file.st_size);
-    else
-        reply_in_words(request, HTTP_INTERNAL, "The page cannot be read.\n");
+    if (found && S_ISDIR(file.st_mode) && !ow_ends_with(asked, "/")) {
+        redirect_to_folder(exchange, asked, ow_message_query(request));
+    } else if (!found || !S_ISREG(file.st_mode)) {
+        answer_in_words(exchange, OW_HTTP_NOT_FOUND, "There is no such page.\n");
+    } else {
+        add_headers(exchange, content_type(path));
+        ow_exchange_answer_file(exchange, descriptor, (size_t)file.st_size);
+    }
     if (descriptor >= 0)
         close(descriptor);
     free(path);
+    free(asked);
 }
 
 static void try_to_listen(evutil_socket_t unused, short events, void *context)
 {
     (void)unused, (void)events;
     struct ow_site_server *server = context;
-    struct evconnlistener *listener = evconnlistener_new_bind(
-        event_get_base(server->bind_again), NULL, NULL,
-        LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC | LEV_OPT_REUSEABLE, SOMAXCONN,
-        server->address->ai_addr, (int)server->address->ai_addrlen);
-    if (!listener) {
-        struct timeval delay = ow_timeval(BIND_AGAIN_MS);
+    const struct ow_http_options options = {.header_bytes_max = OW_DEFAULT_LIMITS.header_bytes,
+                                            .body_bytes_max = BODY_BYTES_MAX,
+                                            .connections_max = OW_SITE_CONNECTIONS_MAX,
+                                            .makes_room = true,
+                                            .handle = on_request,
+                                            .context = server};
+    const struct timeval delay = ow_timeval(BIND_AGAIN_MS);
+    if (ow_http_server_start(event_get_base(server->bind_again), &server->address, &options,
+                             &server->http, &(struct ow_error){0}) != OW_OK)
         evtimer_add(server->bind_again, &delay);
-        return;
-    }
-    setsockopt(evconnlistener_get_fd(listener), IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-    server->gate = ow_gate_open(server->http, listener);
-}
-
-/* HOST:PORT or [IPV6]:PORT. */
-static struct evutil_addrinfo *resolve(const char *listen)
-{
-    const char *colon = strrchr(listen, ':');
-    if (!colon)
-        return NULL;
-    int brackets = listen[0] == '[';
-    char *host = ow_format("%.*s", (int)(colon - listen) - 2 * brackets, listen + brackets);
-    struct evutil_addrinfo hints = {.ai_socktype = SOCK_STREAM};
-    struct evutil_addrinfo *address = NULL;
-    int failure = evutil_getaddrinfo(host, colon + 1, &hints, &address);
-    free(host);
-    return failure ? NULL : address;
 }
 
 static char *prefix_of(const char *url)
@@ -210,32 +158,23 @@ struct ow_site_server *ow_site_server_start(struct event_base *base,
     struct ow_site_server *server = ow_alloc(1, sizeof *server);
     server->folder = served->folder;
     server->prefix = prefix_of(served->url);
-    server->address = resolve(served->listen);
     server->bind_again = ow_must(evtimer_new(base, try_to_listen, server));
-    server->http = ow_must(evhttp_new(base));
-    evhttp_set_timeout(server->http, SILENCE_SECONDS_MAX);
-    evhttp_set_max_headers_size(server->http, HEADER_BYTES_MAX);
-    evhttp_set_max_body_size(server->http, BODY_BYTES_MAX);
-    evhttp_set_gencb(server->http, on_request, server);
-    if (server->address)
+    if (ow_authority_to_listen_on(served->listen, &server->address, &(struct ow_error){0}) == OW_OK)
         try_to_listen(-1, 0, server);
     return server;
 }
 
 bool ow_site_server_listens(const struct ow_site_server *server)
 {
-    return server->gate != NULL;
+    return server->http != NULL;
 }
 
 void ow_site_server_free(struct ow_site_server *server)
 {
     if (!server)
         return;
-    ow_gate_free(server->gate);
-    evhttp_free(server->http);
+    ow_http_server_free(server->http);
     event_free(server->bind_again);
-    if (server->address)
-        evutil_freeaddrinfo(server->address);
     free(server->prefix);
     free(server);
 }

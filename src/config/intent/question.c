@@ -79,6 +79,22 @@ struct ow_lookup *ow_read_lookup(struct ow_scope *scope, const struct ow_setting
                    : NULL;
 }
 
+struct ow_lookup *ow_read_relayed_lookup(struct ow_scope *scope, const struct ow_setting *setting,
+                                         struct ow_intent *intent)
+{
+    const struct ow_setting *always = ow_setting_get(setting, "always");
+    if (!always)
+        always = ow_setting_get(setting, "ask_first");
+    if (always)
+        ow_refuse(scope->loader, always->origin, "this is looked for only while it is unknown");
+    struct ow_lookup *lookup = ow_read_lookup(scope, setting);
+    struct ow_step *step = ow_keep_new(scope->loader->memory, 1, sizeof *step);
+    *step = intent->steps[0];
+    step->lookup = lookup;
+    intent->steps = step;
+    return lookup;
+}
+
 const struct ow_lookup *ow_read_first_lookup(struct ow_scope *scope,
                                              const struct ow_setting *setting,
                                              const struct ow_lookup *usual)

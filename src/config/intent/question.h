@@ -10,3 +10,7 @@ const struct ow_lookup *ow_read_first_lookup(struct ow_scope *scope,
                                              const struct ow_setting *setting,
                                              const struct ow_lookup *usual);
 struct ow_check ow_read_check(struct ow_scope *scope, const struct ow_setting *setting);
+
+/* Gives it to the one step of a relayed `intent`. */
+struct ow_lookup *ow_read_relayed_lookup(struct ow_scope *scope, const struct ow_setting *setting,
+                                         struct ow_intent *intent);

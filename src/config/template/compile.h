@@ -11,6 +11,7 @@ struct ow_scope {
     json_t *reads;          /* And these, of the route's preliminaries so far. */
     json_t *used_results;   /* And these, the result fields that were used; may be NULL. */
     json_t *schema;         /* Of the content. */
+    json_t *used_content;   /* A list of its fields that were used, as ".a.b"; may be NULL. */
     json_t *article_fields; /* Its keys are those that were used; may be NULL if none may be. */
     bool has_item;          /* Inside a step or a preliminary with `each`. */
     bool has_own_server;    /* In the lookup of a wrapped tool. */

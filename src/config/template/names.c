@@ -118,6 +118,8 @@ static void compile_name(struct ow_scope *scope, const struct ow_node *at,
     operand->pointer = pointer_of(loader, fields);
     if (source == OW_SOURCE_CONTENT)
         ow_schema_add_field(scope->schema, fields, is_required);
+    if (source == OW_SOURCE_CONTENT && scope->used_content)
+        json_array_append_new(scope->used_content, json_string(fields));
     if (source == OW_SOURCE_RESULT)
         check_field(loader, at, name, scope->results, "an earlier step");
     if (source == OW_SOURCE_RESULT || source == OW_SOURCE_LAST)

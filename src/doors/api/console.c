@@ -21,7 +21,7 @@ static void answer_with_file(struct ow_exchange *exchange, const char *name)
     free(path);
     for (size_t i = 0; file && i < OW_COUNT(types); i++) {
         if (ow_ends_with(name, types[i].ending)) {
-            ow_exchange_answer(exchange, HTTP_OK, types[i].type, file->text, file->length);
+            ow_exchange_answer(exchange, OW_HTTP_OK, types[i].type, file->text, file->length);
             return;
         }
     }

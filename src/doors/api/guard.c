@@ -1,7 +1,6 @@
 #include "doors/api/guard.h"
 
 #include <errno.h>
-#include <event2/bufferevent.h>
 #include <fcntl.h>
 #include <string.h>
 #include <strings.h>
@@ -85,11 +84,6 @@ void ow_guard_free(struct ow_guard *guard)
     free(guard->token);
 }
 
-static const char *header_of(struct evhttp_request *request, const char *name)
-{
-    return evhttp_find_header(evhttp_request_get_input_headers(request), name);
-}
-
 /* What follows `prefix`, in any letter case, or NULL. */
 static const char *after(const char *prefix, const char *text)
 {
@@ -114,17 +108,15 @@ static enum ow_code authenticate_caller(const struct ow_config *config, const ch
     return OW_OK;
 }
 
-enum ow_code ow_guard_authenticate(const struct ow_guard *guard, struct evhttp_request *request,
+enum ow_code ow_guard_authenticate(const struct ow_guard *guard, const struct ow_exchange *exchange, const struct ow_message *request,
                                    struct ow_actor *out, struct ow_error *err)
 {
-    const char *authorization = header_of(request, "Authorization");
+    const char *authorization = ow_message_header(request, "Authorization");
     const char *token = bearer_token(authorization);
     if (guard->config->caller_count > 0)
         return authenticate_caller(guard->config, token, out, err);
     *out = (struct ow_actor){.caller = OW_LOCAL_CALLER};
-    struct bufferevent *stream =
-        evhttp_connection_get_bufferevent(evhttp_request_get_connection(request));
-    if (!authorization && ow_peer_is_own_user(bufferevent_getfd(stream)))
+    if (!authorization && ow_peer_is_own_user(ow_exchange_socket(exchange)))
         return OW_OK;
     if (!authorization)
         return ow_fail(
@@ -156,17 +148,17 @@ static bool is_page_of(const struct ow_guard *guard, const char *origin,
 
 /* A page whose own name was pointed at loopback still sends that name as Host. The port is not
  * compared with ours, so that a tunnel works; an origin must have the port that was asked for. */
-enum ow_code ow_guard_check_origin(const struct ow_guard *guard, struct evhttp_request *request,
+enum ow_code ow_guard_check_origin(const struct ow_guard *guard, const struct ow_message *request,
                                    struct ow_error *err)
 {
-    const char *host = header_of(request, "Host");
+    const char *host = ow_message_header(request, "Host");
     struct ow_authority asked;
     bool is_named = host && ow_authority_parse(host, &asked);
     if (host && guard->config->caller_count == 0 && !(is_named && ow_authority_is_loopback(&asked)))
         return ow_fail(err, OW_FORBIDDEN,
                        "the Host \"%s\" is foreign; ask for 127.0.0.1, [::1] or localhost", host);
 
-    const char *origin = header_of(request, "Origin");
+    const char *origin = ow_message_header(request, "Origin");
     if (origin && !(is_named && is_page_of(guard, origin, &asked)))
         return ow_fail(err, OW_FORBIDDEN,
                        "the Origin \"%s\" is foreign; pages from elsewhere may not use this server",

@@ -8,8 +8,6 @@
 
 extern const struct ow_asset ow_doors_assets[];
 
-enum { STATUS_OK = 200, STATUS_OPEN = 202, STATUS_ENDED = 424 };
-
 /* Answers the exchange if the reply is a refusal. */
 static bool refused(struct ow_exchange *exchange, const struct ow_reply *reply)
 {
@@ -33,16 +31,16 @@ static void on_outcome(void *exchange, const struct ow_reply *reply)
         return;
     const struct ow_facts *facts = &reply->operation->facts;
     answer(exchange,
-           facts->complete && !facts->has_lapsed      ? STATUS_OK
-           : ow_state_is_ended(ow_facts_state(facts)) ? STATUS_ENDED
-                                                      : STATUS_OPEN,
+           facts->complete && !facts->has_lapsed      ? OW_HTTP_OK
+           : ow_state_is_ended(ow_facts_state(facts)) ? OW_HTTP_FAILED_DEPENDENCY
+                                                      : OW_HTTP_ACCEPTED,
            reply);
 }
 
 static void on_document(void *exchange, const struct ow_reply *reply)
 {
     if (!refused(exchange, reply))
-        answer(exchange, STATUS_OK, reply);
+        answer(exchange, OW_HTTP_OK, reply);
 }
 
 static void on_measures(void *exchange, const struct ow_reply *reply)
@@ -51,7 +49,7 @@ static void on_measures(void *exchange, const struct ow_reply *reply)
         return;
     struct ow_text text = {0};
     ow_text_add_metrics(&text, reply->document);
-    ow_exchange_answer(exchange, STATUS_OK, OW_METRICS_TYPE, text.bytes, text.length);
+    ow_exchange_answer(exchange, OW_HTTP_OK, OW_METRICS_TYPE, text.bytes, text.length);
     ow_text_free(&text);
 }
 
@@ -114,7 +112,7 @@ void ow_api_reset(const struct ow_api_request *request)
 void ow_api_openapi(const struct ow_api_request *request)
 {
     const struct ow_asset *document = ow_asset_find(ow_doors_assets, "openapi.json");
-    ow_exchange_answer(request->exchange, STATUS_OK, "application/json", document->text,
+    ow_exchange_answer(request->exchange, OW_HTTP_OK, "application/json", document->text,
                        document->length);
 }
 
@@ -126,6 +124,6 @@ void ow_api_session(const struct ow_api_request *request)
             json_array_append_new(roles, json_string(ow_role_names[bit]));
     json_t *session = json_pack("{ss so ss}", "caller", request->actor.caller, "roles", roles,
                                 "release", ONCEWARD_VERSION);
-    ow_exchange_answer_json(request->exchange, STATUS_OK, session);
+    ow_exchange_answer_json(request->exchange, OW_HTTP_OK, session);
     json_decref(session);
 }

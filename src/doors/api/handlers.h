@@ -2,7 +2,7 @@
 #pragma once
 
 #include "doors/api/input.h"
-#include "doors/http/exchange.h"
+#include "http/exchange.h"
 #include "engine/engine.h"
 
 /* A request that was let in and could be read. All but `exchange` is borrowed by the handler. */

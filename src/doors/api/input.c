@@ -1,6 +1,6 @@
 #include "doors/api/input.h"
 
-#include <event2/buffer.h>
+#include <event2/http.h>
 #include <event2/keyvalq_struct.h>
 #include <string.h>
 #include <sys/queue.h>
@@ -69,14 +69,14 @@ static enum ow_code read_wait(const char *seconds, int64_t *wait_ms, struct ow_e
     return OW_OK;
 }
 
-enum ow_code ow_input_read_query(struct ow_input *input, struct evhttp_request *request,
+enum ow_code ow_input_read_query(struct ow_input *input, const struct ow_message *request,
                                  const char *const *names, struct ow_error *err)
 {
-    const char *query = evhttp_uri_get_query(evhttp_request_get_evhttp_uri(request));
-    if (query && strstr(query, "%00")) /* evhttp would end the value there. */
+    const char *query = ow_message_query(request);
+    if (strstr(query, "%00")) /* libevent would end the value there. */
         return ow_fail(err, OW_INVALID, "the query has a NUL");
     struct evkeyvalq parameters;
-    if (evhttp_parse_query_str(query ? query : "", &parameters) != 0)
+    if (evhttp_parse_query_str(query, &parameters) != 0)
         return ow_fail(err, OW_INVALID, "the query is not of the form NAME=VALUE&NAME=VALUE");
 
     input->query = json_object();
@@ -92,22 +92,19 @@ enum ow_code ow_input_read_query(struct ow_input *input, struct evhttp_request *
     return read_wait(ow_json_text(input->query, "wait"), &input->wait_ms, err);
 }
 
-void ow_input_read_bytes(struct ow_input *input, struct evhttp_request *request)
+void ow_input_read_bytes(struct ow_input *input, const struct ow_message *request)
 {
-    struct evbuffer *buffer = evhttp_request_get_input_buffer(request);
-    input->bytes = (struct ow_text){.bytes = (char *)evbuffer_pullup(buffer, -1),
-                                    .length = evbuffer_get_length(buffer)};
+    input->bytes = (struct ow_text){.bytes = (char *)request->body, .length = request->body_length};
 }
 
-enum ow_code ow_input_read_body(struct ow_input *input, struct evhttp_request *request,
+enum ow_code ow_input_read_body(struct ow_input *input, const struct ow_message *request,
                                 const struct ow_limits *limits, struct ow_error *err)
 {
     static const char mark[] = "\uFEFF";
-    struct evbuffer *buffer = evhttp_request_get_input_buffer(request);
-    size_t length = evbuffer_get_length(buffer);
+    size_t length = request->body_length;
     if (length == 0)
         return OW_OK;
-    const char *bytes = ow_must(evbuffer_pullup(buffer, -1));
+    const char *bytes = request->body;
     size_t start =
         length >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
 

@@ -9,11 +9,7 @@
 #include "doors/mcp/http.h"
 #include "doors/problem.h"
 
-enum method {
-    GET = EVHTTP_REQ_GET | EVHTTP_REQ_HEAD,
-    PUT = EVHTTP_REQ_PUT,
-    POST = EVHTTP_REQ_POST,
-};
+enum method { GET, PUT, POST };
 
 struct route {
     enum method method;
@@ -73,10 +69,12 @@ static bool has_path(const struct route *route, const char *path)
     return fnmatch(route->path, path, FNM_PATHNAME) == 0;
 }
 
-static const struct route *find_route(enum evhttp_cmd_type method, const char *path)
+static const struct route *find_route(const char *method, const char *path)
 {
+    static const char *const names[] = {[GET] = "GET", [PUT] = "PUT", [POST] = "POST"};
+    method = ow_same(method, "HEAD") ? "GET" : method;
     for (const struct route *route = routes; route < routes + OW_COUNT(routes); route++) {
-        if (((unsigned)route->method & (unsigned)method) && has_path(route, path))
+        if (ow_same(names[route->method], method) && has_path(route, path))
             return route;
     }
     return NULL;
@@ -112,10 +110,11 @@ static void refuse_unrouted(struct ow_exchange *exchange, const char *path)
 
 /* `route` is NULL if there is none: a stranger is not told which paths exist. */
 static enum ow_code admit(const struct ow_api *api, const struct route *route,
-                          struct evhttp_request *http, struct ow_actor *actor, struct ow_error *err)
+                          const struct ow_message *http, struct ow_api_request *request, struct ow_error *err)
 {
+    struct ow_actor *actor = &request->actor;
     bool ignores_token = route && route->ignores_token;
-    if (!ignores_token && ow_guard_authenticate(&api->guard, http, actor, err) != OW_OK)
+    if (!ignores_token && ow_guard_authenticate(&api->guard, request->exchange, http, actor, err) != OW_OK)
         return err->code;
     if (ow_guard_check_origin(&api->guard, http, err) != OW_OK)
         return err->code;
@@ -124,7 +123,7 @@ static enum ow_code admit(const struct ow_api *api, const struct route *route,
 
 /* Reads on after a mistake, since the rest may show that the request is forbidden. */
 static enum ow_code read_input(const struct ow_api *api, const struct route *route,
-                               struct evhttp_request *http, const char *path,
+                               const struct ow_message *http, const char *path,
                                struct ow_input *input, struct ow_error *err)
 {
     const char *id = strchr(route->path, '?');
@@ -152,11 +151,11 @@ static void refuse_unread(const struct ow_api *api, const struct route *route,
     ow_exchange_refuse(request->exchange, err);
 }
 
-void ow_api_route(void *context, struct ow_exchange *exchange, struct evhttp_request *http)
+void ow_api_route(void *context, struct ow_exchange *exchange, const struct ow_message *http)
 {
     const struct ow_api *api = context;
-    const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(http));
-    const struct route *route = find_route(evhttp_request_get_command(http), path);
+    char *path = ow_message_path(http);
+    const struct route *route = find_route(http->first, path);
     struct ow_api_request request = {.engine = api->engine, .exchange = exchange};
     struct ow_error err;
 
@@ -164,7 +163,7 @@ void ow_api_route(void *context, struct ow_exchange *exchange, struct evhttp_req
     ow_exchange_add_header(exchange, "X-Content-Type-Options", "nosniff");
     if (route && route->ignores_token)
         ow_confine_browser(exchange);
-    if (admit(api, route, http, &request.actor, &err) != OW_OK) {
+    if (admit(api, route, http, &request, &err) != OW_OK) {
         if (err.code == OW_UNAUTHENTICATED)
             ow_exchange_add_header(exchange, "WWW-Authenticate", "Bearer realm=\"onceward\"");
         ow_exchange_refuse(exchange, &err);
@@ -181,4 +180,5 @@ void ow_api_route(void *context, struct ow_exchange *exchange, struct evhttp_req
             refuse_unread(api, route, &request, &err);
     }
     ow_input_free(&request.input);
+    free(path);
 }

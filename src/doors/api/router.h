@@ -2,7 +2,7 @@
 #pragma once
 
 #include "doors/api/guard.h"
-#include "doors/http/exchange.h"
+#include "http/exchange.h"
 
 struct ow_api {
     struct ow_engine *engine;
@@ -12,4 +12,4 @@ struct ow_api {
 };
 
 /* An ow_exchange_handler, whose `context` is a struct ow_api. */
-void ow_api_route(void *context, struct ow_exchange *exchange, struct evhttp_request *http);
+void ow_api_route(void *context, struct ow_exchange *exchange, const struct ow_message *http);

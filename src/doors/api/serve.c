@@ -6,7 +6,7 @@
 #include "base/log.h"
 #include "doors/api/input.h"
 #include "doors/api/router.h"
-#include "doors/http/daemon.h"
+#include "doors/daemon.h"
 #include "doors/mcp/server.h"
 
 struct serving {
@@ -63,7 +63,8 @@ static enum ow_code start(struct serving *serving, const char *program, const ch
                                              .reads_apart = true};
     const struct ow_http_options http = {.header_bytes_max = config->limits.header_bytes,
                                          .body_bytes_max = ow_input_bytes_max(&config->limits),
-                                         .handle = ow_api_route,
+                                         .connections_max = ow_daemon_connections_max(),
+.handle = ow_api_route,
                                          .context = &serving->api};
 
     if (ow_engine_open(serving->daemon.loop, &engine, &serving->daemon.engine, err) != OW_OK ||

@@ -2,24 +2,18 @@
  * can go on after a restart, or with another server on the same ledger. */
 #include "doors/mcp/http.h"
 
-#include <event2/buffer.h>
 #include <openssl/evp.h>
 #include <string.h>
 
 #include "base/digest.h"
 
-enum { STATUS_OK = 200, STATUS_ACCEPTED = 202, STATUS_BAD_REQUEST = 400, SESSION_DIGITS = 32 };
+enum { SESSION_DIGITS = 32 };
 
 struct post {
     struct ow_exchange *exchange;
     bool may_stream;
     bool is_streaming;
 };
-
-static void ignore_flow(void *context, enum ow_flow flow)
-{
-    (void)context, (void)flow;
-}
 
 static void notify(void *context, struct ow_text message)
 {
@@ -28,7 +22,7 @@ static void notify(void *context, struct ow_text message)
         post->is_streaming = true;
         ow_exchange_add_header(post->exchange, "Content-Type", "text/event-stream");
         ow_exchange_add_header(post->exchange, "X-Accel-Buffering", "no");
-        ow_exchange_begin(post->exchange, STATUS_OK, NULL, ignore_flow, NULL);
+        ow_exchange_begin(post->exchange, OW_HTTP_OK, OW_UNKNOWN_LENGTH);
     }
     if (post->is_streaming && message.bytes) {
         char *event = ow_format("event: message\ndata: %s\n\n", message.bytes);
@@ -54,7 +48,7 @@ static void respond(void *context, struct ow_mcp_response response)
                            response.message.bytes, response.message.length);
         ow_text_free(&response.message);
     } else {
-        ow_exchange_send(post->exchange, STATUS_ACCEPTED, NULL, "", 0);
+        ow_exchange_answer(post->exchange, OW_HTTP_ACCEPTED, NULL, "", 0);
     }
     if (response.sent)
         response.sent(response.context, true);
@@ -77,7 +71,7 @@ static bool header_says(const char *header, const char *value)
 }
 
 /* The name of a header that is missing or at odds with a modern request, or NULL. */
-static const char *wrong_header(const struct evkeyvalq *headers,
+static const char *wrong_header(const struct ow_message *http,
                                 const struct ow_rpc_message *request)
 {
     char *version = ow_span_string(ow_mcp_version(request));
@@ -89,7 +83,7 @@ static const char *wrong_header(const struct evkeyvalq *headers,
     const char *wrong = NULL;
     for (size_t i = 0; !wrong && i < OW_COUNT(expected); i++)
         if (expected[i][1] &&
-            !header_says(evhttp_find_header(headers, expected[i][0]), expected[i][1]))
+            !header_says(ow_message_header(http, expected[i][0]), expected[i][1]))
             wrong = expected[i][0];
     free(tool);
     free(version);
@@ -97,12 +91,12 @@ static const char *wrong_header(const struct evkeyvalq *headers,
 }
 
 /* Empty if the headers fit the request. */
-static struct ow_text check_headers(const struct evkeyvalq *headers,
+static struct ow_text check_headers(const struct ow_message *http,
                                     const struct ow_rpc_message *request)
 {
-    const char *version = evhttp_find_header(headers, "MCP-Protocol-Version");
+    const char *version = ow_message_header(http, "MCP-Protocol-Version");
     bool is_modern = ow_mcp_version(request).bytes != NULL;
-    const char *wrong = is_modern ? wrong_header(headers, request) : NULL;
+    const char *wrong = is_modern ? wrong_header(http, request) : NULL;
     struct ow_text error = {0};
     if (wrong) {
         char *sentence = ow_format("Header mismatch: %s must say what the body says", wrong);
@@ -118,12 +112,12 @@ static struct ow_text check_headers(const struct evkeyvalq *headers,
 }
 
 static void answer(struct ow_mcp_server *server, const struct ow_mcp_sender *sender,
-                   struct post *post, const struct evkeyvalq *headers,
+                   struct post *post, const struct ow_message *http,
                    const struct ow_rpc_message *message)
 {
-    struct ow_text error = message->flaw ? (struct ow_text){0} : check_headers(headers, message);
+    struct ow_text error = message->flaw ? (struct ow_text){0} : check_headers(http, message);
     if (error.bytes) {
-        respond(post, (struct ow_mcp_response){.message = error, .status = STATUS_BAD_REQUEST});
+        respond(post, (struct ow_mcp_response){.message = error, .status = OW_HTTP_BAD_REQUEST});
         return;
     }
     if (ow_same(message->method, "initialize") && !ow_mcp_version(message).bytes)
@@ -134,19 +128,17 @@ static void answer(struct ow_mcp_server *server, const struct ow_mcp_sender *sen
 }
 
 void ow_mcp_take_post(struct ow_mcp_server *server, const struct ow_actor *actor,
-                      struct ow_exchange *exchange, struct evhttp_request *request)
+                      struct ow_exchange *exchange, const struct ow_message *http)
 {
-    const struct evkeyvalq *headers = evhttp_request_get_input_headers(request);
-    const char *accepted = evhttp_find_header(headers, "Accept");
-    const struct ow_mcp_sender sender = {*actor, evhttp_find_header(headers, "Mcp-Session-Id")};
-    struct evbuffer *body = evhttp_request_get_input_buffer(request);
+    const char *accepted = ow_message_header(http, "Accept");
+    const struct ow_mcp_sender sender = {*actor, ow_message_header(http, "Mcp-Session-Id")};
     struct ow_rpc_message message = ow_rpc_read(
-        (struct ow_span){(const char *)evbuffer_pullup(body, -1), evbuffer_get_length(body)});
+        (struct ow_span){http->body, http->body_length});
     struct post *post = ow_alloc(1, sizeof *post);
     post->exchange = exchange;
     post->may_stream = accepted && strcasestr(accepted, "text/event-stream");
     if (message.kind == OW_RPC_REQUEST || message.flaw) {
-        answer(server, &sender, post, headers, &message);
+        answer(server, &sender, post, http, &message);
     } else {
         ow_mcp_hear(server, &sender, &message);
         respond(post, (struct ow_mcp_response){0});

@@ -103,7 +103,7 @@ static size_t length_of_site(const char *host)
 
 /* In an order of their own, since clients keep none. */
 static void add_personal(struct ow_text *credentials, const struct ow_message *request,
-                         const struct ow_proxy_options *options)
+                         const struct ow_proxy_options *options, enum ow_key_source source)
 {
     json_t *found = NULL;
     for (const char *name = request->headers; *name; name = ow_header_next(name)) {
@@ -113,6 +113,9 @@ static void add_personal(struct ow_text *credentials, const struct ow_message *r
         if (length == 0 || !(is_host || has_part(name, personal, OW_COUNT(personal))) ||
             has_part(name, impersonal, OW_COUNT(impersonal)) || is_listed(name, options))
             continue;
+        /* A webhook is signed anew at each delivery. */
+        if (source == OW_KEY_NAMED && strcasestr(name, "signature"))
+            length = 0;
         char *line = ow_format("%s: %.*s", name, (int)length, value);
         for (char *at = line; *at && (is_host || *at != ':'); at++)
             *at = (char)tolower((unsigned char)*at);
@@ -143,7 +146,7 @@ void ow_caller_by_credentials(const struct ow_message *request,
     for (size_t i = 0; i < json_array_size(options->credential_headers); i++)
         add_listed(texts, request,
                    json_string_value(json_array_get(options->credential_headers, i)), NULL);
-    add_personal(&texts[0], request, options);
+    add_personal(&texts[0], request, options, out->source);
     name_by_digest(out->caller, texts[0].bytes, texts[0].length);
     name_by_digest(out->former_caller, texts[1].bytes, texts[1].length);
     ow_text_free(&texts[0]);

@@ -1,18 +1,19 @@
 /* What the proxy's files share. */
 #pragma once
 
-#include "doors/http/daemon.h"
-#include "doors/proxy/proxy.h"
+#include "doors/daemon.h"
+#include "doors/proxy/key.h"
 #include "routes/upstream.h"
 
 struct ow_proxy {
     struct ow_daemon daemon;
     const struct ow_proxy_options *options;
+    const struct ow_config *config;
     const struct ow_limits *limits;
     struct ow_upstream *upstream;
     const struct ow_route *route;
     char *destination;
-    size_t passing;  /* Requests with no key that are out. Their clients may have left. */
+    size_t passing;  /* Requests with no key that have no answer yet. Their clients may have left. */
     json_t *origins; /* Each that the upstream has allowed, to whether it may bring credentials. */
 };
 
@@ -23,7 +24,6 @@ struct ow_visit {
     char *origin; /* Of a browser's page; else NULL. */
 };
 
-/* Each takes over the visit and the bytes of `request`, a message that is ready for the upstream,
- * and answers the exchange. */
-void ow_proxy_pass(struct ow_visit visit, struct ow_text request);
-void ow_proxy_guard(struct ow_visit visit, struct ow_text request);
+/* Each takes over the visit, and answers the exchange. */
+void ow_proxy_pass(struct ow_visit visit, const struct ow_message *request);
+void ow_proxy_guard(struct ow_visit visit, const struct ow_message *request, struct ow_key key);

@@ -4,19 +4,62 @@
 #include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/json.h"
 #include "base/json_write.h"
+#include "base/words.h"
+#include "config/proxied.h"
 #include "doors/proxy/caller.h"
-#include "routes/mcp/protocol/scan.h"
+#include "doors/proxy/content.h"
+#include "doors/proxy/request.h"
 
-enum {
-    SHOWN_PATH_BYTES_MAX = 500,
-    KEY_BYTES_MAX = 255,
-    RANDOM_BYTES_MIN = 20,
-    RANDOM_TURNS_MIN = 6
-};
+#define KEY_HEADER "Idempotency-Key"
+
+enum { RANDOM_BYTES_MIN = 20, RANDOM_TURNS_MIN = 6 };
+
+bool ow_is_read(const struct ow_message *request)
+{
+    static const char *const methods[] = {"GET",    "HEAD",   "OPTIONS", "TRACE", "PROPFIND",
+                                          "REPORT", "SEARCH", "QUERY",   NULL};
+    return ow_word_index(methods, request->first) >= 0;
+}
+
+/* The name of the first of the user's that it has; or NULL. */
+static const char *named_header(const struct ow_message *head,
+                                const struct ow_proxy_options *options)
+{
+    for (size_t i = 0; i < json_array_size(options->key_headers); i++) {
+        const char *name = json_string_value(json_array_get(options->key_headers, i));
+        if (ow_message_header(head, name))
+            return name;
+    }
+    return NULL;
+}
+
+static const char *usual_header(const struct ow_message *head)
+{
+    if (ow_message_header(head, KEY_HEADER))
+        return KEY_HEADER;
+    return ow_message_header(head, "X-" KEY_HEADER) ? "X-" KEY_HEADER : NULL;
+}
+
+static bool is_known_by_content(const struct ow_message *head,
+                                const struct ow_proxy_options *options)
+{
+    char *line = options->by_content ? ow_request_line(head) : NULL;
+    bool fits = false;
+    for (size_t i = 0; i < json_array_size(options->by_content); i++)
+        fits |= ow_request_fits(json_string_value(json_array_get(options->by_content, i)), line);
+    free(line);
+    return fits;
+}
+
+bool ow_may_be_guarded(const struct ow_message *head, const struct ow_proxy_options *options)
+{
+    return !ow_is_read(head) &&
+           (options->requires_key || usual_header(head) || named_header(head, options) ||
+            (options->key_fields && ow_may_have_fields(head)) || is_known_by_content(head, options));
+}
 
 /* The header's value, which must be there once and not be empty. */
 static enum ow_code only_value(const struct ow_message *request, const char *name, const char **out,
@@ -54,103 +97,80 @@ static bool is_random(const char *key)
            (strlen(key) >= RANDOM_BYTES_MIN && turns >= RANDOM_TURNS_MIN);
 }
 
-static enum ow_code read_id(const struct ow_message *request, struct ow_key *out,
-                            struct ow_error *err)
+static enum ow_code take_key(const char *key, enum ow_key_source source, struct ow_key *out,
+                             struct ow_error *err)
 {
-    const char *key = "";
-    bool is_other = !ow_header_find(request->headers, OW_KEY_HEADER) &&
-                    ow_header_find(request->headers, OW_OTHER_KEY_HEADER);
-    if (only_value(request, is_other ? OW_OTHER_KEY_HEADER : OW_KEY_HEADER, &key, err) != OW_OK)
-        return err->code;
+    out->source = source;
     out->is_random = is_random(key);
     size_t length = strlen(key);
     if (length >= 2 && key[0] == '"' && key[length - 1] == '"') {
         key++;
         length -= 2;
     }
-    if (length == 0 || length > KEY_BYTES_MAX)
-        return ow_fail(err, OW_INVALID, "an " OW_KEY_HEADER " has 1 to %d bytes; nothing was sent",
-                       KEY_BYTES_MAX);
+    if (length == 0 || length > OW_KEY_BYTES_MAX)
+        return ow_fail(err, OW_INVALID, "an idempotency key has 1 to %d bytes; nothing was sent",
+                       OW_KEY_BYTES_MAX);
+    memcpy(out->text, key, length);
     if (is_plain(key, length))
-        snprintf(out->id, sizeof out->id, "%.*s", (int)length, key);
+        memcpy(out->id, key, length);
     else
         snprintf(out->id, sizeof out->id, "key~%.32s", ow_sha256(key, length).text);
     return OW_OK;
 }
 
+/* Empty if the body has none of the user's fields. */
+static struct ow_text named_field(const struct ow_message *request,
+                                  const struct ow_proxy_options *options)
+{
+    struct ow_text key = {0};
+    json_t *fields = options->key_fields ? ow_body_fields(request) : NULL;
+    for (size_t i = 0; fields && key.length == 0 && i < json_array_size(options->key_fields); i++) {
+        const json_t *value =
+            ow_json_pointer(fields, json_string_value(json_array_get(options->key_fields, i)));
+        if (json_is_string(value) || ow_json_is_number(value))
+            ow_text_add_spelled(&key, value);
+    }
+    json_decref(fields);
+    return key;
+}
+
+/* The user's choice comes first: an SDK may make up a new Idempotency-Key for the same action. */
 enum ow_code ow_key_read(const struct ow_message *request, const struct ow_proxy_options *options,
                          struct ow_key *out, struct ow_error *err)
 {
-    const char *scope = NULL;
-    if (read_id(request, out, err) != OW_OK ||
-        (options->scope_header && only_value(request, options->scope_header, &scope, err) != OW_OK))
-        return err->code;
-    if (scope)
+    *out = (struct ow_key){0};
+    if (ow_is_read(request))
+        return OW_OK;
+    const char *named = named_header(request, options);
+    const char *header = named ? named : usual_header(request);
+    struct ow_text field = named ? (struct ow_text){0} : named_field(request, options);
+    const char *value = "";
+    enum ow_code code = OW_OK;
+    if (field.length > 0) {
+        code = take_key(field.bytes, OW_KEY_NAMED, out, err);
+    } else if (!header && is_known_by_content(request, options)) {
+        char *id = ow_id_new("request");
+        code = take_key(id, OW_KEY_CONTENT, out, err);
+        free(id);
+    } else if (header || options->requires_key) {
+        code = only_value(request, header ? header : KEY_HEADER, &value, err);
+        if (code == OW_OK)
+            code = take_key(value, named ? OW_KEY_NAMED : OW_KEY_USUAL, out, err);
+    }
+    ow_text_free(&field);
+    return code;
+}
+
+enum ow_code ow_key_read_callers(const struct ow_message *request,
+                                 const struct ow_proxy_options *options, struct ow_key *out,
+                                 struct ow_error *err)
+{
+    const char *scope = "";
+    if (!options->scope_header)
+        ow_caller_by_credentials(request, options, out);
+    else if (only_value(request, options->scope_header, &scope, err) == OW_OK)
         ow_caller_by_scope(scope, is_plain(scope, strlen(scope)), options, out);
     else
-        ow_caller_by_credentials(request, options, out);
+        return err->code;
     return OW_OK;
-}
-
-static bool is_json(const struct ow_message *request)
-{
-    const char *header = ow_header_find(request->headers, "Content-Type");
-    const char *type = header ? ow_header_value(header) : "";
-    size_t length = strcspn(type, "; \t");
-    return length > 5 && strchr("/+", type[length - 5]) &&
-           strncasecmp(type + length - 4, "json", 4) == 0;
-}
-
-/* Clients draw a new boundary each time, so only the parts between count. False if it has none. */
-static bool add_parts(struct ow_text *compared, const struct ow_message *request)
-{
-    const char *header = ow_header_find(request->headers, "Content-Type");
-    const char *type = header ? ow_header_value(header) : "";
-    const char *name =
-        strncasecmp(type, "multipart/", 10) == 0 ? strcasestr(type, "boundary=") : NULL;
-    if (!name)
-        return false;
-    name += strlen("boundary=");
-    size_t length = *name == '"' ? strcspn(++name, "\"") : strcspn(name, "; \t");
-    char *boundary = ow_format("--%.*s", (int)length, name);
-    const char *end = request->body + request->body_length;
-    for (const char *part = request->body, *next = part; next;
-         part = next ? next + length + 2 : end) {
-        next = memmem(part, (size_t)(end - part), boundary, length + 2);
-        size_t size = (size_t)((next ? next : end) - part);
-        ow_text_printf(compared, "%zu:", size);
-        ow_text_add_bytes(compared, part, size);
-    }
-    free(boundary);
-    return true;
-}
-
-/* A body that is not the JSON that it claims to be is the upstream's to refuse. */
-static struct ow_hex digest_of(const struct ow_message *request, bool as_bytes)
-{
-    struct ow_text compared = {0};
-    ow_text_add(&compared, request->second);
-    ow_text_add(&compared, "\n");
-    json_t *body = !as_bytes && is_json(request)
-                       ? ow_scan_document(request->body, request->body_length)
-                       : NULL;
-    if (body)
-        ow_text_add_canonical_json(&compared, body);
-    else if (as_bytes || !add_parts(&compared, request))
-        ow_text_add_bytes(&compared, request->body, request->body_length);
-    json_decref(body);
-    struct ow_hex digest = ow_sha256(compared.bytes, compared.length);
-    ow_text_free(&compared);
-    return digest;
-}
-
-json_t *ow_key_content(const struct ow_message *request, bool as_bytes)
-{
-    char *path = ow_excerpt(request->second, strcspn(request->second, "?"), SHOWN_PATH_BYTES_MAX);
-    json_t *content = json_object();
-    ow_json_set_text(content, "method", request->first);
-    ow_json_set_text(content, "path", path);
-    ow_json_set_text(content, "digest", digest_of(request, as_bytes).text);
-    free(path);
-    return content;
 }

@@ -1,24 +1,40 @@
-/* What a keyed request's operation is: whose, under which id, and for which content. Ledgers hold
- * what is made here, so each way of making it must still find its operations. */
+/* What a guarded request's operation is: whose, and under which id. Ledgers hold what is made here,
+ * so each way of making it must still find its operations. */
 #pragma once
 
 #include "core/identity.h"
 #include "doors/proxy/proxy.h"
-#include "routes/message.h"
+#include "http/message.h"
 
-#define OW_KEY_HEADER "Idempotency-Key"
-#define OW_OTHER_KEY_HEADER "X-Idempotency-Key"
+enum { OW_KEY_BYTES_MAX = 255 };
+
+enum ow_key_source {
+    OW_KEY_NONE,
+    OW_KEY_USUAL,   /* Idempotency-Key, or its other spelling. */
+    OW_KEY_NAMED,   /* A header or a field that the user has named. */
+    OW_KEY_CONTENT, /* It has none, and its id is new each time. */
+};
 
 struct ow_key {
+    enum ow_key_source source;
+    char text[OW_KEY_BYTES_MAX + 1];
     char id[OW_ID_BYTES_MAX + 1];
     char caller[OW_ID_BYTES_MAX + 1];
     char former_caller[OW_ID_BYTES_MAX + 1]; /* As a ledger of format 1 has it. */
     bool is_random;                          /* No two clients make it up by chance. */
 };
 
+/* By its method, it changes nothing. */
+bool ow_is_read(const struct ow_message *request);
+
+/* False if its head alone shows that it is not guarded. */
+bool ow_may_be_guarded(const struct ow_message *head, const struct ow_proxy_options *options);
+
+/* Fills in all but the callers. */
 enum ow_code ow_key_read(const struct ow_message *request, const struct ow_proxy_options *options,
                          struct ow_key *out, struct ow_error *err);
 
-/* A new {method, path, digest}. The query and the body may hold secrets, so only the digest has
- * them. With `as_bytes`, the body is not read in any way. */
-json_t *ow_key_content(const struct ow_message *request, bool as_bytes);
+/* Fills in those, by the request as the upstream gets it. */
+enum ow_code ow_key_read_callers(const struct ow_message *request,
+                                 const struct ow_proxy_options *options, struct ow_key *out,
+                                 struct ow_error *err);

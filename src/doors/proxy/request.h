@@ -1,12 +1,21 @@
 /* A client's request, made ready for the upstream. */
 #pragma once
 
-#include <event2/http.h>
+#include "doors/proxy/internal.h"
 
-#include "base/error.h"
-#include "base/text.h"
+enum ow_carriage {
+    OW_CARRY_WHOLE,
+    OW_CARRY_KEYED,
+    OW_CARRY_STREAMED, /* Its body is still arriving. */
+    OW_CARRY_UPGRADE,
+};
 
-/* Fills `out` with a message (routes/message.h) whose target is under `prefix`. A request that the
- * upstream might read otherwise than onceward did is OW_INVALID, and leaves `out` empty. */
-enum ow_code ow_request_for_upstream(struct evhttp_request *request, const char *prefix,
-                                     struct ow_text *out, struct ow_error *err);
+/* As a message, whose target is under the upstream's path. */
+struct ow_text ow_request_for_upstream(const struct ow_visit *visit,
+                                       const struct ow_message *request, enum ow_carriage carriage);
+
+/* Whether its path has a "..", which could lead out of the upstream's. */
+bool ow_request_climbs(const struct ow_message *request);
+
+/* METHOD PATH, as valid text. The caller frees it. */
+char *ow_request_line(const struct ow_message *request);

@@ -1,19 +1,15 @@
 #include "drill/demo/blog.h"
 
 #include <errno.h>
-#include <event2/buffer.h>
 #include <netinet/in.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/json.h"
-#include "base/json_write.h"
 #include "drill/loopback.h"
 
-enum { HTTP_CREATED = 201, HTTP_DENIED = 403, HTTP_UNPROCESSABLE = 422 };
-
 struct ow_blog_inside {
-    struct evhttp *http;
+    struct ow_http_server *http;
     int dead_socket; /* Keeps the port of an API that is down from being given to anyone else. */
     struct ow_blog_faults faults;
     json_t *index;     /* {id, url, key} of each post. */
@@ -28,22 +24,13 @@ static bool strikes_once(bool *fault)
     return strikes;
 }
 
-static void reply_json(struct evhttp_request *request, int status, const json_t *value)
-{
-    char *body = ow_json_write(value);
-    ow_loopback_reply(request, status, "application/json", body);
-    free(body);
-}
-
-static void save(struct ow_blog *blog, struct evhttp_request *request)
+static void save(struct ow_blog *blog, struct ow_exchange *exchange, const struct ow_message *request)
 {
     struct ow_blog_inside *inside = blog->inside;
-    struct evbuffer *body = evhttp_request_get_input_buffer(request);
-    json_t *post =
-        json_loadb((char *)evbuffer_pullup(body, -1), evbuffer_get_length(body), 0, NULL);
+    json_t *post = json_loadb(request->body, request->body_length, 0, NULL);
     if (!ow_json_text(post, "title") || !ow_json_text(post, "html")) {
         json_decref(post);
-        ow_loopback_reply(request, HTTP_BADREQUEST, "text/plain", "a post needs a title and html");
+        ow_loopback_reply(exchange, OW_HTTP_BAD_REQUEST, "text/plain", "a post needs a title and html");
         return;
     }
     size_t id = ++blog->counts.posts;
@@ -56,32 +43,32 @@ static void save(struct ow_blog *blog, struct evhttp_request *request)
     inside->newest = post;
 
     if (strikes_once(&inside->faults.loses_answer))
-        ow_loopback_hang_up(request);
+        ow_exchange_end(exchange, false);
     else
-        reply_json(request, HTTP_CREATED, entry);
+        ow_exchange_answer_json(exchange, OW_HTTP_CREATED, entry);
 }
 
-static void deliver(struct ow_blog *blog, struct evhttp_request *request)
+static void deliver(struct ow_blog *blog, struct ow_exchange *exchange)
 {
     struct ow_blog_inside *inside = blog->inside;
     if (strikes_once(&inside->faults.fails_delivery)) {
-        ow_loopback_reply(request, HTTP_UNPROCESSABLE, "text/plain", "the theme does not build");
+        ow_loopback_reply(exchange, OW_HTTP_UNPROCESSABLE, "text/plain", "the theme does not build");
         return;
     }
     blog->counts.deliveries++;
     json_decref(inside->delivered);
     inside->delivered = json_incref(inside->newest);
-    ow_loopback_reply(request, HTTP_OK, "application/json", "{}");
+    ow_loopback_reply(exchange, OW_HTTP_OK, "application/json", "{}");
 }
 
-static void serve_entrance(struct ow_blog *blog, struct evhttp_request *request, const char *path)
+static void serve_entrance(struct ow_blog *blog, struct ow_exchange *exchange, const struct ow_message *request)
 {
-    if (evhttp_request_get_command(request) == EVHTTP_REQ_GET)
-        reply_json(request, HTTP_OK, blog->inside->index);
-    else if (ow_ends_with(path, "/deliver"))
-        deliver(blog, request);
+    if (ow_same(request->first, "GET"))
+        ow_exchange_answer_json(exchange, OW_HTTP_OK, blog->inside->index);
+    else if (ow_ends_with(request->second, "/deliver"))
+        deliver(blog, exchange);
     else
-        save(blog, request);
+        save(blog, exchange, request);
 }
 
 /* A paragraph that opens with a shortcode may become nothing, so no reader would miss it. */
@@ -116,72 +103,74 @@ static void add_front_page(struct ow_text *page, const json_t *post)
     ow_text_add(page, "</a>");
 }
 
-static void serve_reader(struct ow_blog *blog, struct evhttp_request *request, const char *path)
+static void serve_reader(struct ow_blog *blog, struct ow_exchange *exchange, const char *path)
 {
     const json_t *post = blog->inside->delivered;
     struct ow_text page = {0};
     ow_text_add(&page, "<!doctype html>");
-    int status = HTTP_OK;
+    int status = OW_HTTP_OK;
     if (post && ow_same(path, "/"))
         add_front_page(&page, post);
     else if (post && ow_same(path, ow_json_text(post, "url") + strlen(blog->url)))
         add_article(&page, blog);
     else
-        status = HTTP_NOTFOUND;
-    ow_loopback_reply(request, status, "text/html; charset=utf-8", page.bytes);
+        status = OW_HTTP_NOT_FOUND;
+    ow_loopback_reply(exchange, status, "text/html; charset=utf-8", page.bytes);
     ow_text_free(&page);
 }
 
-static void serve(struct evhttp_request *request, void *context)
+static void serve(void *context, struct ow_exchange *exchange, const struct ow_message *request)
 {
     struct ow_blog *blog = context;
-    const char *path = evhttp_request_get_uri(request);
+    const char *path = request->second;
     bool by_api = ow_starts_with(path, "/api/");
     bool by_webhook = ow_starts_with(path, "/webhook/");
     blog->counts.webhook_requests += by_webhook;
 
     if (by_api && blog->inside->faults.api_denies)
-        ow_loopback_reply(request, HTTP_DENIED, "text/plain", "this account may not post");
+        ow_loopback_reply(exchange, OW_HTTP_FORBIDDEN, "text/plain", "this account may not post");
     else if (by_api || by_webhook)
-        serve_entrance(blog, request, path);
+        serve_entrance(blog, exchange, request);
     else
-        serve_reader(blog, request, path);
+        serve_reader(blog, exchange, path);
 }
 
-/* Binds a free port and does not listen, so that connections to it are refused. */
-static bool take_dead_port(int *descriptor)
+/* Binds a free port and does not listen, so that connections to it are refused. 0 if it
+ * cannot. */
+static int take_dead_port(int *descriptor)
 {
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
     *descriptor = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    return *descriptor >= 0 && bind(*descriptor, (struct sockaddr *)&address, sizeof address) == 0;
+    if (*descriptor >= 0 && bind(*descriptor, (struct sockaddr *)&address, sizeof address) == 0)
+        getsockname(*descriptor, (struct sockaddr *)&address, &(socklen_t){sizeof address});
+    return ntohs(address.sin_port);
 }
 
 enum ow_code ow_blog_open(struct ow_blog *blog, struct event_base *loop,
                           struct ow_blog_faults faults, struct ow_error *err)
 {
     struct ow_blog_inside *inside = ow_alloc(1, sizeof *inside);
-    *inside = (struct ow_blog_inside){.http = ow_must(evhttp_new(loop)),
+    *inside = (struct ow_blog_inside){
                                       .dead_socket = -1,
                                       .faults = faults,
                                       .index = json_array()};
     *blog = (struct ow_blog){.inside = inside};
-    evhttp_set_gencb(inside->http, serve, blog);
-
-    struct evhttp_bound_socket *bound =
-        evhttp_bind_socket_with_handle(inside->http, "127.0.0.1", 0);
-    if (!bound || !take_dead_port(&inside->dead_socket))
+    if (ow_loopback_start(loop, serve, blog, &inside->http, err) != OW_OK)
+        return err->code;
+    int dead_port = take_dead_port(&inside->dead_socket);
+    if (dead_port == 0)
         return ow_fail(err, OW_UNAVAILABLE, "cannot listen on 127.0.0.1: %s", strerror(errno));
-    int live_socket = evhttp_bound_socket_get_fd(bound);
-    blog->url = ow_loopback_url(live_socket, "");
-    blog->webhook_url = ow_loopback_url(live_socket, "/webhook");
-    blog->api_url = ow_loopback_url(faults.api_is_down ? inside->dead_socket : live_socket, "/api");
+    blog->url = ow_copy(ow_http_server_url(inside->http));
+    blog->webhook_url = ow_format("%s/webhook", blog->url);
+    blog->api_url = faults.api_is_down ? ow_format("http://127.0.0.1:%d/api", dead_port)
+                                       : ow_format("%s/api", blog->url);
     return OW_OK;
 }
 
 void ow_blog_close(struct ow_blog *blog)
 {
     struct ow_blog_inside *inside = blog->inside;
-    evhttp_free(inside->http);
+    ow_http_server_free(inside->http);
     if (inside->dead_socket >= 0)
         close(inside->dead_socket);
     json_decref(inside->index);

@@ -37,8 +37,7 @@ struct ow_blog {
     struct ow_blog_inside *inside;
 };
 
-/* Listens on loopback. `*blog` must not move, and is to be closed after a failure too. The process
- * must ignore SIGPIPE. */
+/* Listens on loopback. `*blog` must not move, and is to be closed after a failure too. */
 enum ow_code ow_blog_open(struct ow_blog *blog, struct event_base *loop,
                           struct ow_blog_faults faults, struct ow_error *err);
 void ow_blog_close(struct ow_blog *blog);

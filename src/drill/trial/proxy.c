@@ -1,23 +1,20 @@
 #include "drill/trial/proxy.h"
 
-#include <errno.h>
-#include <event2/buffer.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
 
 #include "base/clock.h"
 #include "base/json.h"
-#include "base/json_write.h"
 #include "drill/loopback.h"
 #include "drill/trial/wire.h"
 
-enum { SECRET_DIGITS = 32, HTTP_CONFLICT = 409, POST_BYTES_MAX = 256 << 20 };
+enum { SECRET_DIGITS = 32 };
 
 /* One write on its way. */
 struct write {
     struct ow_fault_proxy *proxy;
-    struct evhttp_request *client; /* NULL once it has been answered or cut off. */
+    struct ow_exchange *client; /* NULL once it has been answered or cut off. */
     json_t *posted;
     const struct ow_step *step;
     const struct ow_route *route;
@@ -25,7 +22,7 @@ struct write {
 };
 
 struct ow_fault_proxy_inside {
-    struct evhttp *http;
+    struct ow_http_server *http;
     char *path;
     struct ow_routes *routes;
     const struct ow_aim *aim;
@@ -37,16 +34,14 @@ struct ow_fault_proxy_inside {
 static void hang_up(struct write *write)
 {
     if (write->client)
-        ow_loopback_hang_up(write->client);
+        ow_exchange_end(write->client, false);
     json_decref(write->posted);
     free(write);
 }
 
 static void answer(struct write *write, int status, json_t *body)
 {
-    char *text = ow_json_write(body);
-    ow_loopback_reply(write->client, status, "application/json", text);
-    free(text);
+    ow_exchange_answer_json(write->client, status, body);
     json_decref(body);
     write->client = NULL;
     hang_up(write);
@@ -82,7 +77,7 @@ static void tally(const struct write *write, const struct ow_outcome *outcome)
         /* A rate limit or a broken connection would say nothing of what a repeat does. */
         proxy->has_decision = outcome->verdict == OW_VERDICT_APPLIED ||
                               outcome->verdict == OW_VERDICT_REJECTED ||
-                              outcome->status / 100 == 2 || outcome->status == HTTP_CONFLICT;
+                              outcome->status / 100 == 2 || outcome->status == OW_HTTP_CONFLICT;
         free(proxy->last_word);
         proxy->last_word = ow_copy(outcome->detail);
     }
@@ -188,14 +183,13 @@ static const struct ow_route *route_named(const struct ow_step *step, const char
     return NULL;
 }
 
-static void serve(struct evhttp_request *request, void *context)
+static void serve(void *context, struct ow_exchange *exchange, const struct ow_message *request)
 {
     struct ow_fault_proxy *proxy = context;
-    struct evbuffer *body = evhttp_request_get_input_buffer(request);
     struct write *write = ow_alloc(1, sizeof *write);
-    *write = (struct write){.proxy = proxy, .client = request};
-    if (ow_same_secret(evhttp_request_get_uri(request), proxy->inside->path) &&
-        ow_json_parse((const char *)evbuffer_pullup(body, -1), evbuffer_get_length(body),
+    *write = (struct write){.proxy = proxy, .client = exchange};
+    if (ow_same_secret(request->second, proxy->inside->path) &&
+        ow_json_parse(request->body, request->body_length,
                       &write->posted, &(struct ow_error){0}) == OW_OK) {
         write->step =
             ow_intent_step(proxy->inside->aim->intent, ow_json_text(write->posted, "step"));
@@ -215,7 +209,6 @@ enum ow_code ow_fault_proxy_open(struct ow_fault_proxy *proxy, struct event_base
 {
     struct ow_fault_proxy_inside *inside = ow_alloc(1, sizeof *inside);
     *inside = (struct ow_fault_proxy_inside){
-        .http = ow_must(evhttp_new(loop)),
         .path = ow_format("/%s", ow_random_hex(SECRET_DIGITS).text),
         .routes = routes,
         .aim = aim,
@@ -223,15 +216,9 @@ enum ow_code ow_fault_proxy_open(struct ow_fault_proxy *proxy, struct event_base
     *proxy = (struct ow_fault_proxy){.inside = inside};
     for (size_t i = 0; i < aim->intent->step_count; i++)
         proxy->traffic[i].results = json_array();
-    evhttp_set_gencb(inside->http, serve, proxy);
-    evhttp_set_max_body_size(inside->http, POST_BYTES_MAX);
-    evhttp_set_max_headers_size(inside->http, (ev_ssize_t)OW_DEFAULT_LIMITS.header_bytes);
-
-    struct evhttp_bound_socket *bound =
-        evhttp_bind_socket_with_handle(inside->http, "127.0.0.1", 0);
-    if (!bound)
-        return ow_fail(err, OW_UNAVAILABLE, "cannot listen on 127.0.0.1: %s", strerror(errno));
-    proxy->url = ow_loopback_url(evhttp_bound_socket_get_fd(bound), inside->path);
+    if (ow_loopback_start(loop, serve, proxy, &inside->http, err) != OW_OK)
+        return err->code;
+    proxy->url = ow_format("%s%s", ow_http_server_url(inside->http), inside->path);
     return OW_OK;
 }
 
@@ -239,7 +226,7 @@ void ow_fault_proxy_close(struct ow_fault_proxy *proxy)
 {
     if (proxy->inside->late)
         hang_up(proxy->inside->late);
-    evhttp_free(proxy->inside->http);
+    ow_http_server_free(proxy->inside->http);
     for (size_t i = 0; i < OW_STEPS_MAX; i++)
         json_decref(proxy->traffic[i].results);
     free(proxy->inside->path);

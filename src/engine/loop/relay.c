@@ -31,7 +31,8 @@ static void finish(struct ow_job *job, const struct ow_error *err)
 {
     struct relay_job *own = (struct relay_job *)job;
     struct ow_turn *turn = &job->turn;
-    if (err->code == OW_OK && own->call.looks_first) {
+    if (err->code == OW_OK && turn->looks_first) {
+        own->keyed.has_looked = true;
         /* The job may be with the ledger again before this returns, so its turn is taken out. */
         struct ow_turn look = *turn;
         *turn = (struct ow_turn){.may_start = true};
@@ -96,6 +97,7 @@ void ow_engine_relay(struct ow_engine *engine, const struct ow_keyed_request *re
     own->keyed = *request;
     own->keyed.identity = own->call.identity;
     own->keyed.former_caller = ow_job_copy(&own->job, request->former_caller);
+    own->keyed.line = ow_job_copy(&own->job, request->line);
     own->content = json_incref(content);
     run(own);
 }

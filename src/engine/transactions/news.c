@@ -1,8 +1,10 @@
 #include "engine/transactions/news.h"
 
+#include "config/proxied.h"
 #include "core/doubt.h"
 #include "core/relay.h"
 #include "engine/transactions/denials.h"
+#include "engine/transactions/found_answer.h"
 
 static enum ow_code add_verdict(struct ow_transaction *tx, struct ow_turn *turn,
                                 struct ow_entry entry, struct ow_error *err)
@@ -28,7 +30,7 @@ static enum ow_code add_verdict(struct ow_transaction *tx, struct ow_turn *turn,
 }
 
 static enum ow_code add_lookup(struct ow_transaction *tx, struct ow_turn *turn,
-                               const struct ow_news *news, struct ow_error *err)
+                               const struct ow_news *news, struct ow_text *answer, struct ow_error *err)
 {
     struct ow_entry entry = news->entry;
     const struct ow_look look = {
@@ -44,8 +46,13 @@ static enum ow_code add_lookup(struct ow_transaction *tx, struct ow_turn *turn,
         json_t *match = NULL;
         code = ow_turn_complete_result(tx, turn, entry.step, json_array_get(entry.values, i),
                                        &match, err);
+        json_object_del(match, OW_WHOLE_ITEM);
         json_array_append_new(matches, match);
     }
+    const json_t *item = json_object_get(json_array_get(entry.values, 0), OW_WHOLE_ITEM);
+    if (code == OW_OK && item && ow_facts_first_doubt(&turn->operation->facts))
+        code = ow_found_answer(tx, turn, item, answer, err);
+    entry.about = answer->bytes ? json_pack("{ss}", "answer", "found") : NULL;
     entry.values = matches;
     if (!entry.is_first) {
         entry.attempt = ow_attempts_looked_at(&turn->operation->facts, &look);
@@ -58,6 +65,7 @@ static enum ow_code add_lookup(struct ow_transaction *tx, struct ow_turn *turn,
     if (code == OW_OK)
         ow_operation_append(turn->operation, &entry);
     json_decref(matches);
+    json_decref(entry.about);
     return code;
 }
 
@@ -70,16 +78,22 @@ enum ow_code ow_news_record(struct ow_transaction *tx, struct ow_turn *turn, int
     if (!operation)
         return ow_fail(err, OW_UNAVAILABLE, "the ledger has lost an operation");
     turn->intent = ow_intent_of(tx->config, operation);
+    struct ow_text found = {0};
     enum ow_code code = OW_OK;
     if (news && news->entry.kind == OW_ENTRY_VERDICT)
         code = add_verdict(tx, turn, news->entry, err);
     else if (news && news->entry.kind == OW_ENTRY_LOOKUP)
-        code = add_lookup(tx, turn, news, err);
+        code = add_lookup(tx, turn, news, &found, err);
     else if (news)
         ow_operation_append(operation, &news->entry);
     ow_turn_hold(tx, turn, operation);
-    if (code != OW_OK || ow_turn_take(tx, turn, err) != OW_OK)
-        return err->code;
+    if (code == OW_OK)
+        code = ow_turn_take(tx, turn, err);
+    if (code == OW_OK && found.bytes)
+        code = ow_store_set_answer(tx->store, operation, &found, err);
+    ow_text_free(&found);
+    if (code != OW_OK)
+        return code;
     /* An answer that comes after a later attempt must not take the place of that one's. */
     bool is_kept = news && news->answer.bytes && ow_relay_keeps_answer(news->entry.verdict) &&
                    news->entry.attempt == operation->facts.attempt_count;

@@ -1,8 +1,9 @@
 /* Admits relayed operations. Once it is known which one a request is, a turn does the rest. */
 #include "core/relay.h"
 
-#include "config/wrapped.h"
+#include "base/json.h"
 #include "core/calls/likeness.h"
+#include "core/subject.h"
 #include "engine/transactions/requests.h"
 #include "engine/transactions/restoration.h"
 #include "engine/transactions/tool_calls.h"
@@ -30,7 +31,7 @@ static enum ow_code take_slot(struct ow_transaction *tx, struct ow_turn *turn, s
 static void open_for_client(const struct ow_transaction *tx, struct ow_turn *turn,
                             const struct ow_identity *identity, struct ow_entry accepted)
 {
-    turn->intent = ow_wrapped_intent(tx->config, identity);
+    turn->intent = turn->operation ? turn->intent : ow_intent_of_relayed(tx->config, identity, accepted.about);
     if (!turn->operation)
         ow_turn_accept(tx, turn, identity, accepted);
     else
@@ -47,6 +48,29 @@ static enum ow_code report(struct ow_transaction *tx, struct ow_turn *turn, stru
     if (ow_turn_take(tx, turn, err) != OW_OK)
         return err->code;
     return ow_standing_answer(tx, turn->operation, &turn->answer, err);
+}
+
+static bool can_be_looked_for(const struct ow_transaction *tx, const struct ow_operation *earlier)
+{
+    const struct ow_facts *facts = &earlier->facts;
+    return ow_facts_open(facts) && facts->attempt_count > 0 && !ow_facts_all_applied(facts) &&
+           !ow_facts_attempt_out(facts) && ow_intent_of(tx->config, earlier)->steps[0].lookup;
+}
+
+/* The turn is an earlier call's, and must not be sent with what the new one has brought. */
+static void set_client_aside(struct ow_turn *turn)
+{
+    json_decref(turn->content);
+    turn->content = NULL;
+    turn->client_route = NULL;
+}
+
+static enum ow_code look_first(struct ow_transaction *tx, struct ow_turn *turn, const char *by,
+                               struct ow_error *err)
+{
+    set_client_aside(turn);
+    turn->looks_first = true;
+    return ow_turn_resume(tx, turn, by, NULL, false, err);
 }
 
 static enum ow_code hold_known(struct ow_transaction *tx, const struct ow_identity *identity,
@@ -95,7 +119,7 @@ static enum ow_code check_other_callers(struct ow_transaction *tx,
             ow_name_holder(tx, request->identity.caller, other);
             code =
                 ow_fail(err, OW_HELD,
-                        "held, and nothing was sent: this key came before with other "
+                        "held, and nothing was sent: this key or request came before with other "
                         "credentials. Repeat that request with those to get its answer, or use a "
                         "new key if this is another action");
         }
@@ -135,13 +159,20 @@ static enum ow_code admit_by_id(struct ow_transaction *tx, const struct ow_keyed
         *err = refusal;
         return err->code;
     }
-    if (turn->operation && !ow_relay_reopens(&turn->operation->facts))
+    if (turn->operation && !request->has_looked && can_be_looked_for(tx, turn->operation))
+        return look_first(tx, turn, identity->caller, err);
+    if (turn->operation && !ow_relay_reopens(&turn->operation->facts)) {
+        set_client_aside(turn);
         return report(tx, turn, err);
+    }
     if (check_other_callers(tx, request, turn->content, &namesakes->others, err) != OW_OK ||
         take_slot(tx, turn, err) != OW_OK)
         return err->code;
-    open_for_client(tx, turn, identity, (struct ow_entry){.account = "caller"});
-    turn->operation->is_sought_by_id_alone = true;
+    json_t *about = json_object();
+    ow_json_set_text(about, "request", request->line);
+    open_for_client(tx, turn, identity, (struct ow_entry){.account = "caller", .about = about});
+    json_decref(about);
+    turn->operation->is_sought_by_id_alone = request->repeat_window_ms == 0;
     return ow_turn_take(tx, turn, err);
 }
 
@@ -161,9 +192,38 @@ static enum ow_code choose_caller(struct ow_transaction *tx, struct ow_keyed_req
     return code;
 }
 
+/* Where the id is new each time, the caller's last such request is the one that is repeated. */
+static enum ow_code admit_by_content(struct ow_transaction *tx,
+                                     const struct ow_keyed_request *request, struct ow_turn *turn,
+                                     struct ow_error *err)
+{
+    enum { OTHERS_MAX = 16 };
+    const struct ow_identity *identity = &request->identity;
+    struct ow_selection same = ow_on_subject(identity, OW_MARK_UNSETTLED);
+    struct ow_namesakes namesakes = {0};
+    struct ow_operation *last = NULL;
+    same.version = identity->version;
+    same.limit = OTHERS_MAX;
+    enum ow_code code = ow_store_select(tx->store, &same, &namesakes.others, err);
+    same.marks = 0;
+    same.caller = identity->caller;
+    same.open_since_at = tx->now - request->repeat_window_ms;
+    if (code == OW_OK)
+        code = ow_store_newest(tx->store, same, &last, err);
+    if (last && ow_relay_is_repeated_by_content(&last->facts))
+        namesakes.own = last->serial;
+    if (code == OW_OK)
+        code = admit_by_id(tx, request, &namesakes, turn, err);
+    ow_operation_free(last);
+    free(namesakes.others.values);
+    return code;
+}
+
 enum ow_code ow_relay_by_id(struct ow_transaction *tx, const struct ow_keyed_request *request,
                             struct ow_turn *turn, struct ow_error *err)
 {
+    if (request->repeat_window_ms > 0)
+        return admit_by_content(tx, request, turn, err);
     struct ow_keyed_request own = *request;
     struct ow_namesakes namesakes = {0};
     if (choose_caller(tx, &own, err) != OW_OK)
@@ -181,10 +241,7 @@ enum ow_code ow_relay_by_id(struct ow_transaction *tx, const struct ow_keyed_req
 static bool is_worth_a_look(const struct ow_transaction *tx, const struct ow_wrapped_call *call,
                             const struct ow_operation *earlier)
 {
-    const struct ow_facts *facts = &earlier->facts;
-    return earlier->serial > call->looked_through && ow_facts_open(facts) &&
-           facts->attempt_count > 0 && !ow_facts_all_applied(facts) &&
-           !ow_facts_attempt_out(facts) && ow_intent_of(tx->config, earlier)->steps[0].lookup;
+    return earlier->serial > call->looked_through && can_be_looked_for(tx, earlier);
 }
 
 /* Makes `earlier` the turn's, and looks for it or else reports on it. */
@@ -192,19 +249,16 @@ static enum ow_code follow(struct ow_transaction *tx, struct ow_wrapped_call *ca
                            struct ow_operation *earlier, struct ow_turn *turn, struct ow_error *err)
 {
     ow_turn_hold(tx, turn, earlier);
-    json_decref(turn->content); /* It is the new call's. */
-    turn->content = NULL;
-    turn->client_route = NULL;
+    set_client_aside(turn);
     if (call->is_foreign) { /* It is for its own door to drive. */
         turn->decision.move = OW_MOVE_STOP;
         if (call->ruling == OW_RULING_HELD_ONCE)
             ow_tool_call_attach(turn->call_serial, earlier);
         return OW_OK;
     }
-    call->looks_first = is_worth_a_look(tx, call, earlier);
-    if (call->looks_first) {
+    if (is_worth_a_look(tx, call, earlier)) {
         call->looked_through = earlier->serial;
-        return ow_turn_resume(tx, turn, call->identity.caller, NULL, false, err);
+        return look_first(tx, turn, call->identity.caller, err);
     }
     const struct ow_facts *facts = &earlier->facts;
     bool is_retry = call->ruling >= OW_RULING_REPLAYS;
@@ -328,7 +382,7 @@ enum ow_code ow_relay_by_likeness(struct ow_transaction *tx, struct ow_wrapped_c
                                   struct ow_turn *turn, struct ow_error *err)
 {
     const struct ow_identity *identity = &call->identity;
-    call->looks_first = call->is_foreign = false;
+    turn->looks_first = call->is_foreign = false;
     if (turn->client_route) {
         struct ow_survey survey = {.identity = identity,
                                    .content = turn->content,

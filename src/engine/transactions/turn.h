@@ -28,6 +28,9 @@ struct ow_turn {
     bool is_new;
     bool is_replay;
     bool is_recheck;
+    /* An unknown call is looked for before it holds a relayed request, or is reported. The turn is
+     * then that call's, and the request must run again after the lookup. */
+    bool looks_first;
     bool is_shown; /* The operation goes with a refusal: it is the one that holds the request. */
 
     /* What the loop is to do. OW_MOVE_AWAIT_VERDICT also stands for "another worker drives it". Of

@@ -1,44 +1,31 @@
-/* The `http` transport.
- *
- * When a reused connection dies before the answer, libcurl sends the request again by itself, and
- * its error code then describes only the second try. So before_request() lets a send out once, and
- * it alone, never an error code, says whether anything left. */
+/* The `http` transport. */
 #include <errno.h>
 #include <string.h>
-#include <sys/socket.h>
 
+#include "http/client.h"
 #include "routes/headers.h"
 #include "routes/transport.h"
 #include "routes/transports/http_request.h"
-#include "routes/transports/transfers.h"
+#include "http/transfers.h"
 #include "routes/url.h"
 
 struct transfer {
     struct ow_trip *trip;
     enum ow_purpose purpose;
     CURL *handle;
+    struct ow_departure departure;
     struct ow_http_request request;
     size_t header_bytes;
     char error[CURL_ERROR_SIZE];
 };
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): libcurl's signature. */
-static int before_request(void *context, char *remote, char *local, int remote_port, int local_port)
+static bool may_leave(void *context)
 {
-    (void)remote, (void)local, (void)remote_port, (void)local_port;
-    struct transfer *transfer = context;
-    struct ow_answer *answer = &transfer->trip->answer;
-    bool is_resend = answer->ending != OW_NOTHING_LEFT && transfer->purpose != OW_TO_READ;
-    if (is_resend || !ow_trip_is_in_time(transfer->trip))
-        return CURL_PREREQFUNC_ABORT;
-    answer->ending = OW_NO_ANSWER;
-    return CURL_PREREQFUNC_OK;
-}
-
-static curl_socket_t open_socket(void *context, curlsocktype use, struct curl_sockaddr *address)
-{
-    (void)context, (void)use;
-    return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+    struct ow_trip *trip = context;
+    if (!ow_trip_is_in_time(trip))
+        return false;
+    trip->answer.ending = OW_NO_ANSWER;
+    return true;
 }
 
 /* The status counts only from here on, since libcurl takes half a head for a whole answer. */
@@ -126,13 +113,9 @@ static void on_ended(void *context, CURLcode code)
 static void set_policy(CURL *handle, const struct ow_request *request)
 {
     curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
-    curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
-    curl_easy_setopt(handle, CURLOPT_PROXY, ""); /* We could not see a proxy's own retries. */
     curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L);
     curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "");
     curl_easy_setopt(handle, CURLOPT_USERAGENT, "onceward/" ONCEWARD_VERSION);
-    curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L); /* Or stopping waits for a name lookup. */
 
     /* Without a folder of authorities, libcurl parses their file once and not per connection. */
     curl_easy_setopt(handle, CURLOPT_CAPATH, NULL);
@@ -152,9 +135,6 @@ static void set_callbacks(CURL *handle, struct transfer *transfer)
 {
     curl_easy_setopt(handle, CURLOPT_PRIVATE, transfer);
     curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, transfer->error);
-    curl_easy_setopt(handle, CURLOPT_OPENSOCKETFUNCTION, open_socket);
-    curl_easy_setopt(handle, CURLOPT_PREREQFUNCTION, before_request);
-    curl_easy_setopt(handle, CURLOPT_PREREQDATA, transfer);
     curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, on_header);
     curl_easy_setopt(handle, CURLOPT_HEADERDATA, transfer);
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, on_body);
@@ -175,7 +155,9 @@ static void *start(struct ow_trip *trip, const struct ow_request *request)
     struct transfer *transfer = ow_alloc(1, sizeof *transfer);
     transfer->trip = trip;
     transfer->purpose = request->purpose;
-    transfer->handle = ow_must(curl_easy_init());
+    transfer->departure =
+        (struct ow_departure){may_leave, trip, .is_read = request->purpose == OW_TO_READ};
+    transfer->handle = ow_http_client_new(&transfer->departure);
 
     struct ow_error err;
     if (ow_http_request_apply(&transfer->request, request->fields, request->attachments,

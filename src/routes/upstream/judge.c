@@ -3,14 +3,16 @@
 
 #include "base/clock.h"
 #include "base/json.h"
+#include "routes/judge.h"
+#include "routes/transport.h"
 #include "routes/upstream.h"
 
 enum { GRPC_TRAILER_BYTES_MAX = 4096 };
 
 static const char *value_of(const struct ow_message *answer, const char *name)
 {
-    const char *header = ow_header_find(answer->headers, name);
-    return header ? ow_header_value(header) : "";
+    const char *value = ow_message_header(answer, name);
+    return value ? value : "";
 }
 
 static bool judge_as(struct ow_judgement *out, enum ow_verdict verdict,
@@ -70,11 +72,34 @@ static bool judge_grpc(const struct ow_message *answer, struct ow_judgement *out
                                    "with a gRPC error");
 }
 
-bool ow_upstream_judge(const struct ow_text *answer, struct ow_judgement *out)
+static bool judge_by_rules(const struct ow_message *message, struct ow_answer answer,
+                           struct ow_judgement *out)
+{
+    for (const char *header = message->headers; *header; header = ow_header_next(header))
+        ow_text_printf(&answer.headers, "%s: %s\n", header, ow_header_value(header));
+    ow_text_add_bytes(&answer.body, message->body, message->body_length);
+    ow_answer_judge(&answer);
+    ow_answer_free(&answer);
+    const struct ow_verdict_rule *rule = answer.rule;
+    return rule && judge_as(out, rule->verdict, message,
+                            rule->explanation ? rule->explanation : "by the path's `verdicts`");
+}
+
+bool ow_upstream_judge(const struct ow_text *answer, const struct ow_reading *rules,
+                       const struct ow_limits *limits, struct ow_judgement *out)
 {
     struct ow_message message;
     ow_message_read(answer, &message);
     long status = strtol(message.first, NULL, 10);
+    if (rules && rules->rule_count > 0 &&
+        judge_by_rules(&message,
+                       (struct ow_answer){.ending = OW_WHOLE,
+                                          .status = (int)status,
+                                          .reading = *rules,
+                                          .transport = &ow_http_transport,
+                                          .limits = limits},
+                       out))
+        return true;
     if (status == 307 || status == 308) {
         judge_as(out, OW_VERDICT_THROTTLED, &message, "to be sent elsewhere");
         out->cause = OW_CAUSE_REDIRECT;

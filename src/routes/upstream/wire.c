@@ -24,12 +24,18 @@ static struct curl_slist *list_headers(const struct ow_message *request)
     return list;
 }
 
-struct curl_slist *ow_wire_set_request(CURL *handle, const struct ow_message *request)
+struct curl_slist *ow_wire_set_request(CURL *handle, const struct ow_message *request, bool is_streamed)
 {
     const char *method = request->first;
+    curl_easy_setopt(handle, CURLOPT_POSTFIELDS, NULL);
     curl_easy_setopt(handle, CURLOPT_HTTPGET, 1L);
     if (ow_same(method, "HEAD")) {
         curl_easy_setopt(handle, CURLOPT_NOBODY, 1L);
+    } else if (is_streamed) {
+        const char *length = ow_message_header(request, "Content-Length");
+        curl_easy_setopt(handle, CURLOPT_UPLOAD, 1L);
+        curl_easy_setopt(handle, CURLOPT_INFILESIZE_LARGE,
+                         (curl_off_t)(length ? strtoll(length, NULL, 10) : -1));
     } else if (request->body_length > 0 || method[0] == 'P') { /* POST, PUT and PATCH. */
         curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body_length);
         curl_easy_setopt(handle, CURLOPT_POSTFIELDS, request->body);

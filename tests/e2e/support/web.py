@@ -85,9 +85,17 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
     server: "_Listener"
 
+    def read_body(self) -> bytes:
+        if "Transfer-Encoding" not in self.headers:
+            return self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        chunks = []
+        while length := int(self.rfile.readline() or b"0", 16):
+            chunks.append(self.rfile.read(length + 2)[:-2])
+        self.rfile.readline()
+        return b"".join(chunks)
+
     def exchange(self) -> None:
-        length = int(self.headers.get("Content-Length", 0))
-        request = Request(self.command, self.path, self.headers, self.rfile.read(length))
+        request = Request(self.command, self.path, self.headers, self.read_body())
         self.server.owner.requests.append(request)
         response = self.server.owner.answer(request)
         if response is None or response.cut_after is not None:
@@ -102,6 +110,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(response.body[:response.cut_after])
 
     do_GET = do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = exchange
+    do_PROPFIND = do_BREW = exchange
 
     def log_message(self, format: str, *arguments: Any) -> None:
         """Tests read `requests` instead."""

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "article/scratch.h"
-#include "article/site/gate.h"
 #include "article/site/server.h"
 
 struct site {
@@ -63,7 +62,7 @@ static int connect_to(const struct site *site)
 static char *ask(const struct site *site, const char *line)
 {
     int client = connect_to(site);
-    char *request = ow_format("%s HTTP/1.1\r\nConnection: close\r\n\r\n", line);
+    char *request = ow_format("%s HTTP/1.1\r\nHost: a\r\nConnection: close\r\n\r\n", line);
     assert_int_equal(write(client, request, strlen(request)), strlen(request));
     struct ow_text answer = {0};
     while (!ow_ends_with(ow_text_string(&answer), "<end>")) {

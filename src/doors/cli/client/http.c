@@ -1,13 +1,13 @@
 #include "doors/cli/client/http.h"
 
 #include <ctype.h>
-#include <curl/curl.h>
 #include <signal.h>
 #include <string.h>
 
 #include "base/json_write.h"
 #include "base/url.h"
 #include "doors/cli/show/progress.h"
+#include "http/client.h"
 
 enum { ANSWER_BYTES_MAX = 256 << 20, CONNECT_TIMEOUT_MS = 10000 };
 
@@ -54,17 +54,6 @@ static enum ow_code make_headers(const struct ow_http_call *call, struct curl_sl
     return OW_OK;
 }
 
-/* libcurl calls this before each request, and so also before one that it would repeat unasked.
- * NOLINTNEXTLINE(readability-non-const-parameter): the type is libcurl's. */
-static int allow_one_request(void *context, char *peer, char *own, int peer_port, int own_port)
-{
-    (void)peer, (void)own, (void)peer_port, (void)own_port;
-    struct ow_http_reply *reply = context;
-    bool is_second = reply->has_left;
-    reply->has_left = true;
-    return is_second ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
-}
-
 static size_t take_bytes(const char *bytes, size_t size, size_t count, void *context)
 {
     struct ow_text *body = context;
@@ -77,14 +66,10 @@ static void set_options(CURL *curl, const struct ow_cli *cli, const struct ow_ht
 {
     curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, call->method);
     curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L); /* ".." is a valid id. */
-    curl_easy_setopt(curl, CURLOPT_PROXY, "");      /* A proxy might repeat the request. */
-    curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "onceward/" ONCEWARD_VERSION);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, (long)CONNECT_TIMEOUT_MS);
     curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)call->timeout_ms);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->failure);
-    curl_easy_setopt(curl, CURLOPT_PREREQFUNCTION, allow_one_request);
-    curl_easy_setopt(curl, CURLOPT_PREREQDATA, transfer->reply);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_bytes);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, &transfer->reply->body);
     if (ow_cli_option(cli, OW_OPTION_CA_FILE))
@@ -136,7 +121,8 @@ enum ow_code ow_http_call(const struct ow_cli *cli, const struct ow_http_call *c
     }
     struct transfer transfer = {.reply = reply, .progress.terminal = &cli->notes};
     char *body = call->body ? ow_json_write(call->body) : NULL;
-    CURL *curl = ow_must(curl_easy_init());
+    struct ow_departure departure = {0};
+    CURL *curl = ow_http_client_new(&departure);
     set_options(curl, cli, call, &transfer);
     curl_easy_setopt(curl, CURLOPT_URL, url);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
@@ -148,6 +134,7 @@ enum ow_code ow_http_call(const struct ow_cli *cli, const struct ow_http_call *c
     ow_progress_await(&transfer.progress, "waiting for the server");
     CURLcode result = perform(curl, &transfer);
     ow_progress_end(&transfer.progress);
+    reply->has_left = departure.has_left;
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &reply->status);
     curl_easy_cleanup(curl);
     curl_slist_free_all(headers);

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/json.h"
 #include "config/template.h"
+#include "config/proxied.h"
 #include "config/witness.h"
 #include "config/wrapped.h"
 #include "doors/cli/commands/commands.h"
@@ -217,6 +218,20 @@ static json_t *examine_wrapped_tool(struct doctor *doctor, const struct ow_wrapp
     return report;
 }
 
+static json_t *examine_proxied_path(struct doctor *doctor, const struct ow_intent *intent)
+{
+    const struct ow_lookup *lookup = intent->steps->lookup;
+    json_t *report = json_pack(
+        "{s:s, s:s, s:s, s:[], s:s, s:s}", "destination", intent->destination, "intent",
+        intent->name, "step", intent->steps->name, "probes", "after_lost_answer",
+        lookup ? "looked_up" : "left_to_a_person", "summary",
+        lookup ? "After a lost answer it is looked up; until that settles it, its repeats wait."
+               : "After a lost answer its repeats are refused, until a person settles it.");
+    if (lookup)
+        start_probe(doctor, json_object_get(report, "probes"), "lookup", &lookup->call);
+    return report;
+}
+
 static json_t *examine_steps(struct doctor *doctor, const struct ow_cli *cli)
 {
     const struct ow_config *config = cli->config;
@@ -232,6 +247,8 @@ static json_t *examine_steps(struct doctor *doctor, const struct ow_cli *cli)
     }
     for (const struct ow_wrapped_tool *tool = config->wrapped_tools; tool; tool = tool->next)
         json_array_append_new(steps, examine_wrapped_tool(doctor, tool));
+    for (const struct ow_proxied_path *path = config->proxied_paths; path; path = path->next)
+        json_array_append_new(steps, examine_proxied_path(doctor, &path->intent));
     struct ow_progress progress = {.terminal = &cli->notes};
     ow_progress_await(&progress, "reaching the destinations");
     while (doctor->probes_out > 0)

@@ -5,10 +5,11 @@
 
 #include "base/clock.h"
 #include "config/credentials.h"
+#include "config/proxied.h"
 #include "doors/cli/commands/commands.h"
 #include "doors/cli/show/problem.h"
 #include "doors/cli/values.h"
-#include "routes/message.h"
+#include "http/message.h"
 
 /* A new list of the option's values, each split at its commas; NULL if it was not given. */
 static json_t *words_of(const struct ow_cli *cli, enum ow_option option)
@@ -51,11 +52,25 @@ static enum ow_code read_statuses(json_t *words, struct ow_error *err)
     return OW_OK;
 }
 
+static enum ow_code check_keys(const struct ow_proxy_options *options, struct ow_error *err)
+{
+    for (size_t i = 0; i < json_array_size(options->key_fields); i++)
+        if (*json_string_value(json_array_get(options->key_fields, i)) != '/')
+            return ow_fail(err, OW_INVALID, "--key-field takes a JSON pointer, such as /requestId");
+    for (size_t i = 0; i < json_array_size(options->by_content); i++)
+        if (!ow_is_request_pattern(json_string_value(json_array_get(options->by_content, i))))
+            return ow_fail(err, OW_INVALID,
+                           "--by-content takes a path with no query, such as /mail or "
+                           "'POST /users/*/mail'");
+    return check_names(options->key_headers, OW_OPTION_KEY_HEADER, err);
+}
+
 static enum ow_code check_options(const struct ow_cli *cli, struct ow_proxy_options *options,
                                   struct ow_error *err)
 {
     if (ow_cli_duration(cli, OW_OPTION_TIMEOUT, 1, &options->timeout_ms, err) != OW_OK ||
-        ow_cli_check_name(cli, err) != OW_OK ||
+        ow_cli_duration(cli, OW_OPTION_REPEAT_WINDOW, 1, &options->repeat_window_ms, err) != OW_OK ||
+        ow_cli_check_name(cli, err) != OW_OK || check_keys(options, err) != OW_OK ||
         check_names(options->credential_headers, OW_OPTION_CREDENTIAL_HEADER, err) != OW_OK ||
         check_names(options->credential_cookies, OW_OPTION_CREDENTIAL_COOKIE, err) != OW_OK)
         return err->code;
@@ -67,6 +82,7 @@ enum ow_exit ow_run_proxy(struct ow_cli *cli)
     json_t *statuses = words_of(cli, OW_OPTION_NOT_APPLIED);
     json_t *headers = words_of(cli, OW_OPTION_CREDENTIAL_HEADER);
     json_t *cookies = words_of(cli, OW_OPTION_CREDENTIAL_COOKIE);
+    json_t *key_headers = words_of(cli, OW_OPTION_KEY_HEADER);
     struct ow_proxy_options options = {
         .upstream = ow_cli_option(cli, OW_OPTION_UPSTREAM),
         .listen = ow_cli_option(cli, OW_OPTION_LISTEN),
@@ -74,6 +90,11 @@ enum ow_exit ow_run_proxy(struct ow_cli *cli)
         .ca_file = ow_cli_option(cli, OW_OPTION_CA_FILE),
         .timeout_ms = 5 * OW_MINUTE_MS,
         .requires_key = ow_cli_option(cli, OW_OPTION_REQUIRE_KEY) != NULL,
+        .metrics = ow_cli_option(cli, OW_OPTION_METRICS),
+        .key_headers = key_headers,
+        .key_fields = cli->options[OW_OPTION_KEY_FIELD],
+        .by_content = cli->options[OW_OPTION_BY_CONTENT],
+        .repeat_window_ms = 10 * OW_MINUTE_MS,
         .not_applied = statuses,
         .scope_header = ow_cli_option(cli, OW_OPTION_SCOPE_HEADER),
         .credential_headers = headers,
@@ -89,5 +110,6 @@ enum ow_exit ow_run_proxy(struct ow_cli *cli)
     json_decref(statuses);
     json_decref(headers);
     json_decref(cookies);
+    json_decref(key_headers);
     return has_run ? OW_EXIT_OK : ow_show_error(cli, &err);
 }

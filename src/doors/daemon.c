@@ -1,5 +1,6 @@
-#include "doors/http/daemon.h"
+#include "doors/daemon.h"
 
+#include "base/descriptors.h"
 #include "base/log.h"
 
 static void on_part_stopped(void *context)
@@ -16,7 +17,9 @@ static void on_stop_signal(void *context)
     if (daemon->is_stopping)
         return;
     daemon->is_stopping = true;
-    daemon->parts_running = 2;
+    daemon->parts_running = daemon->monitor ? 3 : 2;
+    if (daemon->monitor)
+        ow_http_server_stop(daemon->monitor, on_part_stopped, daemon);
     ow_http_server_stop(daemon->server, on_part_stopped, daemon);
     ow_engine_stop(daemon->engine, on_part_stopped, daemon);
 }
@@ -37,6 +40,12 @@ void ow_daemon_init(struct ow_daemon *daemon, struct event_base *loop)
     daemon->signals = ow_signals_watch(daemon->loop, on_stop_signal, daemon);
 }
 
+/* Each client may have an attempt out, on a descriptor of its own. */
+size_t ow_daemon_connections_max(void)
+{
+    return ow_raise_descriptor_limit() / 2;
+}
+
 void ow_daemon_run(struct ow_daemon *daemon)
 {
     event_base_dispatch(daemon->loop);
@@ -46,6 +55,7 @@ void ow_daemon_run(struct ow_daemon *daemon)
 void ow_daemon_free(struct ow_daemon *daemon)
 {
     ow_http_server_free(daemon->server);
+    ow_http_server_free(daemon->monitor);
     ow_engine_close(daemon->engine);
     ow_signals_free(daemon->signals);
     if (!daemon->borrows_loop)

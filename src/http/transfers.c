@@ -1,4 +1,4 @@
-#include "routes/transports/transfers.h"
+#include "http/transfers.h"
 
 #include <assert.h>
 

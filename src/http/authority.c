@@ -1,4 +1,4 @@
-#include "doors/http/authority.h"
+#include "http/authority.h"
 
 #include <arpa/inet.h>
 #include <event2/http.h>

@@ -1,4 +1,4 @@
-#include "routes/message.h"
+#include "http/message.h"
 
 #include <ctype.h>
 #include <jansson.h>
@@ -66,6 +66,29 @@ const char *ow_header_find(const char *header, const char *name)
     while (*header && strcasecmp(header, name) != 0)
         header = ow_header_next(header);
     return *header ? header : NULL;
+}
+
+const char *ow_message_header(const struct ow_message *message, const char *name)
+{
+    const char *header = ow_header_find(message->headers, name);
+    return header ? ow_header_value(header) : NULL;
+}
+
+char *ow_message_path(const struct ow_message *request)
+{
+    return ow_must(strndup(request->second, strcspn(request->second, "?")));
+}
+
+const char *ow_message_query(const struct ow_message *request)
+{
+    const char *mark = strchr(request->second, '?');
+    return mark ? mark + 1 : "";
+}
+
+void ow_text_add_header_lines(struct ow_text *text, const char *headers)
+{
+    for (const char *header = headers; *header; header = ow_header_next(header))
+        ow_text_printf(text, "%s: %s\r\n", header, ow_header_value(header));
 }
 
 bool ow_header_name_is_valid(const char *name, size_t length)

@@ -1,7 +1,7 @@
 /* The life of a command that listens: a loop, an engine and a port, until SIGTERM or Ctrl-C. */
 #pragma once
 
-#include "doors/http/server.h"
+#include "http/server.h"
 #include "engine/engine.h"
 #include "engine/loop/signals.h"
 
@@ -9,6 +9,7 @@ struct ow_daemon {
     struct event_base *loop;
     struct ow_engine *engine; /* The command opens this and the server, on the loop. */
     struct ow_http_server *server;
+    struct ow_http_server *monitor; /* For health and metrics alone; may be NULL. */
 
     struct ow_signals *signals;
     bool borrows_loop;
@@ -18,6 +19,9 @@ struct ow_daemon {
 
 /* Makes the loop if `loop` is NULL. A signal that comes from here on waits for ow_daemon_run(). */
 void ow_daemon_init(struct ow_daemon *daemon, struct event_base *loop);
+
+/* How many clients its server may have. It raises the limit on descriptors as far as is useful. */
+size_t ow_daemon_connections_max(void);
 
 /* Returns after a signal, once each attempt has its verdict and each client its answer. */
 void ow_daemon_run(struct ow_daemon *daemon);

@@ -1,4 +1,4 @@
-/* A whole HTTP message in one run of bytes, as the proxy passes it on and the ledger keeps it:
+/* An HTTP message in one run of bytes, as servers get it and the ledger keeps it:
  *
  *   FIRST NUL SECOND NUL { NAME NUL VALUE NUL } NUL BODY
  *
@@ -30,6 +30,18 @@ const char *ow_header_next(const char *header);
 
 /* `header` or the first after it that has this name, in any letter case; NULL if there is none. */
 const char *ow_header_find(const char *header, const char *name);
+
+/* The value of the first header of this name; NULL if there is none. */
+const char *ow_message_header(const struct ow_message *message, const char *name);
+
+/* A request's target without its query, still percent-encoded. The caller frees it. */
+char *ow_message_path(const struct ow_message *request);
+
+/* What follows the `?`; "" if nothing does. */
+const char *ow_message_query(const struct ow_message *request);
+
+/* Adds each header as its line on the wire. */
+void ow_text_add_header_lines(struct ow_text *text, const char *headers);
 
 /* Whether the first `length` bytes could be a header's name. */
 bool ow_header_name_is_valid(const char *name, size_t length);

@@ -1,0 +1,36 @@
+#include "http/client.h"
+
+#include <sys/socket.h>
+
+#include "base/memory.h"
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): libcurl's signature. */
+static int before_request(void *context, char *remote, char *local, int remote_port, int local_port)
+{
+    (void)remote, (void)local, (void)remote_port, (void)local_port;
+    struct ow_departure *departure = context;
+    if ((departure->has_left && !departure->is_read) ||
+        (departure->may_leave && !departure->may_leave(departure->context)))
+        return CURL_PREREQFUNC_ABORT;
+    departure->has_left = true;
+    return CURL_PREREQFUNC_OK;
+}
+
+static curl_socket_t open_socket(void *context, curlsocktype use, struct curl_sockaddr *address)
+{
+    (void)context, (void)use;
+    return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+}
+
+CURL *ow_http_client_new(struct ow_departure *departure)
+{
+    CURL *handle = ow_must(curl_easy_init());
+    curl_easy_setopt(handle, CURLOPT_PREREQFUNCTION, before_request);
+    curl_easy_setopt(handle, CURLOPT_PREREQDATA, departure);
+    curl_easy_setopt(handle, CURLOPT_OPENSOCKETFUNCTION, open_socket);
+    curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+    curl_easy_setopt(handle, CURLOPT_PROXY, ""); /* We could not see a proxy's own retries. */
+    curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L); /* Or stopping waits for a name lookup. */
+    return handle;
+}
