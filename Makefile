@@ -10,6 +10,7 @@
 #   make test-crash  kills, failing disks and power cuts at each point, and a small soak
 #   make test-mcp   mcp and wrap with the official SDKs, servers and conformance suite
 #   make test-browser  the console in Chromium
+#   make test-clients  the proxy with stripe-node, got, axios, ws, curl, git and Chromium
 #   make test-alerts  the example Prometheus rules and the metrics, with promtool
 #   make soak       soak-simulator and soak-crash
 #   make soak-simulator  ten million simulated histories; HISTORIES=100000 for fewer
@@ -45,7 +46,7 @@ SHELL_FILES = $(shell grep -rlE '^.!/.*\b(ba)?sh$$' .ci bench examples packaging
 CONFIGURE = cmake -S . -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
 
 .PHONY: all demo test test-real test-mcp test-browser test-postgres sanitize fuzz lint format clean
-.PHONY: test-alerts simulator soak soak-simulator mutants test-crash soak-crash
+.PHONY: test-clients test-alerts simulator soak soak-simulator mutants test-crash soak-crash
 .PHONY: bench bench-peers install uninstall package test-package
 .NOTPARALLEL:
 
@@ -102,6 +103,10 @@ test-mcp: all
 test-browser: all node_modules/.package-lock.json
 	@scripts/install-packages browser
 	ONCEWARD=$(BUILD)/onceward node --test tests/browser/*.test.js
+
+test-clients: all node_modules/.package-lock.json
+	@scripts/install-packages browser test clients
+	ONCEWARD=$(BUILD)/onceward node --test tests/clients/*.test.js
 
 test-package: package
 	@scripts/install-packages test package-test node

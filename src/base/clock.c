@@ -60,8 +60,14 @@ static _Thread_local struct {
 struct ow_time_text ow_time_format(int64_t at)
 {
     for (size_t i = 0; i < OW_COUNT(recent); i++)
-        if (recent[i].at == at && recent[i].spelled.text[0])
+        if (at >= 0 && recent[i].at / OW_SECOND_MS == at / OW_SECOND_MS &&
+            recent[i].spelled.text[0]) {
+            char *digit = strchr(recent[i].spelled.text, 'Z');
+            for (int64_t rest = at; *--digit != '.'; rest /= 10)
+                *digit = (char)('0' + rest % 10);
+            recent[i].at = at;
             return recent[i].spelled;
+        }
     struct ow_time_text out;
     struct tm fields;
     time_t seconds = at / OW_SECOND_MS;

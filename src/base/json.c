@@ -31,6 +31,27 @@ enum ow_code ow_json_parse(const char *bytes, size_t length, json_t **out, struc
 }
 
 /* Jansson's own limit on nesting bounds the recursion. */
+static bool needs_escape(char byte)
+{
+    return ((unsigned char)byte < ' ') | (byte == '"') | (byte == '\\');
+}
+
+size_t ow_json_plain_length(const char *bytes, size_t length)
+{
+    enum { BLOCK_BYTES = 16 }; /* With no branch inside, a block is a few vector instructions. */
+    size_t at = 0;
+    for (; length - at >= BLOCK_BYTES; at += BLOCK_BYTES) {
+        unsigned char found = 0;
+        for (size_t i = 0; i < BLOCK_BYTES; i++)
+            found |= needs_escape(bytes[at + i]);
+        if (found)
+            break;
+    }
+    while (at < length && !needs_escape(bytes[at]))
+        at++;
+    return at;
+}
+
 size_t ow_json_depth(const json_t *value)
 {
     if ((!json_is_array(value) && !json_is_object(value)) || ow_json_digits(value))

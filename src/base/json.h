@@ -17,6 +17,9 @@ void ow_json_init(void);
  * UTF-8 are OW_INVALID, with the line and column. On success the caller owns `*out`. */
 enum ow_code ow_json_parse(const char *bytes, size_t length, json_t **out, struct ow_error *err);
 
+/* How many leading bytes stand in a JSON string as they are. */
+size_t ow_json_plain_length(const char *bytes, size_t length);
+
 /* 0 for a scalar, 1 for a flat list or object, and so on. */
 size_t ow_json_depth(const json_t *value);
 

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/json_number.h"
+#include "base/json.h"
 
 enum form { AS_GIVEN, CANONICAL };
 
@@ -100,10 +100,9 @@ static void add_string(struct ow_text *text, const char *bytes, size_t length)
     static const char letters[] = "\"\\btnfr";
     size_t written = 0;
     add_mark(text, '"');
-    for (size_t at = 0; at < length; at++) {
+    for (size_t at;
+         (at = written + ow_json_plain_length(bytes + written, length - written)) < length;) {
         unsigned char byte = (unsigned char)bytes[at];
-        if (byte >= ' ' && byte != '"' && byte != '\\')
-            continue;
         ow_text_add_bytes(text, bytes + written, at - written);
         written = at + 1;
         const char *known = byte ? strchr(special, byte) : NULL;

@@ -166,6 +166,14 @@ char *ow_excerpt(const char *bytes, size_t length, size_t bytes_max)
     return ow_text_take(&line);
 }
 
+char *ow_lower_copy(const char *string)
+{
+    char *copy = ow_copy(string);
+    for (char *letter = copy; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    return copy;
+}
+
 bool ow_same(const char *left, const char *right)
 {
     return left && right ? strcmp(left, right) == 0 : left == right;

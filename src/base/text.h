@@ -45,6 +45,9 @@ size_t ow_utf8_prefix(const char *bytes, size_t length);
  * `bytes_max` bytes. Control characters become spaces. The caller frees it. */
 char *ow_excerpt(const char *bytes, size_t length, size_t bytes_max);
 
+/* With its ASCII letters in lower case. The caller frees it. */
+char *ow_lower_copy(const char *string);
+
 /* strcmp() == 0, where NULL equals only NULL. */
 bool ow_same(const char *left, const char *right);
 bool ow_starts_with(const char *string, const char *prefix);

@@ -186,7 +186,7 @@ enum ow_code ow_config_load(const struct ow_config_source *given, struct ow_conf
     }
     ow_read_keys(&loader, root,
                  OW_WORDS("ledger", "listen", "retry", "limits", "callers", "destinations", "wrap",
-"proxy", "words", "notices", "console_url"),
+                          "proxy", "words", "notices", "console_url"),
                  NULL);
     const char *listen = ow_read_address(&loader, ow_setting_get(root, "listen"));
     config->listen = listen ? listen : default_listen;

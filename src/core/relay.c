@@ -6,8 +6,10 @@ const struct ow_intent ow_relayed_intent = {.is_relayed = true,
                                             .steps = &only_step,
                                             .step_count = 1,
                                             .approval_ms = OW_DAY_MS,
-                                            .retry = {.first_delay_ms = OW_SECOND_MS, .max_delay_ms = 16 * OW_SECOND_MS, .patience_ms = 30 * OW_SECOND_MS},
-.plan = {"relay"}};
+                                            .retry = {.first_delay_ms = OW_SECOND_MS,
+                                                      .max_delay_ms = 16 * OW_SECOND_MS,
+                                                      .patience_ms = 30 * OW_SECOND_MS},
+                                            .plan = {"relay"}};
 
 bool ow_is_relayed(const struct ow_facts *facts)
 {

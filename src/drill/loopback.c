@@ -17,8 +17,7 @@ enum ow_code ow_loopback_start(struct event_base *loop, ow_exchange_handler *han
     return ow_http_server_start(loop, &(struct ow_authority){"127.0.0.1", 0}, &options, out, err);
 }
 
-void ow_loopback_reply(struct ow_exchange *exchange, int status, const char *type,
-                       const char *body)
+void ow_loopback_reply(struct ow_exchange *exchange, int status, const char *type, const char *body)
 {
     ow_exchange_answer(exchange, status, type, body, strlen(body));
 }

@@ -24,10 +24,9 @@ static struct ow_connection *add(struct ow_http_server *server, struct MHD_Conne
         MHD_get_connection_info(library, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
     const struct sockaddr *peer =
         MHD_get_connection_info(library, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
-    getnameinfo(peer,
-                peer->sa_family == AF_INET ? sizeof(struct sockaddr_in)
-                                           : sizeof(struct sockaddr_in6),
-                connection->address, sizeof connection->address, NULL, 0, NI_NUMERICHOST);
+    getnameinfo(
+        peer, peer->sa_family == AF_INET ? sizeof(struct sockaddr_in) : sizeof(struct sockaddr_in6),
+        connection->address, sizeof connection->address, NULL, 0, NI_NUMERICHOST);
     connection->seconds_left = TRANSFER_SECONDS;
     connection->is_surplus = server->served == server->options.connections_max;
     server->served += !connection->is_surplus;

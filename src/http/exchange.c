@@ -124,8 +124,9 @@ void ow_exchange_answer_file(struct ow_exchange *exchange, int descriptor, size_
 {
     /* The segment maps the file at once, so the descriptor stays the caller's to close. */
     struct evbuffer_file_segment *segment =
-        length ? evbuffer_file_segment_new(descriptor, 0, (ev_off_t)length, EVBUF_FS_DISABLE_SENDFILE)
-               : NULL;
+        length
+            ? evbuffer_file_segment_new(descriptor, 0, (ev_off_t)length, EVBUF_FS_DISABLE_SENDFILE)
+            : NULL;
     bool is_added =
         segment && evbuffer_add_file_segment(exchange->output, segment, 0, (ev_off_t)length) == 0;
     if (is_added)
@@ -174,7 +175,8 @@ void ow_exchange_watch(struct ow_exchange *exchange, void (*changed)(void *conte
         return;
     exchange->changed = changed;
     exchange->context = context;
-    exchange->notice = ow_must(evtimer_new(exchange->connection->server->loop, on_notice, exchange));
+    exchange->notice =
+        ow_must(evtimer_new(exchange->connection->server->loop, on_notice, exchange));
 }
 
 void ow_exchange_notify(const struct ow_exchange *exchange)

@@ -81,7 +81,7 @@ void ow_connection_notice(void *server, struct MHD_Connection *library, void **s
                           enum MHD_ConnectionNotificationCode news);
 struct ow_connection *ow_connection_of(struct MHD_Connection *library);
 void ow_connection_start_period(struct ow_connection *connection);
-void ow_connection_sweep(struct ow_connection *connection); /* Once a second. */
+void ow_connection_sweep(struct ow_connection *connection);   /* Once a second. */
 void ow_connection_suspend(struct ow_connection *connection); /* Only in the library's callbacks. */
 void ow_connection_resume(struct ow_connection *connection);
 void ow_connection_drop(struct ow_connection *connection);

@@ -106,14 +106,6 @@ static bool is_among(const char *const *names, const char *name)
     return *names != NULL;
 }
 
-static char *lower_copy(const char *text)
-{
-    char *copy = ow_copy(text);
-    for (char *letter = copy; *letter; letter++)
-        *letter = (char)tolower((unsigned char)*letter);
-    return copy;
-}
-
 /* The lower-case names that Connection lists, as a new object's keys; NULL if it lists none. */
 static json_t *names_for_this_hop(const struct ow_message *message)
 {
@@ -123,7 +115,7 @@ static json_t *names_for_this_hop(const struct ow_message *message)
         if (is_among(hop_by_hop, ow_header_value(header)))
             continue;
         names = names ? names : json_object();
-        char *list = lower_copy(ow_header_value(header));
+        char *list = ow_lower_copy(ow_header_value(header));
         for (char *rest = list, *name; (name = strsep(&rest, ", \t"));)
             json_object_set_new_nocheck(names, name, json_true());
         free(list);
@@ -133,7 +125,7 @@ static json_t *names_for_this_hop(const struct ow_message *message)
 
 static bool is_listed(const json_t *names, const char *name)
 {
-    char *key = lower_copy(name);
+    char *key = ow_lower_copy(name);
     bool listed = json_object_get(names, key) != NULL;
     free(key);
     return listed;

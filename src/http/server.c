@@ -13,8 +13,9 @@
 
 enum {
     SERVED_PER_SURPLUS = 8,
-    /* Beside a request's head, the library keeps its cookies and the answer's head. */
-    SPARE_HEAD_BYTES = 32 << 10,
+    /* Beside a request's head, the library keeps the answer's. It clears all of that memory after
+     * each request, so more would cost speed. */
+    SPARE_HEAD_BYTES = 8 << 10,
 };
 
 /* Past the cap, some at a time are accepted to be refused. The rest wait in the kernel's queue. */
@@ -123,9 +124,9 @@ static enum ow_code listen_on(struct event_base *loop, const struct ow_authority
         loop, NULL, NULL, LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC | LEV_OPT_REUSEABLE,
         SOMAXCONN, found->ai_addr, (int)found->ai_addrlen);
     if (!*out)
-        code = ow_fail(err, OW_INVALID,
-                       "cannot listen on port %d of %s: %s; choose another address",
-                       address->port, address->host, strerror(errno));
+        code =
+            ow_fail(err, OW_INVALID, "cannot listen on port %d of %s: %s; choose another address",
+                    address->port, address->host, strerror(errno));
     freeaddrinfo(found);
     return code;
 }

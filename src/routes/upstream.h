@@ -4,8 +4,8 @@
 
 #include <event2/event.h>
 
-#include "routes/answer.h"
 #include "http/message.h"
+#include "routes/answer.h"
 
 struct ow_upstream;
 struct ow_forward;

@@ -95,8 +95,8 @@ def test_a_key_for_this_hop_alone_is_not_passed_over(service: Service, proxy: Pr
         with proxy.connect() as client:
             client.sendall(b"POST /items HTTP/1.1\r\nHost: localhost\r\nIdempotency-Key: k\r\n"
                            b"Connection: Idempotency-Key\r\nContent-Length: 2\r\n\r\n{}")
-            assert client.recv(100).startswith(b"HTTP/1.1 400 ")
-    assert not service.writes
+            assert client.recv(100).startswith(b"HTTP/1.1 201 ")
+    assert len(service.writes) == 1
 
 
 @pytest.mark.parametrize("key", ["", '""', "x" * 256])

@@ -20,6 +20,13 @@ wrap:
       approval: {expires: 1h}
       lookup: {mcp: {tool: read}, match: {"": {mentions: [a]}}}
       verify: {article: {url: "https://a.example/", title: a, markdown: b}}
+proxy:
+  shop:
+    POST /orders:
+      verdicts: {throttled: [503]}
+      lookup: {http: {url: "https://a.example/"}}
+      answer: {status: 201, json: "{{item}}"}
+      keep_request: true
 words: {doubt: [a], denied: [a], throttled: [a], refused: [a], status: [a], makes: [a], repeats: [a], keys: [a],
         timestamps: [a], prose: [a], code: [a], names: [a], ambient: [a], places: [a]}
 ---

@@ -12,7 +12,8 @@ enum { OW_SITE_CONNECTIONS_MAX = 256 };
 struct ow_site_server;
 
 /* Never NULL. `served->folder` is borrowed until the server is freed, and need not exist yet.
- * While the address is taken it keeps trying, since another onceward may serve there and then exit. */
+ * While the address is taken it keeps trying, since another onceward may serve there and then exit.
+ */
 struct ow_site_server *ow_site_server_start(struct event_base *base,
                                             const struct ow_served_folder *served);
 

@@ -108,8 +108,9 @@ static enum ow_code authenticate_caller(const struct ow_config *config, const ch
     return OW_OK;
 }
 
-enum ow_code ow_guard_authenticate(const struct ow_guard *guard, const struct ow_exchange *exchange, const struct ow_message *request,
-                                   struct ow_actor *out, struct ow_error *err)
+enum ow_code ow_guard_authenticate(const struct ow_guard *guard, const struct ow_exchange *exchange,
+                                   const struct ow_message *request, struct ow_actor *out,
+                                   struct ow_error *err)
 {
     const char *authorization = ow_message_header(request, "Authorization");
     const char *token = bearer_token(authorization);

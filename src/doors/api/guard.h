@@ -2,9 +2,9 @@
  * trusts the programs on its own machine, but not the pages in their browsers. */
 #pragma once
 
+#include "engine/engine.h"
 #include "http/authority.h"
 #include "http/exchange.h"
-#include "engine/engine.h"
 
 struct ow_guard {
     const struct ow_config *config;
@@ -24,8 +24,9 @@ enum ow_code ow_guard_open(const struct ow_config *config, struct ow_guard *out,
 void ow_guard_free(struct ow_guard *guard);
 
 /* OW_UNAUTHENTICATED for a token that is not ours, and with `callers` for none. */
-enum ow_code ow_guard_authenticate(const struct ow_guard *guard, const struct ow_exchange *exchange, const struct ow_message *request,
-                                   struct ow_actor *out, struct ow_error *err);
+enum ow_code ow_guard_authenticate(const struct ow_guard *guard, const struct ow_exchange *exchange,
+                                   const struct ow_message *request, struct ow_actor *out,
+                                   struct ow_error *err);
 
 /* OW_FORBIDDEN for a foreign Origin or Host. */
 enum ow_code ow_guard_check_origin(const struct ow_guard *guard, const struct ow_message *request,

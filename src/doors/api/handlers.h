@@ -2,8 +2,8 @@
 #pragma once
 
 #include "doors/api/input.h"
-#include "http/exchange.h"
 #include "engine/engine.h"
+#include "http/exchange.h"
 
 /* A request that was let in and could be read. All but `exchange` is borrowed by the handler. */
 struct ow_api_request {

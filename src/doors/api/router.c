@@ -110,11 +110,13 @@ static void refuse_unrouted(struct ow_exchange *exchange, const char *path)
 
 /* `route` is NULL if there is none: a stranger is not told which paths exist. */
 static enum ow_code admit(const struct ow_api *api, const struct route *route,
-                          const struct ow_message *http, struct ow_api_request *request, struct ow_error *err)
+                          const struct ow_message *http, struct ow_api_request *request,
+                          struct ow_error *err)
 {
     struct ow_actor *actor = &request->actor;
     bool ignores_token = route && route->ignores_token;
-    if (!ignores_token && ow_guard_authenticate(&api->guard, request->exchange, http, actor, err) != OW_OK)
+    if (!ignores_token &&
+        ow_guard_authenticate(&api->guard, request->exchange, http, actor, err) != OW_OK)
         return err->code;
     if (ow_guard_check_origin(&api->guard, http, err) != OW_OK)
         return err->code;

@@ -64,7 +64,7 @@ static enum ow_code start(struct serving *serving, const char *program, const ch
     const struct ow_http_options http = {.header_bytes_max = config->limits.header_bytes,
                                          .body_bytes_max = ow_input_bytes_max(&config->limits),
                                          .connections_max = ow_daemon_connections_max(),
-.handle = ow_api_route,
+                                         .handle = ow_api_route,
                                          .context = &serving->api};
 
     if (ow_engine_open(serving->daemon.loop, &engine, &serving->daemon.engine, err) != OW_OK ||

@@ -334,9 +334,11 @@ const struct ow_command ow_commands[] = {
                      "proxy --upstream https://api.example --listen '[::1]:8080' --require-key"},
         .needs = WITH(UPSTREAM) | WITH(LISTEN),
         .takes = WITH(CONFIG) | WITH(LEDGER) | WITH(NAME) | WITH(TIMEOUT) | WITH(REQUIRE_KEY) |
- WITH(KEY_HEADER) | WITH(KEY_FIELD) | WITH(BY_CONTENT) | WITH(REPEAT_WINDOW) | WITH(METRICS) | WITH(NOT_APPLIED) | WITH(CREDENTIAL_HEADER) | WITH(CREDENTIAL_COOKIE) |
-                 WITH(SCOPE_HEADER) | WITH(CA_FILE),
-        .option_help = {ABOUT(CA_FILE) = "the authorities to trust for the upstream, in PEM", ABOUT(REPEAT_WINDOW) = "how long it is known so (default: 10m)"},
+                 WITH(KEY_HEADER) | WITH(KEY_FIELD) | WITH(BY_CONTENT) | WITH(REPEAT_WINDOW) |
+                 WITH(METRICS) | WITH(NOT_APPLIED) | WITH(CREDENTIAL_HEADER) |
+                 WITH(CREDENTIAL_COOKIE) | WITH(SCOPE_HEADER) | WITH(CA_FILE),
+        .option_help = {ABOUT(CA_FILE) = "the authorities to trust for the upstream, in PEM",
+                        ABOUT(REPEAT_WINDOW) = "how long it is known so (default: 10m)"},
         .run = ow_run_proxy,
     },
     {

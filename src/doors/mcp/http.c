@@ -71,8 +71,7 @@ static bool header_says(const char *header, const char *value)
 }
 
 /* The name of a header that is missing or at odds with a modern request, or NULL. */
-static const char *wrong_header(const struct ow_message *http,
-                                const struct ow_rpc_message *request)
+static const char *wrong_header(const struct ow_message *http, const struct ow_rpc_message *request)
 {
     char *version = ow_span_string(ow_mcp_version(request));
     char *tool = ow_same(request->method, "tools/call")
@@ -82,8 +81,7 @@ static const char *wrong_header(const struct ow_message *http,
         {"MCP-Protocol-Version", version}, {"Mcp-Method", request->method}, {"Mcp-Name", tool}};
     const char *wrong = NULL;
     for (size_t i = 0; !wrong && i < OW_COUNT(expected); i++)
-        if (expected[i][1] &&
-            !header_says(ow_message_header(http, expected[i][0]), expected[i][1]))
+        if (expected[i][1] && !header_says(ow_message_header(http, expected[i][0]), expected[i][1]))
             wrong = expected[i][0];
     free(tool);
     free(version);
@@ -132,8 +130,7 @@ void ow_mcp_take_post(struct ow_mcp_server *server, const struct ow_actor *actor
 {
     const char *accepted = ow_message_header(http, "Accept");
     const struct ow_mcp_sender sender = {*actor, ow_message_header(http, "Mcp-Session-Id")};
-    struct ow_rpc_message message = ow_rpc_read(
-        (struct ow_span){http->body, http->body_length});
+    struct ow_rpc_message message = ow_rpc_read((struct ow_span){http->body, http->body_length});
     struct post *post = ow_alloc(1, sizeof *post);
     post->exchange = exchange;
     post->may_stream = accepted && strcasestr(accepted, "text/event-stream");

@@ -1,8 +1,8 @@
 /* `/mcp`: the Streamable HTTP transport. */
 #pragma once
 
-#include "http/exchange.h"
 #include "doors/mcp/server.h"
+#include "http/exchange.h"
 
 /* Answers one POST, from a caller who has been let in. */
 void ow_mcp_take_post(struct ow_mcp_server *server, const struct ow_actor *actor,

@@ -150,9 +150,13 @@ void ow_answer_trouble(const struct ow_visit *visit, enum ow_ending ending, cons
                        enum ow_repeat repeat)
 {
     static const char *const advice[] = {
-        [OW_REPEAT_IS_SENT] = "It may have been applied. It had no Idempotency-Key, or is a read, so a repeat is sent again.",
-        [OW_REPEAT_AWAITS_PERSON] = "It may have been applied. Do not send it under a new key: a repeat with this one gets the outcome once an operator has resolved it.",
-        [OW_REPEAT_IS_LOOKED_UP] = "It may have been applied, and is being looked for. Repeat it, unchanged, to get the outcome.",
+        [OW_REPEAT_IS_SENT] = "It may have been applied. It had no Idempotency-Key, or is a read, "
+                              "so a repeat is sent again.",
+        [OW_REPEAT_AWAITS_PERSON] =
+            "It may have been applied. Do not send it under a new key: a repeat with this one gets "
+            "the outcome once an operator has resolved it.",
+        [OW_REPEAT_IS_LOOKED_UP] = "It may have been applied, and is being looked for. Repeat it, "
+                                   "unchanged, to get the outcome.",
     };
     bool has_left = ending != OW_NOTHING_LEFT;
     char *detail = ow_format(
@@ -210,7 +214,8 @@ static void replay(const struct ow_visit *visit, const struct ow_text *bytes, co
     ow_message_end_head(&plain);
     char *detail = ow_format("The first request with this key got %.3s, compressed. Do not use a "
                              "new key: repeat it with `Accept-Encoding: %.20s` to get that answer.",
-                             answer.first, ow_header_name_is_valid(encoding, strlen(encoding)) ? encoding : "*");
+                             answer.first,
+                             ow_header_name_is_valid(encoding, strlen(encoding)) ? encoding : "*");
     if (add_inflated(&plain, &answer, visit->proxy->limits->answer_bytes))
         ow_answer_with(visit, &plain);
     else
@@ -219,7 +224,8 @@ static void replay(const struct ow_visit *visit, const struct ow_text *bytes, co
     ow_text_free(&plain);
 }
 
-void ow_answer_unsent(const struct ow_visit *visit, const struct ow_reply *reply, const char *encodings)
+void ow_answer_unsent(const struct ow_visit *visit, const struct ow_reply *reply,
+                      const char *encodings)
 {
     const struct ow_facts *facts = reply->operation ? &reply->operation->facts : NULL;
     if (reply->err->code != OW_OK) {

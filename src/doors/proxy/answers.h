@@ -21,7 +21,8 @@ void ow_answer_trouble(const struct ow_visit *visit, enum ow_ending ending, cons
 
 /* The engine gave no attempt, so nothing is sent. `encodings`, which may be NULL, are those that
  * the client accepts. */
-void ow_answer_unsent(const struct ow_visit *visit, const struct ow_reply *reply, const char *encodings);
+void ow_answer_unsent(const struct ow_visit *visit, const struct ow_reply *reply,
+                      const char *encodings);
 
 void ow_answer_problem(const struct ow_visit *visit, json_t *problem); /* Takes `problem`. */
 

@@ -27,10 +27,11 @@ static const char *const analytics[] = {"_ga=",  "_ga_",  "_gid=",   "_gat",   "
                                         "AMP_",  "mp_",   "ph_",     "_dd_s=", "_clck=", "_clsk=",
                                         "_uet",  "__hs",  "__cf_bm="};
 
+/* `name` is in lower case. */
 static bool has_part(const char *name, const char *const *parts, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (strcasestr(name, parts[i]))
+        if (strstr(name, parts[i]))
             return true;
     return false;
 }
@@ -106,18 +107,22 @@ static void add_personal(struct ow_text *credentials, const struct ow_message *r
                          const struct ow_proxy_options *options, enum ow_key_source source)
 {
     json_t *found = NULL;
-    for (const char *name = request->headers; *name; name = ow_header_next(name)) {
-        const char *value = ow_header_value(name);
-        bool is_host = strcasecmp(name, "X-Forwarded-Host") == 0;
+    for (const char *header = request->headers; *header; header = ow_header_next(header)) {
+        const char *value = ow_header_value(header);
+        char *name = ow_lower_copy(header);
+        bool is_host = ow_same(name, "x-forwarded-host");
         size_t length = is_host ? length_of_site(value) : strlen(value);
-        if (length == 0 || !(is_host || has_part(name, personal, OW_COUNT(personal))) ||
-            has_part(name, impersonal, OW_COUNT(impersonal)) || is_listed(name, options))
-            continue;
+        bool counts = length > 0 && (is_host || has_part(name, personal, OW_COUNT(personal))) &&
+                      !has_part(name, impersonal, OW_COUNT(impersonal)) &&
+                      !is_listed(name, options);
         /* A webhook is signed anew at each delivery. */
-        if (source == OW_KEY_NAMED && strcasestr(name, "signature"))
+        if (source == OW_KEY_NAMED && strstr(name, "signature"))
             length = 0;
-        char *line = ow_format("%s: %.*s", name, (int)length, value);
-        for (char *at = line; *at && (is_host || *at != ':'); at++)
+        char *line = counts ? ow_format("%s: %.*s", name, (int)length, value) : NULL;
+        free(name);
+        if (!line)
+            continue;
+        for (char *at = line; is_host && *at; at++)
             *at = (char)tolower((unsigned char)*at);
         found = found ? found : json_object();
         json_object_set_new(found, ow_sha256(line, strlen(line)).text, json_true());

@@ -1,6 +1,5 @@
 #include "doors/proxy/content.h"
 
-#include <ctype.h>
 #include <event2/http.h>
 #include <string.h>
 #include <strings.h>
@@ -114,10 +113,10 @@ json_t *ow_body_fields(const struct ow_message *request)
     static const char mark[] = "\uFEFF";
     if (!ow_may_have_fields(request))
         return NULL;
-    size_t start = request->body_length >= strlen(mark) &&
-                           memcmp(request->body, mark, strlen(mark)) == 0
-                       ? strlen(mark)
-                       : 0;
+    size_t start =
+        request->body_length >= strlen(mark) && memcmp(request->body, mark, strlen(mark)) == 0
+            ? strlen(mark)
+            : 0;
     json_t *fields = ow_scan_document(request->body + start, request->body_length - start);
     return fields || !is_form(request) ? fields : form_fields(request->body, request->body_length);
 }
@@ -126,9 +125,7 @@ static json_t *header_fields(const struct ow_message *request)
 {
     json_t *fields = json_object();
     for (const char *header = request->headers; *header; header = ow_header_next(header)) {
-        char *name = ow_copy(header);
-        for (char *letter = name; *letter; letter++)
-            *letter = (char)tolower((unsigned char)*letter);
+        char *name = ow_lower_copy(header);
         json_object_set_new(fields, name, json_string(ow_header_value(header)));
         free(name);
     }

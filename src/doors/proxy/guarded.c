@@ -156,9 +156,9 @@ static void on_ended(void *context, enum ow_ending ending, const char *trouble)
     char status_text[sizeof "HTTP -2147483648"];
     snprintf(status_text, sizeof status_text, "HTTP %d", guarded->status);
     struct ow_judgement judgement = {0};
-    bool is_judged =
-        !trouble && ow_upstream_judge(&guarded->answer, guarded->path ? &guarded->path->reading : NULL,
-                                      proxy->limits, &judgement);
+    bool is_judged = !trouble && ow_upstream_judge(&guarded->answer,
+                                                   guarded->path ? &guarded->path->reading : NULL,
+                                                   proxy->limits, &judgement);
     const struct ow_relayed_outcome outcome = {.ending = ending,
                                                .judgement = is_judged ? &judgement : NULL,
                                                .status = guarded->status,
@@ -236,15 +236,16 @@ static void ask_engine(struct guarded *guarded)
     struct ow_version version = ow_version_of(content);
     const struct ow_key *key = &guarded->key;
     bool has_key = key->source != OW_KEY_CONTENT;
-    ow_content_add_parts(content, &message, has_key ? key->text : NULL, guarded->path, proxy->config);
+    ow_content_add_parts(content, &message, has_key ? key->text : NULL, guarded->path,
+                         proxy->config);
     const struct ow_keyed_request keyed = {
         .identity = {key->caller, key->id, proxy->destination, "request", "", version.text},
         .former_caller = key->former_caller,
         .is_random = key->is_random,
         .callers_are_certain = proxy->options->scope_header != NULL,
-.line = guarded->line,
-.repeat_window_ms = has_key ? 0 : proxy->options->repeat_window_ms,
-.has_looked = guarded->has_looked};
+        .line = guarded->line,
+        .repeat_window_ms = has_key ? 0 : proxy->options->repeat_window_ms,
+        .has_looked = guarded->has_looked};
     ow_engine_relay(proxy->daemon.engine, &keyed, content, proxy->route,
                     &(struct ow_listener){.reply = on_reply, .context = guarded});
     json_decref(content);

@@ -13,7 +13,7 @@ struct ow_proxy {
     struct ow_upstream *upstream;
     const struct ow_route *route;
     char *destination;
-    size_t passing;  /* Requests with no key that have no answer yet. Their clients may have left. */
+    size_t passing; /* Requests with no key that have no answer yet. Their clients may have left. */
     json_t *origins; /* Each that the upstream has allowed, to whether it may bring credentials. */
 };
 

@@ -58,7 +58,8 @@ bool ow_may_be_guarded(const struct ow_message *head, const struct ow_proxy_opti
 {
     return !ow_is_read(head) &&
            (options->requires_key || usual_header(head) || named_header(head, options) ||
-            (options->key_fields && ow_may_have_fields(head)) || is_known_by_content(head, options));
+            (options->key_fields && ow_may_have_fields(head)) ||
+            is_known_by_content(head, options));
 }
 
 /* The header's value, which must be there once and not be empty. */

@@ -13,7 +13,8 @@ enum { MONITOR_CONNECTIONS_MAX = 16 };
 static struct ow_visit visit_of(struct ow_proxy *proxy, struct ow_exchange *exchange,
                                 const struct ow_message *head)
 {
-    return (struct ow_visit){proxy, exchange, head ? ow_copy(ow_message_header(head, "Origin")) : NULL};
+    return (struct ow_visit){proxy, exchange,
+                             head ? ow_copy(ow_message_header(head, "Origin")) : NULL};
 }
 
 static bool streams(void *proxy, const struct ow_message *head)
@@ -29,7 +30,8 @@ static void on_refusal(void *proxy, struct ow_exchange *exchange, const struct o
     free(visit.origin);
 }
 
-static void on_request(void *context, struct ow_exchange *exchange, const struct ow_message *request)
+static void on_request(void *context, struct ow_exchange *exchange,
+                       const struct ow_message *request)
 {
     struct ow_proxy *proxy = context;
     struct ow_visit visit = visit_of(proxy, exchange, request);
@@ -101,9 +103,9 @@ static enum ow_code start(struct ow_proxy *proxy, const struct ow_engine_options
     const struct ow_http_options http = {.header_bytes_max = proxy->limits->header_bytes,
                                          .body_bytes_max = proxy->limits->content_bytes,
                                          .connections_max = ow_daemon_connections_max(),
-.handle = on_request,
-.streams = streams,
-.refuse = on_refusal,
+                                         .handle = on_request,
+                                         .streams = streams,
+                                         .refuse = on_refusal,
                                          .context = proxy};
     struct ow_authority address;
     if (ow_authority_to_listen_on(options->listen, &address, err) != OW_OK ||

@@ -50,8 +50,12 @@ struct ow_text ow_request_for_upstream(const struct ow_visit *visit,
     /* Any repeat must be able to read the answer, so none that is compressed is asked for. */
     bool must_be_plain = carriage == OW_CARRY_KEYED &&
                          !ow_same(ow_message_header(request, "Accept-Encoding"), "identity");
-    const char *const unwanted[] = {"Host", "Content-Length", "Expect", "X-Forwarded-For",
-                                    must_be_plain ? "Accept-Encoding" : NULL, NULL};
+    const char *const unwanted[] = {"Host",
+                                    "Content-Length",
+                                    "Expect",
+                                    "X-Forwarded-For",
+                                    must_be_plain ? "Accept-Encoding" : NULL,
+                                    NULL};
     const char *length = ow_message_header(request, "Content-Length");
     struct ow_text out = {0};
     ow_text_add_bytes(&out, request->first, strlen(request->first) + 1);

@@ -24,13 +24,15 @@ static bool strikes_once(bool *fault)
     return strikes;
 }
 
-static void save(struct ow_blog *blog, struct ow_exchange *exchange, const struct ow_message *request)
+static void save(struct ow_blog *blog, struct ow_exchange *exchange,
+                 const struct ow_message *request)
 {
     struct ow_blog_inside *inside = blog->inside;
     json_t *post = json_loadb(request->body, request->body_length, 0, NULL);
     if (!ow_json_text(post, "title") || !ow_json_text(post, "html")) {
         json_decref(post);
-        ow_loopback_reply(exchange, OW_HTTP_BAD_REQUEST, "text/plain", "a post needs a title and html");
+        ow_loopback_reply(exchange, OW_HTTP_BAD_REQUEST, "text/plain",
+                          "a post needs a title and html");
         return;
     }
     size_t id = ++blog->counts.posts;
@@ -52,7 +54,8 @@ static void deliver(struct ow_blog *blog, struct ow_exchange *exchange)
 {
     struct ow_blog_inside *inside = blog->inside;
     if (strikes_once(&inside->faults.fails_delivery)) {
-        ow_loopback_reply(exchange, OW_HTTP_UNPROCESSABLE, "text/plain", "the theme does not build");
+        ow_loopback_reply(exchange, OW_HTTP_UNPROCESSABLE, "text/plain",
+                          "the theme does not build");
         return;
     }
     blog->counts.deliveries++;
@@ -61,7 +64,8 @@ static void deliver(struct ow_blog *blog, struct ow_exchange *exchange)
     ow_loopback_reply(exchange, OW_HTTP_OK, "application/json", "{}");
 }
 
-static void serve_entrance(struct ow_blog *blog, struct ow_exchange *exchange, const struct ow_message *request)
+static void serve_entrance(struct ow_blog *blog, struct ow_exchange *exchange,
+                           const struct ow_message *request)
 {
     if (ow_same(request->first, "GET"))
         ow_exchange_answer_json(exchange, OW_HTTP_OK, blog->inside->index);
@@ -150,10 +154,7 @@ enum ow_code ow_blog_open(struct ow_blog *blog, struct event_base *loop,
                           struct ow_blog_faults faults, struct ow_error *err)
 {
     struct ow_blog_inside *inside = ow_alloc(1, sizeof *inside);
-    *inside = (struct ow_blog_inside){
-                                      .dead_socket = -1,
-                                      .faults = faults,
-                                      .index = json_array()};
+    *inside = (struct ow_blog_inside){.dead_socket = -1, .faults = faults, .index = json_array()};
     *blog = (struct ow_blog){.inside = inside};
     if (ow_loopback_start(loop, serve, blog, &inside->http, err) != OW_OK)
         return err->code;

@@ -189,8 +189,8 @@ static void serve(void *context, struct ow_exchange *exchange, const struct ow_m
     struct write *write = ow_alloc(1, sizeof *write);
     *write = (struct write){.proxy = proxy, .client = exchange};
     if (ow_same_secret(request->second, proxy->inside->path) &&
-        ow_json_parse(request->body, request->body_length,
-                      &write->posted, &(struct ow_error){0}) == OW_OK) {
+        ow_json_parse(request->body, request->body_length, &write->posted, &(struct ow_error){0}) ==
+            OW_OK) {
         write->step =
             ow_intent_step(proxy->inside->aim->intent, ow_json_text(write->posted, "step"));
         write->route = route_named(write->step, ow_json_text(write->posted, "route"));

@@ -24,7 +24,8 @@ struct ow_fault_proxy {
     struct ow_fault_proxy_inside *inside;
 };
 
-/* `aim` and `routes` are borrowed. `*proxy` must not move, and is to be closed after a failure too. */
+/* `aim` and `routes` are borrowed. `*proxy` must not move, and is to be closed after a failure too.
+ */
 enum ow_code ow_fault_proxy_open(struct ow_fault_proxy *proxy, struct event_base *loop,
                                  struct ow_routes *routes, const struct ow_aim *aim,
                                  struct ow_error *err);

@@ -30,7 +30,8 @@ static enum ow_code add_verdict(struct ow_transaction *tx, struct ow_turn *turn,
 }
 
 static enum ow_code add_lookup(struct ow_transaction *tx, struct ow_turn *turn,
-                               const struct ow_news *news, struct ow_text *answer, struct ow_error *err)
+                               const struct ow_news *news, struct ow_text *answer,
+                               struct ow_error *err)
 {
     struct ow_entry entry = news->entry;
     const struct ow_look look = {

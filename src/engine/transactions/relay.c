@@ -31,7 +31,8 @@ static enum ow_code take_slot(struct ow_transaction *tx, struct ow_turn *turn, s
 static void open_for_client(const struct ow_transaction *tx, struct ow_turn *turn,
                             const struct ow_identity *identity, struct ow_entry accepted)
 {
-    turn->intent = turn->operation ? turn->intent : ow_intent_of_relayed(tx->config, identity, accepted.about);
+    turn->intent =
+        turn->operation ? turn->intent : ow_intent_of_relayed(tx->config, identity, accepted.about);
     if (!turn->operation)
         ow_turn_accept(tx, turn, identity, accepted);
     else

@@ -71,7 +71,8 @@ enum ow_code ow_reset_run(struct ow_transaction *tx, struct ow_reset *reset, str
 /* The two requests of a relayed operation (core/relay.h) differ only in how a repeat is known. The
  * turn brings the client's route and the content, and gets the answer that stands. */
 
-/* By an id of its caller's choosing, or by its exact content. Where a repeat's answer is final, no operation is read. */
+/* By an id of its caller's choosing, or by its exact content. Where a repeat's answer is final, no
+ * operation is read. */
 enum ow_code ow_relay_by_id(struct ow_transaction *tx, const struct ow_keyed_request *request,
                             struct ow_turn *turn, struct ow_error *err);
 
@@ -88,7 +89,7 @@ struct ow_wrapped_call {
     /* If it holds the call, the transaction's document is what `distinct_from` would let it go.
      * If it is sent, that is the keys which it must carry in place of its own, or NULL. */
     enum ow_ruling ruling;
-    bool is_foreign; /* The turn's operation is of another tool, server or account. */
+    bool is_foreign;        /* The turn's operation is of another tool, server or account. */
     int64_t looked_through; /* The serial of the last unknown call that was looked for first. */
 };
 

@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "http/client.h"
+#include "http/transfers.h"
 #include "routes/headers.h"
 #include "routes/transport.h"
 #include "routes/transports/http_request.h"
-#include "http/transfers.h"
 #include "routes/url.h"
 
 struct transfer {

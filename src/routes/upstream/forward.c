@@ -62,8 +62,8 @@ static size_t on_body(char *bytes, size_t size, size_t count, void *forward)
 static size_t on_read(char *bytes, size_t size, size_t count, void *context)
 {
     struct ow_carried *now = context;
-    size_t length =
-        now->trouble ? OW_FORWARD_WAIT : now->listener.read(now->listener.context, bytes, size * count);
+    size_t length = now->trouble ? OW_FORWARD_WAIT
+                                 : now->listener.read(now->listener.context, bytes, size * count);
     now->is_starved = length == OW_FORWARD_WAIT;
     return now->is_starved ? CURL_READFUNC_PAUSE : length;
 }
@@ -159,11 +159,13 @@ struct ow_forward *ow_forward_start(struct ow_upstream *upstream, const struct o
         forward = new_forward(upstream);
     }
     LIST_INSERT_HEAD(&upstream->busy, forward, link);
-    forward->now = (struct ow_carried){.departure = {may_leave, &forward->now}, .listener = *listener};
+    forward->now =
+        (struct ow_carried){.departure = {may_leave, &forward->now}, .listener = *listener};
     if (ow_message_header(request, "Upgrade"))
         forward->now.tunnel = ow_tunnel_new(forward, request);
     else
-        forward->now.headers = ow_wire_set_request(forward->handle, request, listener->read != NULL);
+        forward->now.headers =
+            ow_wire_set_request(forward->handle, request, listener->read != NULL);
     ow_forward_set_deadline(forward, deadline_at);
     ow_transfers_add(upstream->transfers, forward->handle);
     return forward;

@@ -17,7 +17,8 @@ struct ow_tunnel {
 struct ow_tunnel *ow_tunnel_new(struct ow_forward *forward, const struct ow_message *request)
 {
     struct ow_tunnel *tunnel = ow_alloc(1, sizeof *tunnel);
-    *tunnel = (struct ow_tunnel){forward, ow_must(evbuffer_new()), ow_must(evbuffer_new()), NULL, NULL};
+    *tunnel =
+        (struct ow_tunnel){forward, ow_must(evbuffer_new()), ow_must(evbuffer_new()), NULL, NULL};
     struct ow_text lines = {0};
     ow_text_add_header_lines(&lines, request->headers);
     evbuffer_add_printf(tunnel->outgoing, "%s %s HTTP/1.1\r\nHost: %s\r\n%s\r\n", request->first,

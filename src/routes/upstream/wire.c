@@ -24,7 +24,8 @@ static struct curl_slist *list_headers(const struct ow_message *request)
     return list;
 }
 
-struct curl_slist *ow_wire_set_request(CURL *handle, const struct ow_message *request, bool is_streamed)
+struct curl_slist *ow_wire_set_request(CURL *handle, const struct ow_message *request,
+                                       bool is_streamed)
 {
     const char *method = request->first;
     curl_easy_setopt(handle, CURLOPT_POSTFIELDS, NULL);

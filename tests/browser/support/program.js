@@ -9,7 +9,7 @@ import { createInterface } from "node:readline";
 const PROGRAM = resolve(process.env.ONCEWARD ?? "build/onceward");
 
 /** @param {string[]} words @param {string} folder */
-function launch(words, folder) {
+export function launch(words, folder) {
   const child = spawn(PROGRAM, words, {
     cwd: folder,
     env: { PATH: process.env.PATH, HOME: folder },
@@ -19,6 +19,8 @@ function launch(words, folder) {
   child.stderr.on("data", (text) => (log += text));
 
   return {
+    pid: child.pid,
+
     async stop() {
       child.kill("SIGTERM");
       const [status] = await exited;

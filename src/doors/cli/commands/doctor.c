@@ -4,8 +4,8 @@
 
 #include "base/clock.h"
 #include "base/json.h"
-#include "config/template.h"
 #include "config/proxied.h"
+#include "config/template.h"
 #include "config/witness.h"
 #include "config/wrapped.h"
 #include "doors/cli/commands/commands.h"

@@ -69,7 +69,8 @@ static enum ow_code check_options(const struct ow_cli *cli, struct ow_proxy_opti
                                   struct ow_error *err)
 {
     if (ow_cli_duration(cli, OW_OPTION_TIMEOUT, 1, &options->timeout_ms, err) != OW_OK ||
-        ow_cli_duration(cli, OW_OPTION_REPEAT_WINDOW, 1, &options->repeat_window_ms, err) != OW_OK ||
+        ow_cli_duration(cli, OW_OPTION_REPEAT_WINDOW, 1, &options->repeat_window_ms, err) !=
+            OW_OK ||
         ow_cli_check_name(cli, err) != OW_OK || check_keys(options, err) != OW_OK ||
         check_names(options->credential_headers, OW_OPTION_CREDENTIAL_HEADER, err) != OW_OK ||
         check_names(options->credential_cookies, OW_OPTION_CREDENTIAL_COOKIE, err) != OW_OK)

@@ -74,10 +74,7 @@ static bool take_string(struct ow_cursor *cursor)
     if (!take_any(cursor, "\""))
         return false;
     do {
-        const char *at = cursor->at;
-        while (at < cursor->end && (unsigned char)*at >= ' ' && *at != '"' && *at != '\\')
-            at++;
-        cursor->at = at;
+        cursor->at += ow_json_plain_length(cursor->at, (size_t)(cursor->end - cursor->at));
         if (take_any(cursor, "\""))
             return true;
     } while (take_any(cursor, "\\") && take_escape(cursor));
