@@ -12,7 +12,7 @@
 static const char *const secret_endings[] = {
     "authorization", "token",  "secret", "password",   "passwd",      "passphrase",
     "apikey",        "cookie", "jwt",    "credential", "credentials", NULL};
-static const char *const secret_words[] = {"auth", "pass", "pw", "bearer", "pat", NULL};
+static const char *const secret_words[] = {"auth", "pass", "pw", "pwd", "bearer", "pat", NULL};
 static const char *const secret_words_outside_bodies[] = {"key", "sig", "signature", "session",
                                                           NULL};
 

@@ -1,5 +1,6 @@
 /* Writing on the socket ourselves, for two things that the library leaves to its user: another
- * protocol after an upgrade, and an answer that cannot wait until its request has arrived.
+ * protocol after an upgrade, and an answer that cannot wait until its request has arrived or whose
+ * head is too large for it.
  *
  * The connection closes after either. The rest of a request is first read and thrown away, since
  * a close with unread bytes would reset it, and take the answer from a client that still sends. */
@@ -50,7 +51,8 @@ static void take_socket(struct ow_connection *connection)
 static bool is_chunked(const struct ow_exchange *exchange)
 {
     return exchange->length == OW_UNKNOWN_LENGTH && exchange->reads_chunks &&
-           exchange->status != OW_HTTP_SWITCHING && exchange->status != OW_HTTP_NO_CONTENT;
+           exchange->status != OW_HTTP_SWITCHING && exchange->status != OW_HTTP_NO_CONTENT &&
+           exchange->status != OW_HTTP_NOT_MODIFIED && !exchange->is_head_request;
 }
 
 static void write_head(const struct ow_connection *connection)
@@ -75,6 +77,8 @@ void ow_direct_flush(struct ow_connection *connection)
         write_head(connection);
     }
     struct evbuffer *wire = bufferevent_get_output(connection->direct);
+    if (exchange->is_head_request)
+        evbuffer_drain(exchange->output, SIZE_MAX);
     size_t length = evbuffer_get_length(exchange->output);
     connection->moved_bytes += length;
     if (is_chunked(exchange) && length > 0) {

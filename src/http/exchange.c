@@ -71,10 +71,20 @@ void ow_exchange_add_header(struct ow_exchange *exchange, const char *name, cons
         ow_message_add(&exchange->headers, name, value);
 }
 
+/* The library keeps both heads, and the cookies a second time, in memory of a fixed size. It would
+ * drop an answer that does not fit. */
+static bool is_too_much_for_library(const struct ow_exchange *exchange)
+{
+    return exchange->status != OW_HTTP_SWITCHING &&
+           exchange->head_bytes + exchange->headers.length >
+               exchange->connection->server->options.header_bytes_max / 4;
+}
+
 static void flush(const struct ow_exchange *exchange)
 {
     struct ow_connection *connection = exchange->connection;
-    if (connection && (connection->direct || exchange->reception != OW_RECEIVED))
+    if (connection && (connection->direct || exchange->reception != OW_RECEIVED ||
+                       is_too_much_for_library(exchange)))
         ow_direct_flush(connection);
     else if (connection)
         ow_connection_resume(connection);

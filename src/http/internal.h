@@ -60,6 +60,7 @@ struct ow_exchange {
 
     enum ow_reception reception;
     struct ow_text head; /* A message. Until OW_AWAITS_BODY, only its target. */
+    size_t head_bytes;
     struct evbuffer *input;
     size_t waiting_bytes;
     struct event *patience; /* Set if the body streams: when to hand it over unfinished. */

@@ -27,6 +27,10 @@ void *ow_receive_target(void *unused, const char *target, struct MHD_Connection 
         return NULL;
     ow_exchange_attach(connection);
     add_target(&connection->exchange->head, target ? target : "");
+    /* Or it would go on to split the query, which we never ask for, and run out of room. */
+    char *query = target ? strchr(target, '?') : NULL;
+    if (query)
+        memset(query + 1, 0, strlen(query + 1));
     return NULL;
 }
 
@@ -105,7 +109,9 @@ static enum MHD_Result add_header(void *context, enum MHD_ValueKind kind, const 
         length--;
     bool is_encoding = strcasecmp(name, "Transfer-Encoding") == 0;
     reading->framings += is_encoding || strcasecmp(name, "Content-Length") == 0;
-    if (!ow_header_name_is_valid(name, strlen(name)) || strpbrk(value, "\r\n") ||
+    /* Version 0.9.75 adds a folded line to the name, and moves that to make room. */
+    bool is_folded = length > 0 && (uintptr_t)value < (uintptr_t)name;
+    if (is_folded || !ow_header_name_is_valid(name, strlen(name)) || strpbrk(value, "\r\n") ||
         (is_encoding && strcasecmp(value, "chunked") != 0) || reading->framings > 1) {
         reading->is_malformed = true;
         return MHD_NO;
@@ -163,8 +169,10 @@ static enum ow_code take_head(struct ow_connection *connection, const char *meth
                        "nothing was recorded or sent: %zu connections are open, which is the "
                        "limit. Repeat the request later",
                        options->connections_max);
-    if (MHD_get_connection_info(connection->library, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE)
-            ->header_size > options->header_bytes_max)
+    exchange->head_bytes =
+        MHD_get_connection_info(connection->library, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE)
+            ->header_size;
+    if (exchange->head_bytes > options->header_bytes_max)
         return ow_fail(err, OW_TOO_LARGE, "the headers are larger than the limit of %zu bytes",
                        options->header_bytes_max);
 

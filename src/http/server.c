@@ -4,6 +4,7 @@
 #include <event2/listener.h>
 #include <limits.h>
 #include <netdb.h>
+#include <netinet/tcp.h>
 #include <signal.h>
 #include <string.h>
 
@@ -160,6 +161,10 @@ enum ow_code ow_http_server_start(struct event_base *loop, const struct ow_autho
         return err->code;
     }
     signal(SIGPIPE, SIG_IGN);
+    /* Connections inherit it. Megabytes queued in the kernel would hide a slow reader's progress.
+     */
+    setsockopt(evconnlistener_get_fd(listener), IPPROTO_TCP, TCP_NOTSENT_LOWAT,
+               &(int){OW_SHORT_BODY_BYTES}, sizeof(int));
     int sockets = MHD_get_daemon_info(server->library, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
     server->url = url_of(address->host, port_of(evconnlistener_get_fd(listener)));
     server->ready = ow_must(event_new(loop, sockets, EV_READ | EV_PERSIST, run_library, server));

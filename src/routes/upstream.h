@@ -31,9 +31,10 @@ const struct ow_route *ow_upstream_route(struct ow_upstream *upstream, int64_t t
                                          const json_t *not_applied);
 
 /* False unless the whole `answer`, a message, fits one of the user's `rules`, which may be NULL, or
- * says more than its status does. */
-bool ow_upstream_judge(const struct ow_text *answer, const struct ow_reading *rules,
-                       const struct ow_limits *limits, struct ow_judgement *out);
+ * says more than its status does. `path` is the request's. */
+bool ow_upstream_judge(const char *path, const struct ow_text *answer,
+                       const struct ow_reading *rules, const struct ow_limits *limits,
+                       struct ow_judgement *out);
 
 #define OW_FORWARD_WAIT SIZE_MAX
 

@@ -7,6 +7,7 @@ import pytest
 from support.program import Onceward
 from support.proxy import Proxy
 from support.service import Service, commit_then_cut, refuse, reply
+from support.sockets import answer_from, connect, request_head
 from support.web import Response
 
 
@@ -24,7 +25,8 @@ def test_a_problem_tells_an_sdk_of_its_error(service: Service, proxy: Proxy) -> 
 
 
 @pytest.mark.parametrize("header", ["X-Auth-Token", "PRIVATE-TOKEN", "Stripe-Account",
-                                    "X-Tenant-Id", "Host"])
+                                    "X-Tenant-Id", "Host", "X-Consumer-ID", "Client_Id",
+                                    "X-Forwarded-Client-Cert", "X-Trace-Api-Key", "Cookie"])
 def test_no_tenant_gets_anothers_answer(service: Service, proxy: Proxy, header: str) -> None:
     assert proxy.post("k", headers={header: "one"}).json["id"] == 1
     for stranger in {header: "two"}, None:
@@ -37,6 +39,26 @@ def test_what_changes_between_retries_does_not_count(proxy: Proxy) -> None:
     for n in "12":
         headers = {"traceparent": n, "X-Stainless-Retry-Count": n, "Cookie": f"_ga={n}; sid=a"}
         assert proxy.post("k", headers=headers).json["id"] == 1
+
+
+def test_a_cookie_is_not_taken_for_analytics_by_its_first_letters(proxy: Proxy) -> None:
+    proxy.post("k", headers={"Cookie": "mp_session=ann"})
+    assert proxy.post("k", headers={"Cookie": "mp_session=bob"}).json["code"] == "held"
+
+
+def test_large_heads_and_long_queries_pass(service: Service, proxy: Proxy) -> None:
+    service.script(reply(Response(201, b"{}", {"X-A": "a" * 20_000, "X-B": "b" * 20_000})))
+    for _ in range(2):
+        answer = proxy.post("k", headers={"Cookie": "a=" + "c" * 28_000})
+        assert (answer.status, len(answer.header("X-B") or "")) == (201, 20_000)
+    assert proxy.post("l", path="/items?" + "a=1&" * 3000).status == 201
+
+
+def test_a_folded_key_is_not_passed_over(service: Service, proxy: Proxy) -> None:
+    for _ in range(2):
+        with connect(proxy, request_head("Idempotency-Key: a\r\n b")) as client:
+            answer_from(client)
+    assert len(service.writes) <= 1
 
 
 def test_an_anonymous_key_is_not_read_with_a_credential(proxy: Proxy) -> None:
@@ -83,7 +105,9 @@ def test_what_applied_nothing_frees_the_key(service: Service, proxy: Proxy) -> N
 @pytest.mark.parametrize("answer, state", [
     (Response(302, headers={"Location": "/orders/1"}), "saved"),
     (Response(302, headers={"Location": "/users/sign_in"}), "unknown"),
-    (Response(302, headers={"Location": "/login?next=/orders"}), "denied"),
+    (Response(302, headers={"Location": "/login?next=%2Fitems"}), "denied"),
+    (Response(303, headers={"Location": "/auth/verify?next=/home"}), "unknown"),
+    (Response(303, headers={"Location": "/products/ssolar?returned=/items"}), "saved"),
     (Response(200, json.dumps({"data": None, "errors": [{"message": "x"}]}).encode()), "unknown"),
     (Response(200, json.dumps({"errors": [{"message": "x"}]}).encode()), "failed"),
     (Response(200, json.dumps({"id": 1, "errors": []}).encode()), "saved"),

@@ -52,6 +52,16 @@ def test_a_field_is_the_key(onceward: Onceward, service: Service, body: Json,
     assert [proxy.post(None, {"requestId": None}).json["id"] for _ in range(2)] == [2, 3]
 
 
+@pytest.mark.parametrize("body, headers", [
+    (rb'{"requestId": "a", "t": "\ud83d"}', {}), (b'{"requestId": "a", "t": 1, "t": 1}', FORM),
+    (rb'{"requestId": "a\u0000b"}', {}),
+    (gzip.compress(b'{"requestId": "a"}'), {"Content-Encoding": "gzip"})], ids=range(4))
+def test_a_field_that_cannot_be_read_is_not_passed_over(
+        onceward: Onceward, service: Service, body: bytes, headers: dict[str, str]) -> None:
+    proxy = onceward.proxy(service.url, "--key-field", "/requestId")
+    assert proxy.post(None, body, headers).status == 400 and not service.writes
+
+
 def test_a_named_path_knows_a_write_by_its_content(onceward: Onceward, service: Service) -> None:
     proxy = onceward.proxy(service.url, "--by-content", "post /users/*/mail")
 
@@ -144,10 +154,12 @@ def test_only_what_is_asked_for_is_kept(onceward: Onceward, service: Service, ke
     service.on_write = commit_then(Response(201))
     proxy.post("k", {**ORDER, "password": "hunter22"},
                {"Cookie": "sid=biscuit", "X-Api-Key": "sesame77"}, "/items?sig=1&token=abcdefgh")
+    proxy.post("l", b"ref=b&pwd=hunter22&payload=%7B%22token%22%3A%22sesame77%22%7D", FORM)
+    proxy.post("m", b"<password>hunter22</password>", FORM, "/items?code=abcdefgh")
     proxy.stop()
     kept = ledger_bytes(onceward)
     assert b"a&b" in kept and (b"private words" in kept) == keeps
-    assert not [word for word in (b"hunter22", b"biscuit", b"sesame77", b"abcdefgh") if word in kept]
+    assert not [each for each in (b"hunter22", b"biscuit", b"sesame7", b"abcdefgh") if each in kept]
 
 
 @pytest.mark.parametrize("yaml, words", [

@@ -1,6 +1,7 @@
 """Bodies that pass the proxy piece by piece, and connections that change their protocol."""
 import http.client
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -117,6 +118,17 @@ def test_a_stream_keeps_its_client_s_pace_and_ends_with_it(onceward: Onceward,
         client.close()
         with pytest.raises(ConnectionError):
             pour(upstream, 200)
+
+
+def test_a_slow_but_steady_reader_gets_it_all(onceward: Onceward, ports: Ports) -> None:
+    with by_hand(onceward, ports, request_head()) as (client, upstream, _):
+        upstream.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
+        with ThreadPoolExecutor() as pool:
+            pool.submit(pour, upstream, 20)
+            for _ in range(64):
+                assert client.recv(8192)
+                time.sleep(0.2)
+            drain(client, 19)
 
 
 def test_a_read_ends_when_its_client_leaves(onceward: Onceward, ports: Ports) -> None:

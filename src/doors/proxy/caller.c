@@ -1,6 +1,7 @@
 #include "doors/proxy/caller.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -13,19 +14,24 @@ enum { CALLER_DIGITS = 32 };
 
 static const char *const usual_credentials[] = {"Authorization", "X-Api-Key", "Cookie"};
 
-/* Parts of a header's name. One that counts needlessly costs a 409, and one that is missed leaks.
- */
+/* Parts of a header's name. A needless one costs a 409, and a missing one leaks. */
 static const char *const personal[] = {
-    "auth",    "token",   "secret",  "passw", "credential", "key",      "session",   "signature",
-    "jwt",     "account", "tenant",  "org",   "user",       "customer", "client-id", "workspace",
-    "project", "team",    "company", "shop",  "merchant",   "behalf",   "realm",     "email"};
-static const char *const impersonal[] = {"idempotency", "user-agent", "trace", "csrf", "xsrf"};
+    "auth",       "token",     "secret",    "passw",    "credential", "key",     "session",
+    "signature",  "jwt",       "cert",      "login",    "account",    "tenant",  "org",
+    "user",       "customer",  "consumer",  "identity", "principal",  "subject", "member",
+    "owner",      "email",     "client-id", "clientid", "app-id",     "appid",   "application-id",
+    "ssl-client", "workspace", "project",   "team",     "company",    "shop",    "merchant",
+    "partner",    "behalf",    "realm"};
+static const char *const impersonal[] = {"idempotency", "user-agent", "csrf", "xsrf"};
 
-/* How the names of analytics cookies begin. They change between a request and its repeat. */
-static const char *const analytics[] = {"_ga=",  "_ga_",  "_gid=",   "_gat",   "_gcl_",  "__utm",
-                                        "_fbp=", "_fbc=", "_hj",     "_pk_",   "ajs_",   "amp_",
-                                        "AMP_",  "mp_",   "ph_",     "_dd_s=", "_clck=", "_clsk=",
-                                        "_uet",  "__hs",  "__cf_bm="};
+/* Analytics cookies change between a request and its repeat. */
+static const char *const analytics[] = {
+    "_ga=*",    "_ga_*",           "_gid=*",         "_gat*",
+    "_gcl_*",   "__utm*",          "_fbp=*",         "_fbc=*",
+    "_hj*",     "_pk_*",           "ajs_*",          "amp_[0-9a-f][0-9a-f][0-9a-f][0-9a-f]*",
+    "AMP_*",    "mp_*_mixpanel=*", "ph_*_posthog=*", "_dd_s=*",
+    "_clck=*",  "_clsk=*",         "_uet*",          "__hs*",
+    "__cf_bm=*"};
 
 /* `name` is in lower case. */
 static bool has_part(const char *name, const char *const *parts, size_t count)
@@ -62,9 +68,11 @@ static void add_cookies_but_analytics(struct ow_text *credentials, const char *v
 {
     size_t count = 0;
     for (const char *pair = value; *(pair += strspn(pair, "; \t")); pair += strcspn(pair, ";")) {
+        char *name = ow_must(strndup(pair, strcspn(pair, "=;") + 1));
         bool counts = true;
         for (size_t i = 0; i < OW_COUNT(analytics); i++)
-            counts &= !ow_starts_with(pair, analytics[i]);
+            counts &= fnmatch(analytics[i], name, 0) != 0;
+        free(name);
         if (counts)
             ow_text_printf(credentials, "%s%.*s",
                            count++ ? "; " : "Cookie: ", (int)strcspn(pair, ";"), pair);
@@ -110,11 +118,13 @@ static void add_personal(struct ow_text *credentials, const struct ow_message *r
     for (const char *header = request->headers; *header; header = ow_header_next(header)) {
         const char *value = ow_header_value(header);
         char *name = ow_lower_copy(header);
+        for (char *at = name; (at = strchr(at, '_'));)
+            *at = '-';
         bool is_host = ow_same(name, "x-forwarded-host");
         size_t length = is_host ? length_of_site(value) : strlen(value);
         bool counts = length > 0 && (is_host || has_part(name, personal, OW_COUNT(personal))) &&
                       !has_part(name, impersonal, OW_COUNT(impersonal)) &&
-                      !is_listed(name, options);
+                      !is_listed(header, options);
         /* A webhook is signed anew at each delivery. */
         if (source == OW_KEY_NAMED && strstr(name, "signature"))
             length = 0;

@@ -10,7 +10,7 @@
 #include "config/hiding.h"
 #include "routes/mcp/protocol/scan.h"
 
-enum { SHOWN_PATH_BYTES_MAX = 500 };
+enum { SHOWN_PATH_BYTES_MAX = 500, SHOWN_DOCUMENT_DEPTH_MAX = 8 };
 
 static const char *type_of(const struct ow_message *request)
 {
@@ -118,7 +118,11 @@ json_t *ow_body_fields(const struct ow_message *request)
             ? strlen(mark)
             : 0;
     json_t *fields = ow_scan_document(request->body + start, request->body_length - start);
-    return fields || !is_form(request) ? fields : form_fields(request->body, request->body_length);
+    /* `curl -d` calls anything a form. */
+    bool is_document = request->body_length > start && strchr("{[<", request->body[start]);
+    return fields || is_document || !is_form(request)
+               ? fields
+               : form_fields(request->body, request->body_length);
 }
 
 static json_t *header_fields(const struct ow_message *request)
@@ -154,6 +158,26 @@ static void hide_fields(json_t *fields, bool (*is_secret)(const char *name),
         }
 }
 
+/* A form's value may be a document, with credentials of its own. */
+static void open_documents(json_t *fields)
+{
+    for (void *each = json_object_iter(fields); each; each = json_object_iter_next(fields, each)) {
+        const char *text = json_string_value(json_object_iter_value(each));
+        json_t *document = text && *text == '{' ? ow_scan_document(text, strlen(text)) : NULL;
+        if (document && ow_json_depth(document) < SHOWN_DOCUMENT_DEPTH_MAX)
+            json_object_iter_set(fields, each, document);
+        else if (text && *text == '{')
+            json_object_iter_set_new(fields, each, json_string(OW_HIDDEN));
+        json_decref(document);
+    }
+}
+
+/* OAuth's `code` can be traded for a token. */
+static bool is_secret_parameter(const char *name)
+{
+    return ow_names_credential(name) || ow_same(name, "code");
+}
+
 static json_t *hidden_copy(const json_t *parts, const struct ow_config *config)
 {
     struct ow_secrets found = {0};
@@ -164,7 +188,9 @@ static json_t *hidden_copy(const json_t *parts, const struct ow_config *config)
                             json_sprintf("%zu bytes that are neither JSON nor a form",
                                          json_string_length(json_object_get(copy, "body"))));
     hide_fields(json_object_get(copy, "headers"), ow_names_credential, &found);
-    hide_fields(json_object_get(copy, "query"), ow_names_credential, &found);
+    hide_fields(json_object_get(copy, "query"), is_secret_parameter, &found);
+    open_documents(json_object_get(copy, "query"));
+    open_documents(json_object_get(copy, "body"));
     ow_credentials_hide_in_arguments(copy, &found);
     ow_secrets_hide_in(&config->secrets, copy);
     ow_secrets_free(&found);
@@ -182,7 +208,8 @@ static void copy_along(json_t *target, json_t *source, const char *fields)
     char *name = ow_must(strndup(fields + 1, (size_t)(rest - fields) - 1));
     json_t *value = json_object_get(source, name);
     if (!json_is_object(value)) {
-        json_object_set(target, name, value);
+        if (!*rest || json_is_array(value))
+            json_object_set(target, name, value);
     } else {
         if (!json_is_object(json_object_get(target, name)))
             json_object_set_new(target, name, json_object());

@@ -1,6 +1,7 @@
 /* A write with a key. It is sent only once its attempt is durable, and its client is answered once
  * the outcome is in the ledger, so that an immediate repeat is a replay. */
 #include <stdio.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "base/log.h"
@@ -156,7 +157,7 @@ static void on_ended(void *context, enum ow_ending ending, const char *trouble)
     char status_text[sizeof "HTTP -2147483648"];
     snprintf(status_text, sizeof status_text, "HTTP %d", guarded->status);
     struct ow_judgement judgement = {0};
-    bool is_judged = !trouble && ow_upstream_judge(&guarded->answer,
+    bool is_judged = !trouble && ow_upstream_judge(strchr(guarded->line, ' ') + 1, &guarded->answer,
                                                    guarded->path ? &guarded->path->reading : NULL,
                                                    proxy->limits, &judgement);
     const struct ow_relayed_outcome outcome = {.ending = ending,

@@ -119,20 +119,35 @@ static enum ow_code take_key(const char *key, enum ow_key_source source, struct 
     return OW_OK;
 }
 
-/* Empty if the body has none of the user's fields. */
-static struct ow_text named_field(const struct ow_message *request,
-                                  const struct ow_proxy_options *options)
+/* The upstream may read what we cannot, such as JSON with half a character in it. */
+static bool may_hide(const struct ow_message *request, const char *pointer)
 {
-    struct ow_text key = {0};
-    json_t *fields = options->key_fields ? ow_body_fields(request) : NULL;
-    for (size_t i = 0; fields && key.length == 0 && i < json_array_size(options->key_fields); i++) {
-        const json_t *value =
-            ow_json_pointer(fields, json_string_value(json_array_get(options->key_fields, i)));
+    const char *name = strrchr(pointer, '/') + 1;
+    return ow_may_have_fields(request) && request->body_length > 0 &&
+           (ow_message_header(request, "Content-Encoding") ||
+            memmem(request->body, request->body_length, name, strlen(name)));
+}
+
+/* `key` stays empty if the body has none of the user's fields. */
+static enum ow_code read_field(const struct ow_message *request, const json_t *pointers,
+                               struct ow_text *key, struct ow_error *err)
+{
+    json_t *fields =
+        ow_message_header(request, "Content-Encoding") ? NULL : ow_body_fields(request);
+    enum ow_code code = OW_OK;
+    for (size_t i = 0; code == OW_OK && key->length == 0 && i < json_array_size(pointers); i++) {
+        const char *pointer = json_string_value(json_array_get(pointers, i));
+        const json_t *value = fields ? ow_json_pointer(fields, pointer) : NULL;
         if (json_is_string(value) || ow_json_is_number(value))
-            ow_text_add_spelled(&key, value);
+            ow_text_add_spelled(key, value);
+        if (fields ? strlen(ow_text_string(key)) != key->length : may_hide(request, pointer))
+            code = ow_fail(err, OW_INVALID,
+                           "the key at %s cannot be read: the body is compressed, or is not valid "
+                           "JSON in UTF-8 with each name once. Nothing was sent",
+                           pointer);
     }
     json_decref(fields);
-    return key;
+    return code;
 }
 
 /* The user's choice comes first: an SDK may make up a new Idempotency-Key for the same action. */
@@ -144,10 +159,13 @@ enum ow_code ow_key_read(const struct ow_message *request, const struct ow_proxy
         return OW_OK;
     const char *named = named_header(request, options);
     const char *header = named ? named : usual_header(request);
-    struct ow_text field = named ? (struct ow_text){0} : named_field(request, options);
+    struct ow_text field = {0};
     const char *value = "";
     enum ow_code code = OW_OK;
-    if (field.length > 0) {
+    if (!named && options->key_fields &&
+        read_field(request, options->key_fields, &field, err) != OW_OK) {
+        code = err->code;
+    } else if (field.length > 0) {
         code = take_key(field.bytes, OW_KEY_NAMED, out, err);
     } else if (!header && is_known_by_content(request, options)) {
         char *id = ow_id_new("request");

@@ -1,4 +1,6 @@
 /* Answers whose status alone would mislead. */
+#include <ctype.h>
+#include <event2/http.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -22,25 +24,33 @@ static bool judge_as(struct ow_judgement *out, enum ow_verdict verdict,
     return true;
 }
 
-/* A sign-up may end at the login page too. Only a way back shows that the request was turned away.
- */
-static bool judge_redirect(const struct ow_message *answer, struct ow_judgement *out)
+static bool leads_back(const char *query, const char *path)
+{
+    char *decoded = ow_must(evhttp_uridecode(query, true, NULL));
+    bool found = false;
+    for (const char *at = decoded; path[0] && path[1] && !found && (at = strstr(at, path)); at++)
+        found = strchr("?&#", at[strlen(path)]) != NULL;
+    free(decoded);
+    return found;
+}
+
+/* A sign-up may end at the login page too. Only a way back to the request's own path shows that it
+ * was turned away. */
+static bool judge_redirect(const struct ow_message *answer, const char *path,
+                           struct ow_judgement *out)
 {
     static const char *const logins[] = {"/login",   "-login", "/log-in", "/signin", "/sign_in",
-                                         "/sign-in", "/sso",   "/oauth",  "/auth/",  "//login."};
-    static const char *const returns[] = {"next=", "redirect", "return", "continue="};
+                                         "/sign-in", "/sso",   "/oauth",  "/auth"};
     const char *location = value_of(answer, "Location");
     const char *query = location + strcspn(location, "?");
     bool is_login = false;
-    bool leads_back = false;
     for (size_t i = 0; i < OW_COUNT(logins); i++) {
         const char *at = strcasestr(location, logins[i]);
-        is_login |= at && at < query;
+        is_login |= at && at < query && !isalpha((unsigned char)at[strlen(logins[i])]);
     }
-    for (size_t i = 0; i < OW_COUNT(returns); i++)
-        leads_back |= strcasestr(query, returns[i]) != NULL;
-    return is_login && judge_as(out, leads_back ? OW_VERDICT_DENIED : OW_VERDICT_UNKNOWN, answer,
-                                "to a login page");
+    return is_login &&
+           judge_as(out, leads_back(query, path) ? OW_VERDICT_DENIED : OW_VERDICT_UNKNOWN, answer,
+                    "to a login page");
 }
 
 /* By GraphQL's specification, an answer with no `data` is of a request that never ran. */
@@ -85,8 +95,9 @@ static bool judge_by_rules(const struct ow_message *message, struct ow_answer an
                             rule->explanation ? rule->explanation : "by the path's `verdicts`");
 }
 
-bool ow_upstream_judge(const struct ow_text *answer, const struct ow_reading *rules,
-                       const struct ow_limits *limits, struct ow_judgement *out)
+bool ow_upstream_judge(const char *path, const struct ow_text *answer,
+                       const struct ow_reading *rules, const struct ow_limits *limits,
+                       struct ow_judgement *out)
 {
     struct ow_message message;
     ow_message_read(answer, &message);
@@ -106,7 +117,7 @@ bool ow_upstream_judge(const struct ow_text *answer, const struct ow_reading *ru
         return true;
     }
     if (status >= 301 && status <= 303)
-        return judge_redirect(&message, out);
+        return judge_redirect(&message, path, out);
     if (status != 200)
         return false;
     return ow_starts_with(value_of(&message, "Content-Type"), "application/grpc")
