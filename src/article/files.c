@@ -1,11 +1,11 @@
 #include "article/files.h"
 
 #include <ctype.h>
-#include <openssl/evp.h>
 #include <string.h>
 
 #include "article/markdown/references.h"
 #include "article/media.h"
+#include "base/base64.h"
 #include "base/json.h"
 #include "base/limits.h"
 
@@ -123,35 +123,17 @@ char *ow_file_name_beside(const char *name, const json_t *digest)
     return stays_within ? ow_copy(name) : ow_unique_file_name(name, digest);
 }
 
-static bool decode_base64(const json_t *text, struct ow_text *out)
-{
-    size_t length = json_string_length(text);
-    unsigned char *bytes = ow_alloc(length + 1, 1);
-    EVP_ENCODE_CTX *decoder = ow_must(EVP_ENCODE_CTX_new());
-    int count = 0;
-    int last = 0;
-    EVP_DecodeInit(decoder);
-    bool is_read =
-        length <= INT32_MAX &&
-        EVP_DecodeUpdate(decoder, bytes, &count, (const unsigned char *)json_string_value(text),
-                         (int)length) >= 0 &&
-        EVP_DecodeFinal(decoder, bytes + count, &last) == 1;
-    if (is_read)
-        ow_text_add_bytes(out, (const char *)bytes, (size_t)count + (size_t)last);
-    EVP_ENCODE_CTX_free(decoder);
-    free(bytes);
-    return is_read;
-}
-
 /* `*digest` stays NULL after a failure. */
 static void take_file(const char *path, const json_t *base64, json_t *parts, json_t **digest,
                       struct ow_error *err)
 {
     struct ow_text bytes = {0};
-    const char *fault = !ow_media_type(path) ? "is no picture, video, sound or PDF"
-                        : !decode_base64(base64, &bytes)
-                            ? "is not in base64"
-                            : ow_media_fault(path, ow_text_string(&bytes), bytes.length);
+    const char *fault =
+        !ow_media_type(path) ? "is no picture, video, sound or PDF"
+        : !json_is_string(base64) || !ow_text_add_from_base64(&bytes, json_string_value(base64),
+                                                              json_string_length(base64))
+            ? "is not in base64"
+            : ow_media_fault(path, ow_text_string(&bytes), bytes.length);
     struct ow_digester digester = {0};
     if (fault)
         ow_fail(err, OW_INVALID, "content.files: %.200s %s", path, fault);

@@ -21,8 +21,9 @@ static const struct ow_retry default_retry = {.attempts = 5,
 enum { DEFAULT_CONCURRENCY = 256, CONCURRENCY_MAX = 10000 };
 
 /* Those that a recipe has too. */
-static const char *const keys[] = {"with",    "intents", "approval", "retry",       "target",
-                                   "sandbox", "ca_file", "serves",   "concurrency", NULL};
+static const char *const keys[] = {"with",        "intents",    "approval", "retry",       "target",
+                                   "sandbox",     "ca_file",    "serves",   "concurrency", "rate",
+                                   "client_cert", "client_key", NULL};
 
 /* What the user wrote, over what the recipe says. */
 struct layers {
@@ -92,7 +93,11 @@ static void read_intents(struct ow_loader *loader, const struct layers *layers,
     common.needs_approval = ow_read_keys(loader, approval, OW_WORDS("expires"), NULL);
     common.approval_ms =
         ow_read_duration(loader, ow_setting_get(approval, "expires"), DEFAULT_APPROVAL_MS);
-    const char *ca_file = ow_read_ca_file(loader, get(layers, "ca_file"), NULL);
+    const struct ow_scope scope = {
+        .loader = loader,
+        .ca_file = ow_read_file_name(loader, get(layers, "ca_file"), NULL),
+        .client_cert = ow_read_file_name(loader, get(layers, "client_cert"), NULL),
+        .client_key = ow_read_file_name(loader, get(layers, "client_key"), NULL)};
 
     const struct ow_setting *map =
         ow_require(loader, layers->recipe ? layers->recipe : layers->own, "intents");
@@ -106,7 +111,7 @@ static void read_intents(struct ow_loader *loader, const struct layers *layers,
     destination->intent_count = map->count;
     for (const struct ow_setting *entry = map->first; entry; entry = entry->next, intent++) {
         *intent = common;
-        ow_read_intent(loader, entry, ca_file, intent);
+        ow_read_intent(scope, entry, intent);
     }
 }
 

@@ -28,7 +28,8 @@ size_t ow_intent_step_count(const struct ow_intent *intent, size_t items)
 
 static bool is_required(const json_t *field)
 {
-    return json_is_string(field) || json_object_get(field, "first_of");
+    return json_is_string(field) || json_object_get(field, "first_of") ||
+           json_object_get(field, "header");
 }
 
 static bool every_route_gives(const struct ow_step *step, const char *field)

@@ -43,8 +43,10 @@ struct ow_call {
     enum ow_transport transport;
     const struct ow_template *request;
     int64_t timeout_ms;
-    const char *ca_file; /* NULL: the system's authorities. */
-    const char *folder;  /* Where a child runs, and where a relative path starts. */
+    const char *ca_file;     /* NULL: the system's authorities. */
+    const char *client_cert; /* These two may be NULL. */
+    const char *client_key;
+    const char *folder; /* Where a child runs, and where a relative path starts. */
     struct ow_reading reading;
 };
 
@@ -87,10 +89,21 @@ struct ow_preliminary {
     const struct ow_template *each; /* A list, for each of whose items it is made; may be NULL. */
 };
 
-/* Each page's answer holds a token, which the next request returns. */
-struct ow_page_token {
-    const char *pointer; /* NULL: the list is not paged this way. */
-    const char *parameter;
+/* How a request names the page that it wants, where no link does. */
+enum ow_paging_kind {
+    OW_PAGING_NONE,
+    OW_PAGING_TOKEN,  /* By the value at `pointer` in the answer before. */
+    OW_PAGING_LAST,   /* By that in its last item. */
+    OW_PAGING_OFFSET, /* By the number of items so far. */
+    OW_PAGING_NUMBER, /* From 1. */
+};
+
+struct ow_paging {
+    enum ow_paging_kind kind;
+    const char *parameter; /* A name, or a pointer into the request's JSON. */
+    const char *pointer;
+    const char *more;  /* Points to whether a page follows; may be NULL. */
+    const char *total; /* Points to the length of the whole list; may be NULL. */
 };
 
 /* Narrows a lookup to what is no older than its operation. */
@@ -107,7 +120,7 @@ struct ow_lookup {
     const json_t *result;            /* As a route's. */
     bool follows_links;
     bool takes_only_query; /* Of a next-page link. */
-    struct ow_page_token page_token;
+    struct ow_paging paging;
     struct ow_since since;
     bool needs_wrapped_server; /* Only the `wrap` that runs that server can ask it. */
     size_t pages_max;          /* If not 0, the list is taken to end after so many. */

@@ -3,75 +3,17 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/compare.h"
 #include "base/json.h"
 #include "base/json_write.h"
 #include "core/calls/vocabulary.h"
 
 enum { QUOTATION_BYTES_MAX = 120, LEAD_IN_BYTES = 40 };
 
-static bool are_one_number(const json_t *left, const json_t *right)
-{
-    if (json_is_integer(left) && json_is_integer(right))
-        return json_integer_value(left) == json_integer_value(right);
-    struct ow_text texts[2] = {{0}, {0}}; /* Spelled, so that two large ids never round to one. */
-    ow_text_add_canonical_json(&texts[0], left);
-    ow_text_add_canonical_json(&texts[1], right);
-    bool are_one = ow_same(texts[0].bytes, texts[1].bytes);
-    ow_text_free(&texts[0]);
-    ow_text_free(&texts[1]);
-    return are_one;
-}
-
-/* Templates and services disagree on whether an id is 12 or "12". */
-static bool is_number(const json_t *value, const json_t *number)
-{
-    json_t *spelled = NULL;
-    if (json_is_string(value))
-        (void)ow_json_parse(json_string_value(value), json_string_length(value), &spelled,
-                            &(struct ow_error){0});
-    const json_t *other = spelled ? spelled : value;
-    bool is_same = ow_json_is_number(other) && are_one_number(other, number);
-    json_decref(spelled);
-    return is_same;
-}
-
-/* The limit on an answer's depth bounds the recursion. */
-static bool are_equal(const json_t *found, const json_t *wanted)
-{
-    if (ow_json_is_number(wanted))
-        return is_number(found, wanted);
-    if (ow_json_is_number(found))
-        return is_number(wanted, found);
-
-    size_t index = 0;
-    const char *key = NULL;
-    json_t *member = NULL;
-    if (json_is_array(found) && json_is_array(wanted)) {
-        json_array_foreach (wanted, index, member) {
-            if (!are_equal(json_array_get(found, index), member))
-                return false;
-        }
-        return json_array_size(found) == json_array_size(wanted);
-    }
-    if (json_is_object(found) && json_is_object(wanted)) {
-        json_object_foreach ((json_t *)wanted, key, member) {
-            if (!are_equal(json_object_get(found, key), member))
-                return false;
-        }
-        return json_object_size(found) == json_object_size(wanted);
-    }
-    return json_equal(found, wanted);
-}
-
-static bool has_substring(const json_t *string, const char *bytes, size_t length)
-{
-    return memmem(json_string_value(string), json_string_length(string), bytes, length) != NULL;
-}
-
 static bool has_member(const json_t *list, const json_t *value)
 {
     for (size_t i = 0; value && i < json_array_size(list); i++)
-        if (are_equal(json_array_get(list, i), value))
+        if (ow_json_same(json_array_get(list, i), value))
             return true;
     return false;
 }
@@ -79,22 +21,6 @@ static bool has_member(const json_t *list, const json_t *value)
 static bool is_nothing(const json_t *part)
 {
     return json_is_null(part) || (json_is_string(part) && json_string_length(part) == 0);
-}
-
-static bool contains(const json_t *found, const json_t *part)
-{
-    /* Everything contains nothing, so an empty field would claim a stranger's item as ours. */
-    if (is_nothing(part))
-        return false;
-    if (json_is_string(found) && json_is_string(part))
-        return has_substring(found, json_string_value(part), json_string_length(part));
-    if (json_is_string(found) && ow_json_is_number(part)) {
-        char *spelled = ow_json_write(part);
-        bool is_there = has_substring(found, spelled, strlen(spelled));
-        free(spelled);
-        return is_there;
-    }
-    return has_member(found, part);
 }
 
 /* Each string and number of `parts` stands in `found` as whole words. */
@@ -128,14 +54,21 @@ bool ow_condition_is_met(const json_t *condition, const json_t *found)
 {
     const json_t *wanted = NULL;
     if ((wanted = operand(condition, "contains")))
-        return contains(found, wanted);
+        return ow_json_contains(found, wanted);
     if ((wanted = operand(condition, "mentions")))
         return mentions(found, wanted);
     if ((wanted = operand(condition, "one_of")))
         return has_member(wanted, found);
     if ((wanted = operand(condition, "present")))
         return json_is_true(wanted) == (found && !json_is_null(found));
-    return are_equal(found, condition);
+    if ((wanted = operand(condition, "not")))
+        return !ow_condition_is_met(wanted, found);
+    int order = 0;
+    if ((wanted = operand(condition, "at_least")))
+        return ow_json_order(found, wanted, &order) && order >= 0;
+    if ((wanted = operand(condition, "at_most")))
+        return ow_json_order(found, wanted, &order) && order <= 0;
+    return ow_json_same(found, condition);
 }
 
 const char *ow_conditions_unmet(const json_t *conditions, const json_t *item)
@@ -204,6 +137,15 @@ char *ow_conditions_explain(const json_t *conditions, const char *pointer, const
     const json_t *condition = json_object_get(conditions, pointer);
     if (operand(condition, "present"))
         return ow_format("%s is %s", place, json_is_null(value) ? "null" : "present");
+    if (operand(condition, "not") || operand(condition, "at_least") ||
+        operand(condition, "at_most")) {
+        char *found = quote_from(spell_safely(value, secrets), 0);
+        char *wanted = quote_from(spell_safely(condition, secrets), 0);
+        char *sentence = ow_format("%s is %s, which does not meet %s", place, found, wanted);
+        free(found);
+        free(wanted);
+        return sentence;
+    }
     const json_t *part = operand(condition, "contains");
     part = part ? part : operand(condition, "mentions");
     const json_t *choices = operand(condition, "one_of");

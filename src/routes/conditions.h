@@ -1,6 +1,6 @@
 /* The conditions of a lookup's `match` and a read-back's `expect`: an object that maps a JSON
- * pointer to a value that must be equal, or to {contains: value}, {one_of: [value]} or
- * {present: boolean}. */
+ * pointer to a value that must be equal, or to one of {contains, mentions, at_least, at_most:
+ * value}, {one_of: [value]}, {present: boolean} and {not: condition}. */
 #pragma once
 
 #include "base/secrets.h"

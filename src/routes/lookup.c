@@ -22,12 +22,15 @@ struct search {
     char *key;
 
     size_t page;
-    json_t *visited;    /* The digests of the pages' requests, as a set. */
-    json_t *first_seen; /* A match's digest, to the page on which it first stood. */
+    size_t item_count;
+    struct ow_hex first_page; /* The digest of its items. */
+    json_t *visited;          /* The digests of the pages' requests, as a set. */
+    json_t *first_seen;       /* A match's digest, to the page on which it first stood. */
     json_t *matches;
 
     enum ow_finding finding;
     bool is_partial;
+    bool is_misread;
     char *detail; /* NULL while there is a page to read. */
     int64_t retry_after_ms;
     ow_looked *done;
@@ -103,6 +106,15 @@ static enum ow_code read_items(struct search *search, const struct ow_answer *an
     const json_t *list = ow_json_pointer(body, items);
     if (!is_list(answer, list))
         return ow_fail(err, OW_INVALID, "the answer has no list at \"%s\"", items);
+    search->item_count += json_array_size(list);
+    if (search->lookup->paging.kind != OW_PAGING_NONE && json_array_size(list) > 0) {
+        struct ow_hex digest = ow_sha256_of_json(list);
+        if (search->page > 1 && ow_same(digest.text, search->first_page.text))
+            return ow_fail(err, OW_INVALID,
+                           "the pages go round in a loop: the service ignores \"%s\" of `paging`",
+                           search->lookup->paging.parameter);
+        search->first_page = search->page == 1 ? digest : search->first_page;
+    }
     for (size_t i = 0; i < json_array_size(list) && !search->detail; i++)
         consider(search, answer, json_array_get(list, i));
     return OW_OK;
@@ -120,7 +132,8 @@ static bool note_visit(struct search *search)
 static enum ow_code turn_page(struct search *search, const struct ow_answer *answer,
                               const json_t *body, struct ow_error *err)
 {
-    const struct ow_list_page page = {search->first_request, search->request, answer, body};
+    const struct ow_list_page page = {search->first_request, search->request,   answer, body,
+                                      search->page,          search->item_count};
     json_t *next = NULL;
     if (ow_paging_next(search->lookup, &page, &next, err) != OW_OK)
         return err->code;
@@ -150,7 +163,7 @@ static enum ow_code read_body(struct search *search, const struct ow_answer *ans
 {
     /* Else, that it answers is all that was asked. */
     bool needs_body = search->lookup->items || json_object_size(search->conditions) > 0 ||
-                      json_object_size(search->lookup->result) > 0;
+                      ow_result_reads_body(search->lookup->result);
     json_t *body = needs_body ? ow_answer_json(answer, err) : json_null();
     if (!body)
         return OW_INVALID;
@@ -183,6 +196,7 @@ static void read_page(void *context, const struct ow_answer *answer)
         search->retry_after_ms =
             search->finding == OW_LOOKUP_FAILED ? ow_answer_wait_ms(answer) : 0;
     } else if (read_body(search, answer, &err) != OW_OK) {
+        search->is_misread = true;
         stop_early(search, OW_LOOKUP_FAILED, ow_answer_detail(answer, err.message));
     }
 }
@@ -212,6 +226,7 @@ static void go_on(void *context)
             .matches = search->finding == OW_LOOKUP_FOUND ? search->matches : NULL,
             .pages = search->page,
             .is_partial = search->is_partial,
+            .is_misread = search->is_misread,
             .retry_after_ms = search->retry_after_ms,
         };
         search->done(search->context, &sighting);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/compare.h"
 #include "base/json.h"
 #include "base/json_write.h"
 #include "routes/headers.h"
@@ -26,13 +27,27 @@ static void add_to_query(json_t *request, const char *name, const char *value)
     set_url(request, ow_text_take(&longer));
 }
 
+/* The objects on the way are made if they are not there. */
+static void set_at(json_t *object, const char *pointer, const json_t *value)
+{
+    size_t length = strcspn(++pointer, "/");
+    if (pointer[length] && !json_is_object(json_object_getn(object, pointer, length)))
+        json_object_setn_new(object, pointer, length, json_object());
+    if (pointer[length])
+        set_at(json_object_getn(object, pointer, length), pointer + length, value);
+    else
+        json_object_set_new(object, pointer, json_deep_copy(value));
+}
+
 /* It goes where the request has its other parameters. `value` is text or a number. */
 static void add_parameter(json_t *request, const char *name, const json_t *value)
 {
     json_t *form = json_object_get(request, "form");
     json_t *json = json_object_get(request, "json");
     char *text = json_is_string(value) ? ow_copy(json_string_value(value)) : ow_json_write(value);
-    if (form)
+    if (*name == '/')
+        set_at(json, name, value);
+    else if (form)
         ow_json_set_text(form, name, text);
     else if (json_is_object(json))
         json_object_set_new(json, name, json_deep_copy(value));
@@ -78,23 +93,77 @@ static bool can_lead_anywhere(const json_t *body, const char *pointer)
     return can;
 }
 
-static enum ow_code next_by_token(const struct ow_page_token *paging,
-                                  const struct ow_list_page *page, json_t **next,
-                                  struct ow_error *err)
+static enum ow_code refuse_pointer(const char *pointer, const char *what, struct ow_error *err)
 {
-    const json_t *token = ow_json_pointer(page->body, paging->pointer);
-    if (!token && !can_lead_anywhere(page->body, paging->pointer))
-        return ow_fail(err, OW_INVALID,
-                       "the pointer \"%s\" of `paging` cannot lead to anything in this answer",
-                       paging->pointer);
-    if (!token || json_is_null(token) || ow_same(json_string_value(token), ""))
+    return ow_fail(err, OW_INVALID, "the pointer \"%s\" of `paging` %s", pointer, what);
+}
+
+/* Sets `*has_more` only if the answer says. */
+static enum ow_code read_more(const struct ow_paging *paging, const struct ow_list_page *page,
+                              bool *has_more, struct ow_error *err)
+{
+    const json_t *more = paging->more ? ow_json_pointer(page->body, paging->more) : NULL;
+    const char *word = json_string_value(more); /* As XML has it. */
+    if (paging->more && !json_is_boolean(more) && !ow_same(word, "true") && !ow_same(word, "false"))
+        return refuse_pointer(paging->more, "leads to neither true nor false", err);
+    if (more)
+        *has_more = json_is_true(more) || ow_same(word, "true");
+    if (!paging->total)
         return OW_OK;
-    if (!json_is_string(token) && !ow_json_is_number(token))
+    json_t *count = json_integer((json_int_t)page->item_count);
+    int order = 0;
+    bool is_number = ow_json_order(count, ow_json_pointer(page->body, paging->total), &order);
+    json_decref(count);
+    *has_more = order < 0;
+    return is_number ? OW_OK : refuse_pointer(paging->total, "leads to no number", err);
+}
+
+/* `*token` is a new value, or NULL if this page names no other. */
+static enum ow_code read_token(const struct ow_lookup *lookup, const struct ow_list_page *page,
+                               json_t **token, struct ow_error *err)
+{
+    const struct ow_paging *paging = &lookup->paging;
+    const json_t *items = ow_json_pointer(page->body, lookup->items);
+    const json_t *holder = paging->kind == OW_PAGING_TOKEN
+                               ? page->body
+                               : json_array_get(items, json_array_size(items) - 1);
+    if (!holder)
+        return OW_OK;
+    if (!paging->pointer) {
+        *token = json_integer(
+            (json_int_t)(paging->kind == OW_PAGING_OFFSET ? page->item_count : page->number + 1));
+        return OW_OK;
+    }
+    json_t *value = ow_json_pointer(holder, paging->pointer);
+    bool is_empty = !value || json_is_null(value) || ow_same(json_string_value(value), "");
+    if (paging->kind == OW_PAGING_LAST ? is_empty
+                                       : !value && !can_lead_anywhere(holder, paging->pointer))
+        return refuse_pointer(paging->pointer, "cannot lead to anything in this answer", err);
+    if (!is_empty && !json_is_string(value) && !ow_json_is_number(value))
         return ow_fail(err, OW_INVALID, "what is at \"%s\" is no token for a page",
                        paging->pointer);
-    *next = json_deep_copy(page->first_request);
-    add_parameter(*next, paging->parameter, token);
+    *token = is_empty ? NULL : json_incref(value);
     return OW_OK;
+}
+
+static enum ow_code next_by_parameter(const struct ow_lookup *lookup,
+                                      const struct ow_list_page *page, json_t **next,
+                                      struct ow_error *err)
+{
+    json_t *token = NULL;
+    enum ow_code code = read_token(lookup, page, &token, err);
+    bool has_more = token != NULL;
+    if (code == OW_OK)
+        code = read_more(&lookup->paging, page, &has_more, err);
+    if (code == OW_OK && has_more && !token)
+        code =
+            ow_fail(err, OW_INVALID, "the answer tells of more, but `paging` finds no next page");
+    if (code == OW_OK && has_more) {
+        *next = json_deep_copy(page->first_request);
+        add_parameter(*next, lookup->paging.parameter, token);
+    }
+    json_decref(token);
+    return code;
 }
 
 /* For a service whose links name another address than the one that we reach it at. */
@@ -116,8 +185,8 @@ enum ow_code ow_paging_next(const struct ow_lookup *lookup, const struct ow_list
                             json_t **next, struct ow_error *err)
 {
     *next = NULL;
-    if (lookup->page_token.pointer)
-        return next_by_token(&lookup->page_token, page, next, err);
+    if (lookup->paging.kind != OW_PAGING_NONE)
+        return next_by_parameter(lookup, page, next, err);
     const char *url = ow_json_text(page->request, "url");
     if (!url || !lookup->follows_links)
         return OW_OK;
@@ -153,7 +222,7 @@ static const char *member_for_more(const json_t *object, size_t depth)
 const char *ow_paging_sign_of_more(const struct ow_lookup *lookup, const struct ow_list_page *page)
 {
     char *link = NULL;
-    if (!lookup->items)
+    if (!lookup->items || lookup->paging.more || lookup->paging.total)
         return NULL;
     (void)ow_headers_next_link(&page->answer->headers, &link, &(struct ow_error){0});
     const char *sign = link ? "Link" : member_for_more(page->body, 2);

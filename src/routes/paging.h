@@ -11,6 +11,8 @@ struct ow_list_page {
     const json_t *request;
     const struct ow_answer *answer;
     const json_t *body; /* Parsed. */
+    size_t number;      /* From 1. */
+    size_t item_count;  /* On it and on those before. */
 };
 
 /* Sets `*next` to NULL after the last page. OW_INVALID if there is one that cannot be asked for. */

@@ -4,6 +4,7 @@
 
 #include "base/digest.h"
 #include "base/json.h"
+#include "routes/headers.h"
 
 #define EVERY_ITEM "/*"
 
@@ -48,9 +49,18 @@ static json_t *copy_at(const json_t *item, const json_t *pointer)
 }
 
 /* `*out` is a new value, or NULL for a field that is left out. */
-static enum ow_code take_field(const json_t *item, const char *name, const json_t *field,
-                               json_t **out, struct ow_error *err)
+static enum ow_code take_field(const struct ow_answer *answer, const json_t *item, const char *name,
+                               const json_t *field, json_t **out, struct ow_error *err)
 {
+    const char *header = ow_json_text(field, "header");
+    if (header) {
+        json_t *raw = ow_headers_get(&answer->headers, header);
+        *out = json_string(json_string_value(raw)); /* Only if it is UTF-8. */
+        json_decref(raw);
+        return *out ? OW_OK
+                    : ow_fail(err, OW_INVALID, "the result field \"%s\" is missing (no header %s)",
+                              name, header);
+    }
     const json_t *optional = json_object_get(field, "optional");
     const json_t *digest = json_object_get(field, "digest");
     if (optional || digest) {
@@ -67,6 +77,16 @@ static enum ow_code take_field(const json_t *item, const char *name, const json_
                           name, json_string_value(first));
 }
 
+bool ow_result_reads_body(const json_t *fields)
+{
+    const char *name = NULL;
+    const json_t *field = NULL;
+    json_object_foreach ((json_t *)fields, name, field)
+        if (!json_object_get(field, "header"))
+            return true;
+    return false;
+}
+
 json_t *ow_answer_result(const struct ow_answer *answer, const json_t *item, const json_t *fields,
                          struct ow_error *err)
 {
@@ -75,7 +95,7 @@ json_t *ow_answer_result(const struct ow_answer *answer, const json_t *item, con
     const json_t *field = NULL;
     json_object_foreach ((json_t *)fields, name, field) {
         json_t *value = NULL;
-        if (take_field(item, name, field, &value, err) != OW_OK) {
+        if (take_field(answer, item, name, field, &value, err) != OW_OK) {
             json_decref(result);
             return NULL;
         }

@@ -2,11 +2,14 @@
  *   POINTER                 it must be there, and not null
  *   {first_of: [POINTER]}   the first that is; one must be
  *   {optional: POINTER}     left out if it is not
+ *   {header: NAME}          that header of the answer; it must be there
  *   {digest: [POINTER]}     SHA-256 of the list of the values in canonical JSON; left out if one
  *                           is not there. The segment `*` stands for every item of a list. */
 #pragma once
 
 #include "routes/answer.h"
+
+bool ow_result_reads_body(const json_t *fields);
 
 /* A new object with every field of `fields` (may be NULL) taken from `item`, and no secret. NULL,
  * with `err` filled in, if one that must be there is not. */

@@ -2,8 +2,9 @@
  * anything twice.
  *
  * A rendered request is a JSON object, borrowed only for the call:
- *   http  {method, url, headers?: {name: text}, auth?, and at most one of json: any,
- *          form: {name: text}, body: text, file, multipart: {name: text or {file, name?, type?}}}
+ *   http  {method, url, follow?, headers?: {name: text}, auth?, signature?, and at most one of
+ *          json: any, form: {name: any}, body: text, file,
+ *          multipart: {name: text or {file or base64, name?, type?}}}
  *   exec  {argv: [text], env?: {name: text}, stdin?: text}
  *   file  {path, text, files?: [{name, file}], folder?}
  *   mcp   {tool, arguments?, answer?, and argv with env?, or url with headers?, or neither}
@@ -83,6 +84,7 @@ struct ow_sighting {
     json_t *matches; /* When found: the `result` of each match, in the service's order. */
     size_t pages;    /* That were asked for. */
     bool is_partial; /* When found: the rest of the list was not read. */
+    bool is_misread; /* When it failed: an answer came, but is not as the lookup describes it. */
     int64_t retry_after_ms;
 };
 

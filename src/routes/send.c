@@ -15,9 +15,7 @@ struct send {
 static json_t *take_result(const json_t *fields, const struct ow_answer *answer,
                            struct ow_error *err)
 {
-    if (json_object_size(fields) == 0)
-        return json_object();
-    json_t *json = ow_answer_json(answer, err);
+    json_t *json = ow_result_reads_body(fields) ? ow_answer_json(answer, err) : json_null();
     json_t *result = json ? ow_answer_result(answer, json, fields, err) : NULL;
     json_decref(json);
     return result;

@@ -69,7 +69,8 @@ static const struct transport {
     bool has_body;
 } transports[] = {
     [OW_TRANSPORT_HTTP] = {OW_WORDS("method", "url", "headers", "auth", "json", "form", "body",
-                                    "file", "multipart", "ca_file"),
+                                    "file", "multipart", "follow", "signature", "ca_file",
+                                    "client_cert", "client_key"),
                            ow_read_http,
                            {100, 599},
                            true},
@@ -107,8 +108,8 @@ bool ow_transport_has_body(enum ow_transport transport)
     return transports[transport].has_body;
 }
 
-const char *ow_read_ca_file(struct ow_loader *loader, const struct ow_setting *setting,
-                            const char *fallback)
+const char *ow_read_file_name(struct ow_loader *loader, const struct ow_setting *setting,
+                              const char *fallback)
 {
     const char *path = ow_read_path(loader, setting);
     if (path && access(path, R_OK) != 0)
@@ -142,7 +143,11 @@ struct ow_call ow_read_call(struct ow_scope *scope, const struct ow_setting *hol
     call.request = request;
     read_xml(loader, ow_setting_get(holder, "xml"), &call.reading);
     ow_read_verdicts(scope, ow_setting_get(holder, "verdicts"), &call);
-    call.ca_file = ow_read_ca_file(loader, ow_setting_get(block, "ca_file"), scope->ca_file);
+    call.ca_file = ow_read_file_name(loader, ow_setting_get(block, "ca_file"), scope->ca_file);
+    const struct ow_setting *cert = ow_setting_get(block, "client_cert");
+    call.client_cert = ow_read_file_name(loader, cert, scope->client_cert);
+    call.client_key = ow_read_file_name(loader, ow_setting_get(block, "client_key"),
+                                        cert ? NULL : scope->client_key);
     call.timeout_ms =
         ow_read_duration(loader, ow_setting_get(holder, "timeout"), OW_DEFAULT_TIMEOUT_MS);
     return call;

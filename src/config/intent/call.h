@@ -30,5 +30,5 @@ void ow_add_field(struct ow_scope *scope, struct ow_template *request,
                   const struct ow_setting *field, ow_compile *compile, enum ow_place place);
 
 /* The absolute path of a readable file, or `fallback`. */
-const char *ow_read_ca_file(struct ow_loader *loader, const struct ow_setting *setting,
-                            const char *fallback);
+const char *ow_read_file_name(struct ow_loader *loader, const struct ow_setting *setting,
+                              const char *fallback);

@@ -5,8 +5,12 @@
 #include "config/setting/read.h"
 #include "config/template.h"
 
+static struct ow_template *read_condition(struct ow_scope *scope, const struct ow_setting *setting);
+
 static struct ow_template *read_test(struct ow_scope *scope, const struct ow_setting *test)
 {
+    if (ow_same(test->key, "not"))
+        return read_condition(scope, test);
     if (ow_same(test->key, "contains") && test->kind == OW_NODE_SCALAR)
         return ow_compile_text(scope, test, OW_PLACE_BODY);
     if (ow_same(test->key, "present"))
@@ -30,7 +34,7 @@ static struct ow_template *read_condition(struct ow_scope *scope, const struct o
         ow_template_add(condition, test->key, read_test(scope, test));
     else
         ow_refuse(scope->loader, setting->origin,
-                  "this needs \"contains\", \"mentions\", \"one_of\" or \"present\"");
+                  "this needs a test, such as \"contains\" or \"one_of\"");
     return condition;
 }
 

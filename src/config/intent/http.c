@@ -8,6 +8,7 @@
 #include "base/words.h"
 #include "config/credentials.h"
 #include "config/intent/auth.h"
+#include "config/intent/signature.h"
 #include "config/setting/read.h"
 
 /* RFC 9110's word for a method or a header's name. */
@@ -86,7 +87,24 @@ static struct ow_template *read_headers(struct ow_scope *scope, const struct ow_
     return headers;
 }
 
-/* A part is a text, or {file, name, type}. */
+static struct ow_template *read_part(struct ow_scope *scope, const struct ow_setting *part,
+                                     enum ow_place place)
+{
+    struct ow_loader *loader = scope->loader;
+    struct ow_template *fields = ow_template_new(scope, OW_TEMPLATE_MAP);
+    fields->place = place;
+    if (!ow_read_one_of(loader, part, OW_WORDS("file", "base64")))
+        ow_refuse(loader, part->origin, "this needs \"file\" or \"base64\"");
+    for (const struct ow_setting *field = part->first; field; field = field->next) {
+        ow_add_field(scope, fields, field, ow_compile_text,
+                     ow_same(field->key, "base64") ? OW_PLACE_BASE64 : place);
+        if (fields->last)
+            fields->last->may_vanish = true;
+    }
+    return fields;
+}
+
+/* A part is a text, or {file or base64, name, type}. */
 static struct ow_template *read_multipart(struct ow_scope *scope, const struct ow_setting *setting)
 {
     struct ow_loader *loader = scope->loader;
@@ -95,9 +113,8 @@ static struct ow_template *read_multipart(struct ow_scope *scope, const struct o
          part = part->next) {
         if (part->kind == OW_NODE_SCALAR) {
             ow_add_field(scope, parts, part, ow_compile_text, OW_PLACE_BODY);
-        } else if (ow_read_keys(loader, part, OW_WORDS("file", "name", "type"), NULL)) {
-            ow_require(loader, part, "file");
-            ow_add_field(scope, parts, part, ow_compile_named_texts, OW_PLACE_HEADER);
+        } else if (ow_read_keys(loader, part, OW_WORDS("file", "base64", "name", "type"), NULL)) {
+            ow_add_field(scope, parts, part, read_part, OW_PLACE_HEADER);
         }
     }
     return parts;
@@ -108,7 +125,7 @@ static struct ow_template *read_body(struct ow_scope *scope, const struct ow_set
     if (ow_same(body->key, "json"))
         return ow_compile_json(scope, body, OW_PLACE_JSON);
     if (ow_same(body->key, "form"))
-        return ow_compile_named_texts(scope, body, OW_PLACE_BODY);
+        return ow_compile_form(scope, body, OW_PLACE_BODY);
     if (ow_same(body->key, "multipart"))
         return read_multipart(scope, body);
     return ow_compile_text(scope, body, OW_PLACE_BODY);
@@ -124,6 +141,7 @@ void ow_read_http(struct ow_scope *scope, const struct ow_setting *block,
     const struct ow_setting *url = ow_require(loader, block, "url");
     ow_template_add(request, "url", ow_compile_text(scope, url, OW_PLACE_URL));
     ow_check_url(loader, url);
+    ow_add_field(scope, request, ow_setting_get(block, "follow"), ow_compile_text, OW_PLACE_HEADER);
 
     struct ow_template *headers = read_headers(scope, ow_setting_get(block, "headers"));
     const struct ow_setting *auth = ow_setting_get(block, "auth");
@@ -134,9 +152,12 @@ void ow_read_http(struct ow_scope *scope, const struct ow_setting *block,
 
     const struct ow_setting *body =
         ow_read_one_of(loader, block, OW_WORDS("json", "form", "body", "file", "multipart"));
-    if (body && ow_setting_get(auth, "sigv4") &&
+    const struct ow_setting *signature = ow_setting_get(block, "signature");
+    ow_template_add(request, "signature", ow_read_signature(scope, signature));
+    if (body && (signature || ow_setting_get(auth, "sigv4")) &&
         ow_word_index(OW_WORDS("file", "multipart"), body->key) >= 0)
-        ow_refuse(loader, body->origin, "sigv4 cannot sign such a body");
+        ow_refuse(loader, body->origin, "%s cannot sign such a body",
+                  signature ? "signature" : "sigv4");
     if (body)
         ow_template_add(request, body->key, read_body(scope, body));
 }

@@ -188,16 +188,15 @@ static void read_hold_window(struct ow_loader *loader, const struct ow_setting *
         intent->hold_window_ms = ow_read_any_duration(loader, setting, DEFAULT_HOLD_WINDOW_MS);
 }
 
-void ow_read_intent(struct ow_loader *loader, const struct ow_setting *setting, const char *ca_file,
+void ow_read_intent(struct ow_scope scope, const struct ow_setting *setting,
                     struct ow_intent *intent)
 {
-    struct ow_scope scope = {.loader = loader,
-                             .ca_file = ca_file,
-                             .results = ow_keep_json(loader->memory, json_object()),
-                             .used_results = ow_keep_json(loader->memory, json_object()),
-                             .reads = ow_keep_json(loader->memory, json_object()),
-                             .article_fields = ow_keep_json(loader->memory, json_object()),
-                             .schema = ow_keep_json(loader->memory, ow_schema_new())};
+    struct ow_loader *loader = scope.loader;
+    scope.results = ow_keep_json(loader->memory, json_object());
+    scope.used_results = ow_keep_json(loader->memory, json_object());
+    scope.reads = ow_keep_json(loader->memory, json_object());
+    scope.article_fields = ow_keep_json(loader->memory, json_object());
+    scope.schema = ow_keep_json(loader->memory, ow_schema_new());
     intent->name = setting->key;
     ow_check_name(loader, setting->origin, intent->name);
     ow_read_keys(loader, setting,

@@ -1,9 +1,10 @@
 /* Reads one intent, with its steps and routes. */
 #pragma once
 
-#include "config/setting/setting.h"
+#include "config/template/compile.h"
 #include "core/intent.h"
 
-/* `intent` comes with what its destination decides: that name, the approval and the retries. */
-void ow_read_intent(struct ow_loader *loader, const struct ow_setting *setting, const char *ca_file,
+/* `intent` comes with what its destination decides: that name, the approval and the retries.
+ * `scope` has only the loader and the files for TLS. */
+void ow_read_intent(struct ow_scope scope, const struct ow_setting *setting,
                     struct ow_intent *intent);

@@ -101,11 +101,15 @@ static json_t *lookup_plan(const struct ow_lookup *lookup)
     if (!lookup)
         return NULL;
     const struct ow_since *since = &lookup->since;
-    return json_pack("{s:o, s:s?, s:o, s:o, s:[bbs?s?], s:[s?bI], s:b, s:[bI]}", "call",
+    const struct ow_paging *paging = &lookup->paging;
+    bool says_more = paging->kind > OW_PAGING_TOKEN || paging->more || paging->total;
+    json_t *rest =
+        says_more ? json_pack("[is?s?]", paging->kind, paging->more, paging->total) : NULL;
+    return json_pack("{s:o, s:s?, s:o, s:o, s:[bbs?s?o*], s:[s?bI], s:b, s:[bI]}", "call",
                      call_plan(&lookup->call), "items", lookup->items, "match",
                      template_plan(lookup->match), "result", result_plan(lookup->result), "paging",
-                     lookup->follows_links, lookup->takes_only_query, lookup->page_token.pointer,
-                     lookup->page_token.parameter, "since", since->parameter, since->is_unix,
+                     lookup->follows_links, lookup->takes_only_query, paging->pointer,
+                     paging->parameter, rest, "since", since->parameter, since->is_unix,
                      (json_int_t)since->margin_ms, "always", lookup->always, "absence",
                      lookup->proves_absence, (json_int_t)lookup->absence_after_ms);
 }
@@ -129,7 +133,8 @@ static bool may_be_key(const struct ow_template *template)
             return true;
     for (size_t i = 0; i < template->part_count; i++) {
         const struct ow_operand *value = &template->parts[i].placeholder.value;
-        if (value->name && (value->source == OW_SOURCE_KEY || value->source == OW_SOURCE_ID))
+        if (value->inner ||
+            (value->name && (value->source == OW_SOURCE_KEY || value->source == OW_SOURCE_ID)))
             return true;
     }
     return false;

@@ -13,7 +13,10 @@ static struct ow_template *read_value(struct ow_scope *scope, const struct ow_se
     if (!piece || piece->next || piece->kind != OW_PIECE_PLACEHOLDER)
         ow_refuse(scope->loader, setting->origin,
                   "expected one placeholder and nothing else, as in \"{{read.id?}}\"");
-    return ow_compile_json(scope, setting, OW_PLACE_JSON);
+    struct ow_template *value = ow_compile_json(scope, setting, OW_PLACE_JSON);
+    if (!scope->loader->failed && value->parts->placeholder.value.inner)
+        value->parts->placeholder.is_optional = true;
+    return value;
 }
 
 static struct ow_template *read_exceptions(struct ow_scope *scope, const struct ow_setting *setting)

@@ -1,29 +1,60 @@
 #include "config/intent/question.h"
 
+#include "base/words.h"
 #include "config/intent/conditions.h"
 #include "config/intent/http.h"
 #include "config/intent/result.h"
 #include "config/setting/read.h"
 #include "config/template/schema.h"
 
-/* A token and `since` are parameters of a request, which only `http` has. */
+static bool has_json_body(const struct ow_lookup *lookup)
+{
+    const struct ow_template *field = lookup->call.request ? lookup->call.request->first : NULL;
+    while (field && !ow_same(field->key, "json"))
+        field = field->next;
+    return field != NULL;
+}
+
+/* Pages and `since` are named in a parameter, which only a request over `http` has. */
 static const char *read_parameter(struct ow_loader *loader, const struct ow_setting *setting,
-                                  const struct ow_lookup *lookup)
+                                  const char *key, const struct ow_lookup *lookup)
 {
     if (lookup->call.transport != OW_TRANSPORT_HTTP)
         ow_refuse(loader, setting->origin, "this is for a lookup over \"http\"");
-    return ow_read_text(loader, ow_require(loader, setting, "parameter"), NULL);
+    const char *name = ow_read_text(loader, ow_require(loader, setting, key), "");
+    if (*name == '/' && !has_json_body(lookup))
+        ow_refuse(loader, setting->origin, "a pointer needs a request with \"json\"");
+    return name;
+}
+
+static void read_parameter_paging(struct ow_loader *loader, const struct ow_setting *setting,
+                                  struct ow_lookup *lookup)
+{
+    const char *const *kinds = OW_WORDS("token", "last", "offset", "page");
+    const struct ow_setting *chosen = ow_read_one_of(loader, setting, kinds);
+    struct ow_paging *paging = &lookup->paging;
+    paging->kind = (enum ow_paging_kind)(ow_word_index(kinds, chosen ? chosen->key : NULL) + 1);
+    bool counts = paging->kind >= OW_PAGING_OFFSET;
+    ow_read_keys(loader, setting, kinds,
+                 counts ? OW_WORDS("more", "total") : OW_WORDS("more", "total", "parameter"));
+    if (!chosen) {
+        ow_refuse(loader, setting->origin,
+                  "this needs \"token\", \"last\", \"offset\" or \"page\"");
+        return;
+    }
+    paging->pointer = counts ? NULL : ow_read_pointer(loader, chosen);
+    paging->parameter = read_parameter(loader, setting, counts ? chosen->key : "parameter", lookup);
+    paging->more = ow_read_pointer(loader, ow_setting_get(setting, "more"));
+    paging->total = ow_read_pointer(loader, ow_setting_get(setting, "total"));
+    if (!lookup->items)
+        ow_refuse(loader, setting->origin, "only a list has pages; point to it with \"items\"");
 }
 
 static void read_paging(struct ow_loader *loader, const struct ow_setting *setting,
                         struct ow_lookup *lookup)
 {
     if (setting && setting->kind == OW_NODE_MAP) {
-        ow_read_keys(loader, setting, OW_WORDS("token", "parameter"), NULL);
-        lookup->page_token.pointer = ow_read_pointer(loader, ow_require(loader, setting, "token"));
-        lookup->page_token.parameter = read_parameter(loader, setting, lookup);
-        if (!lookup->items)
-            ow_refuse(loader, setting->origin, "only a list has pages; point to it with \"items\"");
+        read_parameter_paging(loader, setting, lookup);
         return;
     }
     enum { LINK, LINK_QUERY, NONE };
@@ -37,7 +68,7 @@ static void read_since(struct ow_loader *loader, const struct ow_setting *settin
 {
     if (!ow_read_keys(loader, setting, OW_WORDS("parameter", "format", "margin"), NULL))
         return;
-    lookup->since.parameter = read_parameter(loader, setting, lookup);
+    lookup->since.parameter = read_parameter(loader, setting, "parameter", lookup);
     lookup->since.is_unix = ow_read_word(loader, ow_setting_get(setting, "format"),
                                          OW_WORDS("rfc3339", "unix"), 0) == 1;
     lookup->since.margin_ms =
@@ -170,7 +201,7 @@ static struct ow_check read_article(struct ow_scope *scope, const struct ow_sett
     check.call.timeout_ms =
         ow_read_duration(loader, ow_setting_get(setting, "timeout"), OW_DEFAULT_TIMEOUT_MS);
     check.call.ca_file =
-        ow_read_ca_file(loader, ow_setting_get(setting, "ca_file"), scope->ca_file);
+        ow_read_file_name(loader, ow_setting_get(setting, "ca_file"), scope->ca_file);
     return check;
 }
 

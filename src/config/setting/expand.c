@@ -26,7 +26,7 @@ static void add(const struct expansion *expansion, enum ow_piece_kind kind, cons
                          (struct ow_piece){.kind = kind, .text = text, .origin = expansion->node});
 }
 
-static bool is_of_recipe(const char *name)
+bool ow_is_own_name(const char *name)
 {
     return ow_starts_with(name, WITH) || ow_starts_with(name, LET);
 }
@@ -52,6 +52,20 @@ static const struct ow_setting *argument(const struct expansion *expansion, cons
         free(why);
     }
     return value;
+}
+
+const struct ow_setting *ow_own_value(struct ow_loader *loader, const struct ow_piece *piece,
+                                      const char *name)
+{
+    const struct ow_arguments *arguments = piece->arguments;
+    if (ow_starts_with(name, WITH))
+        return argument(&(struct expansion){loader, arguments, piece->origin, NULL}, name, true);
+    const struct ow_setting *part = arguments->part_count > 0 ? arguments->parts->first : NULL;
+    for (size_t i = 0; i < arguments->part_count; i++, part = part->next)
+        if (ow_same(part->key, name + strlen(LET)))
+            return part;
+    ow_refuse(loader, piece->origin, "`let` has no \"%s\" above this", name + strlen(LET));
+    return NULL;
 }
 
 static enum ow_code refuse_name(const struct ow_operand *operand, const void *context, json_t **out,
@@ -104,8 +118,21 @@ static bool names_argument(const struct expansion *expansion, const char *writte
 {
     return expansion->arguments && ow_starts_with(written, "{{") &&
            ow_placeholder_length(written) == strlen(written) &&
-           is_of_recipe(written + 2 + strspn(written + 2, " ")) &&
-           ow_placeholder_parse(expansion->loader, expansion->node, written, out);
+           ow_is_own_name(written + 2 + strspn(written + 2, " ")) &&
+           ow_placeholder_parse(expansion->loader, expansion->node, written, out) &&
+           !out->value.inner;
+}
+
+/* A copy without the parts that `let` names later, so that none can use itself. */
+static const struct ow_arguments *as_they_stand(const struct expansion *expansion)
+{
+    struct ow_config_memory *memory = expansion->loader->memory;
+    if (!expansion->arguments)
+        return NULL;
+    struct ow_arguments *copy = ow_keep_new(memory, 1, sizeof *copy);
+    *copy = *expansion->arguments;
+    copy->part_count = copy->parts ? copy->parts->count : 0;
+    return copy;
 }
 
 static void add_placeholder(const struct expansion *expansion, const char *written)
@@ -118,7 +145,9 @@ static void add_placeholder(const struct expansion *expansion, const char *writt
     else if (names_argument(expansion, written, &placeholder))
         add_argument(expansion, &placeholder);
     else
-        add(expansion, OW_PIECE_PLACEHOLDER, written);
+        ow_setting_add_piece(expansion->loader, expansion->setting,
+                             (struct ow_piece){OW_PIECE_PLACEHOLDER, written, expansion->node,
+                                               .arguments = as_they_stand(expansion)});
 }
 
 /* Adds text that holds no ${NAME}. */
@@ -195,6 +224,19 @@ static void add_scalar(const struct expansion *expansion)
     add_written(expansion, rest, strlen(rest));
 }
 
+/* A part of `let` may be right in itself, so what does not fit here is blamed on here. */
+static const struct ow_setting *whole_argument(const struct expansion *expansion,
+                                               const struct ow_placeholder *whole)
+{
+    const struct ow_setting *value = argument(expansion, whole->value.name, whole->is_optional);
+    if (!value || value->is_typed || !expansion->arguments->parts ||
+        value->origin->parent != expansion->arguments->parts->origin)
+        return value;
+    *expansion->setting = *value;
+    expansion->setting->origin = expansion->node;
+    return expansion->setting;
+}
+
 static const struct ow_setting *expand_scalar(const struct expansion *expansion)
 {
     const struct ow_node *node = expansion->node;
@@ -202,7 +244,7 @@ static const struct ow_setting *expand_scalar(const struct expansion *expansion)
     if (strlen(node->text) != node->length)
         ow_refuse(expansion->loader, node, "a value cannot hold a NUL character");
     if (names_argument(expansion, node->text, &whole) && !whole.filters)
-        return argument(expansion, whole.value.name, whole.is_optional);
+        return whole_argument(expansion, &whole);
     add_scalar(expansion);
     expansion->setting->is_typed = node->is_plain && !strpbrk(node->text, "${");
     return expansion->setting;
@@ -230,8 +272,10 @@ static void add_child(const struct expansion *expansion, const struct ow_node *n
     if (!child)
         return;
     bool is_spliced = !node->key && node->kind != OW_NODE_LIST && child->kind == OW_NODE_LIST;
-    if (!is_spliced)
+    if (!is_spliced) {
         ow_setting_add_child(expansion->loader, expansion->setting, node->key, child);
+        expansion->setting->last->place = node;
+    }
     for (const struct ow_setting *item = child->first; is_spliced && item; item = item->next)
         ow_setting_add_child(expansion->loader, expansion->setting, NULL, item);
 }

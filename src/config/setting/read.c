@@ -35,6 +35,12 @@ const struct ow_setting *ow_read_first(struct ow_loader *loader, const struct ow
     return ow_read_kind(loader, setting, kind) ? setting->first : NULL;
 }
 
+/* A wrong key is not the fault of its value, which may be written elsewhere. */
+static const struct ow_node *place_of(const struct ow_setting *setting)
+{
+    return setting->place ? setting->place : setting->origin;
+}
+
 static size_t word_count(const char *const *words)
 {
     size_t count = 0;
@@ -56,7 +62,7 @@ bool ow_read_keys(struct ow_loader *loader, const struct ow_setting *setting,
     while (child && ow_word_index(known, child->key) >= 0)
         child = child->next;
     if (child)
-        ow_refuse_word(loader, child->origin, "key", child->key, known);
+        ow_refuse_word(loader, place_of(child), "key", child->key, known);
     free(known);
     return setting && setting->kind == OW_NODE_MAP && !child;
 }
@@ -78,7 +84,7 @@ const struct ow_setting *ow_read_one_of(struct ow_loader *loader, const struct o
         if (ow_word_index(keys, child->key) < 0)
             continue;
         if (found)
-            ow_refuse(loader, child->origin, "\"%s\" and \"%s\" exclude each other; keep one",
+            ow_refuse(loader, place_of(child), "\"%s\" and \"%s\" exclude each other; keep one",
                       found->key, child->key);
         else
             found = child;

@@ -13,6 +13,9 @@ struct ow_loader {
     struct ow_secrets *secrets;
     const char *folder; /* Where relative paths start. */
     const char *program;
+    const char *token_folder; /* Where OAuth's tokens are kept. */
+    const char *destination;  /* That is being read. */
+    json_t *logins;           /* See `logins` in config.h. */
     struct ow_error *err;
     bool failed;
 };
@@ -40,6 +43,7 @@ struct ow_piece {
     enum ow_piece_kind kind;
     const char *text;
     const struct ow_node *origin;
+    const struct ow_arguments *arguments; /* Of a placeholder in a recipe; see expand.h. */
     struct ow_piece *next;
 };
 
@@ -47,6 +51,7 @@ struct ow_setting {
     enum ow_node_kind kind;
     const char *key;
     const struct ow_node *origin; /* What an error points at: the user's value, if there is one. */
+    const struct ow_node *place;  /* Where its key is written; may be NULL. */
     struct ow_setting *first;
     struct ow_setting *last;
     struct ow_setting *next;

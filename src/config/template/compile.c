@@ -99,9 +99,27 @@ struct ow_template *ow_compile_named_texts(struct ow_scope *scope, const struct 
     struct ow_template *map = ow_template_new(scope, OW_TEMPLATE_MAP);
     map->place = place;
     for (const struct ow_setting *entry = setting->first; entry; entry = entry->next) {
-        bool is_credential = place == OW_PLACE_BODY ? ow_field_names_credential(entry->key)
-                                                    : ow_names_credential(entry->key);
-        add_member(scope, map, entry, compile_text(scope, entry, place, is_credential));
+        add_member(scope, map, entry,
+                   compile_text(scope, entry, place, ow_names_credential(entry->key)));
+    }
+    return map;
+}
+
+struct ow_template *ow_compile_form(struct ow_scope *scope, const struct ow_setting *setting,
+                                    enum ow_place place)
+{
+    if (!ow_read_kind(scope->loader, setting, OW_NODE_MAP))
+        return NULL;
+    struct ow_template *map = ow_template_new(scope, OW_TEMPLATE_MAP);
+    map->place = place;
+    for (const struct ow_setting *entry = setting->first; entry; entry = entry->next) {
+        bool is_text =
+            entry->kind == OW_NODE_SCALAR &&
+            !(ow_ends_with(entry->key, "[]") && ow_setting_has(entry, OW_PIECE_PLACEHOLDER));
+        add_member(scope, map, entry,
+                   is_text
+                       ? compile_text(scope, entry, place, ow_field_names_credential(entry->key))
+                       : ow_compile_json(scope, entry, OW_PLACE_JSON));
     }
     return map;
 }

@@ -6,7 +6,9 @@
 /* What the templates of one intent may use, and what they were found to use. */
 struct ow_scope {
     struct ow_loader *loader;
-    const char *ca_file;    /* The destination's. */
+    const char *ca_file; /* These three are the destination's. */
+    const char *client_cert;
+    const char *client_key;
     json_t *results;        /* Its keys are the result fields of the steps so far. */
     json_t *reads;          /* And these, of the route's preliminaries so far. */
     json_t *used_results;   /* And these, the result fields that were used; may be NULL. */
@@ -35,4 +37,5 @@ typedef struct ow_template *ow_compile(struct ow_scope *scope, const struct ow_s
 ow_compile ow_compile_text;
 ow_compile ow_compile_texts;       /* A list. */
 ow_compile ow_compile_named_texts; /* A map, in which some names mean a credential. */
+ow_compile ow_compile_form;        /* The same, whose values may be nested. */
 ow_compile ow_compile_json;        /* Any value. */

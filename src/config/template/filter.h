@@ -24,6 +24,8 @@ struct ow_filter {
     size_t argument_count;
     bool fills_absence; /* Others pass an absent value on. */
     ow_filter_function *apply;
+    /* May be NULL. An argument that is not needed for this value is not worked out. */
+    bool (*needs)(const json_t *value, size_t argument);
 };
 
 extern const struct ow_filter ow_filters[]; /* The last has no name. */

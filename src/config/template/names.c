@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/words.h"
+#include "config/setting/expand.h"
 #include "config/setting/read.h"
 #include "config/template/schema.h"
 
@@ -67,7 +68,7 @@ static void refuse_placeholder(struct ow_loader *loader, const struct ow_node *a
     const char *root = ow_keep_bytes(loader->memory, name, (size_t)(fields - name));
     const char *meant = ow_word_nearest(roots, root);
     if (ow_same(root, "with") || ow_same(root, "let"))
-        ow_refuse(loader, at, "{{%s}} has a value only in a recipe, and not after a filter", name);
+        ow_refuse(loader, at, "{{%s}} has a value only in a recipe", name);
     else if (meant && !ow_same(meant, root))
         ow_refuse(loader, at, "unknown placeholder \"%s\"; did you mean \"%s%s\"?", name, meant,
                   fields);
@@ -137,17 +138,55 @@ static void compile_name(struct ow_scope *scope, const struct ow_node *at,
     scope->uses_last_result |= source == OW_SOURCE_LAST;
 }
 
+static void compile_chain(struct ow_scope *scope, const struct ow_piece *piece,
+                          struct ow_placeholder *chain, bool is_required);
+
+/* A parameter is a literal, and so is a part of `let` unless it is one placeholder. */
+static void compile_own_value(struct ow_scope *scope, const struct ow_piece *piece,
+                              struct ow_operand *operand)
+{
+    struct ow_loader *loader = scope->loader;
+    const struct ow_setting *value = ow_own_value(loader, piece, operand->name);
+    const struct ow_piece *first = value ? value->pieces : NULL;
+    if (first && first->kind == OW_PIECE_PLACEHOLDER && !first->next) {
+        operand->inner = ow_keep_new(loader->memory, 1, sizeof *operand->inner);
+        ow_compile_placeholder(scope, first, operand->inner);
+    } else if (value && (ow_setting_has(value, OW_PIECE_PLACEHOLDER) ||
+                         ow_setting_has(value, OW_PIECE_SECRET))) {
+        ow_refuse(loader, piece->origin,
+                  "%s is a credential, or text with placeholders, so it cannot be used here",
+                  operand->name);
+    } else {
+        operand->literal =
+            value ? ow_keep_json(loader->memory, ow_setting_to_json(loader, value)) : json_null();
+    }
+}
+
+static void compile_operand(struct ow_scope *scope, const struct ow_piece *piece,
+                            struct ow_operand *operand, bool is_required)
+{
+    if (operand->inner)
+        compile_chain(scope, piece, operand->inner, false);
+    else if (operand->name && piece->arguments && ow_is_own_name(operand->name))
+        compile_own_value(scope, piece, operand);
+    else if (operand->name)
+        compile_name(scope, piece->origin, operand, is_required);
+}
+
+static void compile_chain(struct ow_scope *scope, const struct ow_piece *piece,
+                          struct ow_placeholder *chain, bool is_required)
+{
+    for (const struct ow_filter_use *use = chain->filters; use; use = use->next)
+        is_required = is_required && !use->filter->fills_absence;
+    compile_operand(scope, piece, &chain->value, is_required);
+    for (struct ow_filter_use *use = chain->filters; use; use = use->next)
+        for (size_t i = 0; i < use->filter->argument_count; i++)
+            compile_operand(scope, piece, &use->arguments[i], false);
+}
+
 void ow_compile_placeholder(struct ow_scope *scope, const struct ow_piece *piece,
                             struct ow_placeholder *out)
 {
-    if (!ow_placeholder_parse(scope->loader, piece->origin, piece->text, out))
-        return;
-    bool is_required = !out->is_optional;
-    for (const struct ow_filter_use *use = out->filters; use; use = use->next)
-        is_required = is_required && !use->filter->fills_absence;
-    compile_name(scope, piece->origin, &out->value, is_required);
-    for (struct ow_filter_use *use = out->filters; use; use = use->next)
-        for (size_t i = 0; i < use->filter->argument_count; i++)
-            if (use->arguments[i].name)
-                compile_name(scope, piece->origin, &use->arguments[i], false);
+    if (ow_placeholder_parse(scope->loader, piece->origin, piece->text, out))
+        compile_chain(scope, piece, out, !out->is_optional);
 }

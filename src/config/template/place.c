@@ -4,9 +4,11 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/base64.h"
 #include "base/mailbox.h"
 
-const char *const ow_condition_tests[] = {"contains", "mentions", "one_of", "present", NULL};
+const char *const ow_condition_tests[] = {"contains", "mentions", "one_of",  "present",
+                                          "not",      "at_least", "at_most", NULL};
 
 static bool has_control(const char *bytes, size_t length)
 {
@@ -76,6 +78,12 @@ const char *ow_place_forbids_segment(enum ow_place place, const char *text, size
 
 const char *ow_place_forbids_whole(enum ow_place place, const char *text)
 {
+    if (place == OW_PLACE_BASE64) {
+        struct ow_text bytes = {0};
+        bool is_read = ow_text_add_from_base64(&bytes, text, strlen(text));
+        ow_text_free(&bytes);
+        return is_read ? NULL : "is not in base64";
+    }
     if (!takes_mailboxes(place) ||
         (place == OW_PLACE_MAILBOXES_OR_NONE && ow_names_no_mailbox(text)))
         return NULL;

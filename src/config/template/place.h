@@ -7,6 +7,7 @@ enum ow_place {
     OW_PLACE_JSON,      /* A lone placeholder keeps its value's type. */
     OW_PLACE_CONDITION, /* As JSON, in `match` or `expect`. */
     OW_PLACE_BODY,
+    OW_PLACE_BASE64,
     OW_PLACE_WORD, /* An argument, or an environment variable. */
     OW_PLACE_HEADER,
     OW_PLACE_URL,

@@ -1,5 +1,13 @@
-/* The syntax of one placeholder: {{NAME}} or {{NAME?}}, and before the braces close any number of
- * `| FILTER ARGUMENT...`. An argument is a name, or text in quotes. */
+/* The syntax of one placeholder, between its braces:
+ *
+ *   choice      either [if either [else choice]]
+ *   either      both {or both}
+ *   both        negation {and negation}
+ *   negation    not negation, or: value [COMPARISON value]
+ *   value       operand[?] {| FILTER operand...}
+ *   operand     NAME, 'text', a number, true, false, [literal, ...] or (choice)
+ *
+ * All of it is compiled to an operand with a chain of filters. */
 #pragma once
 
 #include "config/setting/setting.h"
@@ -24,8 +32,9 @@ enum ow_source {
 };
 
 struct ow_operand {
-    const char *name; /* NULL for text in quotes. */
-    const char *text;
+    const char *name; /* NULL for a literal. With `inner`, it is only for messages. */
+    const json_t *literal;
+    struct ow_placeholder *inner;
     /* Of a name, once it is compiled. */
     enum ow_source source;
     const char *pointer; /* Into the source's value. */
@@ -38,7 +47,7 @@ struct ow_filter_use {
 };
 
 struct ow_placeholder {
-    struct ow_operand value; /* Always a name. */
+    struct ow_operand value; /* Of a whole placeholder, it has a name. */
     bool is_optional;
     struct ow_filter_use *filters; /* May be NULL. */
 };
@@ -55,6 +64,10 @@ bool ow_placeholder_parse(struct ow_loader *loader, const struct ow_node *at, co
 /* Gives a new value for a name, or leaves `*out` NULL if it has none. */
 typedef enum ow_code ow_fetch(const struct ow_operand *operand, const void *context, json_t **out,
                               struct ow_error *err);
+
+/* As `fetch`, for any operand. */
+enum ow_code ow_operand_value(const struct ow_operand *operand, ow_fetch *fetch,
+                              const void *context, json_t **out, struct ow_error *err);
 
 /* Replaces `*value`, which may be NULL, with what the filters make of it; with NULL on failure. */
 enum ow_code ow_placeholder_filter(const struct ow_placeholder *placeholder, ow_fetch *fetch,

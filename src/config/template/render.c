@@ -13,6 +13,13 @@
 /* A field that an article lacks is null, and one that is still to be made is not there. */
 static bool is_known_only_later(const struct ow_operand *operand, const struct ow_values *values)
 {
+    if (operand->inner) {
+        bool is_late = is_known_only_later(&operand->inner->value, values);
+        for (const struct ow_filter_use *use = operand->inner->filters; use; use = use->next)
+            for (size_t i = 0; i < use->filter->argument_count; i++)
+                is_late = is_late || is_known_only_later(&use->arguments[i], values);
+        return is_late;
+    }
     if (operand->source != OW_SOURCE_ARTICLE)
         return operand->source > OW_SOURCE_CONTENT;
     const char *name = operand->pointer + 1;
@@ -80,7 +87,8 @@ static enum ow_code value_of(const struct ow_part *part, const struct ow_values 
 {
     const struct ow_placeholder *placeholder = &part->placeholder;
     *out = NULL;
-    if (values && fetch(&placeholder->value, values, out, err) != OW_OK)
+    bool must_stand_in = !values || (placeholder->value.inner && may_stand_in(placeholder, values));
+    if (!must_stand_in && ow_operand_value(&placeholder->value, fetch, values, out, err) != OW_OK)
         return err->code;
     if (!*out && may_stand_in(placeholder, values))
         *out = values && values->names_later_values

@@ -38,14 +38,25 @@ const char *ow_public_text(struct ow_loader *loader, const struct ow_setting *se
     return take_credentials(loader, setting, false);
 }
 
+static json_t *placeholder_plan(const struct ow_placeholder *placeholder);
+
+/* A name, or the plan of a part, or null for a literal. */
+static json_t *name_plan(const struct ow_operand *operand)
+{
+    return operand->inner     ? placeholder_plan(operand->inner)
+           : operand->literal ? json_null()
+                              : json_string(operand->name);
+}
+
 static json_t *placeholder_plan(const struct ow_placeholder *placeholder)
 {
-    json_t *plan = json_pack("[sb]", placeholder->value.name, placeholder->is_optional);
+    json_t *plan = json_pack("[obo*]", name_plan(&placeholder->value), placeholder->is_optional,
+                             json_deep_copy(placeholder->value.literal));
     for (const struct ow_filter_use *use = placeholder->filters; use; use = use->next) {
         json_array_append_new(plan, json_string(use->filter->name));
         for (size_t i = 0; i < use->filter->argument_count; i++)
-            json_array_append_new(
-                plan, json_pack("[s?s?]", use->arguments[i].name, use->arguments[i].text));
+            json_array_append_new(plan, json_pack("[oo?]", name_plan(&use->arguments[i]),
+                                                  json_deep_copy(use->arguments[i].literal)));
     }
     return plan;
 }

@@ -177,7 +177,7 @@ struct ow_count ow_count_effects(struct ow_ground *ground, const struct ow_inten
     else
         count.gap = ow_copy("it has no lookup");
     if (count.was_asked && step->lookup->items &&
-        (step->lookup->follows_links || step->lookup->page_token.pointer)) {
+        (step->lookup->follows_links || step->lookup->paging.kind)) {
         char *name = ow_format("%s.%s", intent->name, step->name);
         if (!json_is_true(json_object_get(ground->paged, name)))
             json_object_set_new(ground->paged, name, json_boolean(count.has_turned_page));

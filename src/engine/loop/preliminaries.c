@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/compare.h"
 
 struct ow_preliminary_run {
     struct ow_preliminary_terms terms;
@@ -63,15 +64,6 @@ static void stop(struct ow_preliminary_run *run, enum ow_verdict verdict, const 
     free(detail);
 }
 
-static bool holds(const json_t *value)
-{
-    if (json_is_string(value))
-        return json_string_length(value) > 0;
-    if (json_is_array(value) || json_is_object(value))
-        return json_array_size(value) + json_object_size(value) > 0;
-    return json_is_true(value) || json_is_number(value);
-}
-
 /* `*reason` is a new text if the guard refuses, and else stays NULL. */
 static enum ow_code ask_guard(const struct ow_precondition *guard, const struct ow_values *values,
                               json_t **reason, struct ow_error *err)
@@ -80,12 +72,12 @@ static enum ow_code ask_guard(const struct ow_precondition *guard, const struct 
     json_t *exceptions = NULL;
     if (guard->condition && ow_template_render(guard->condition, values, &condition, err) != OW_OK)
         return err->code;
-    bool refuses = holds(condition);
+    bool refuses = ow_json_holds(condition);
     json_decref(condition);
     if (refuses && ow_template_render(guard->exceptions, values, &exceptions, err) != OW_OK)
         return err->code;
     for (size_t i = 0; i < json_array_size(exceptions); i++)
-        refuses = refuses && !holds(json_array_get(exceptions, i));
+        refuses = refuses && !ow_json_holds(json_array_get(exceptions, i));
     json_decref(exceptions);
     return refuses ? ow_template_render(guard->reason, values, reason, err) : OW_OK;
 }

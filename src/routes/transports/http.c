@@ -121,6 +121,10 @@ static void set_policy(CURL *handle, const struct ow_request *request)
     curl_easy_setopt(handle, CURLOPT_CAPATH, NULL);
     if (request->call->ca_file)
         curl_easy_setopt(handle, CURLOPT_CAINFO, request->call->ca_file);
+    curl_easy_setopt(handle, CURLOPT_SSLCERT, request->call->client_cert);
+    curl_easy_setopt(handle, CURLOPT_SSLKEY, request->call->client_key);
+    /* Or a key with a passphrase would ask for it at the terminal. */
+    curl_easy_setopt(handle, CURLOPT_KEYPASSWD, "");
 
     /* An idle connection may have died unseen, which would leave a needless doubt. */
     if (request->purpose == OW_TO_SEND_ONCE || request->purpose == OW_TO_PROBE) {

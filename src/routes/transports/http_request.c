@@ -5,23 +5,43 @@
 #include <strings.h>
 #include <sys/stat.h>
 
+#include "base/base64.h"
 #include "base/clock.h"
 #include "base/json.h"
 #include "base/json_write.h"
 #include "routes/transport.h"
 #include "routes/transports/attachment.h"
 #include "routes/transports/jwt.h"
+#include "routes/transports/signature.h"
+#include "routes/url.h"
 
-static void add_form(struct ow_text *body, const json_t *form)
+/* Nested values are spelled as Rails, PHP and Stripe read them: a[b]=c, a[0]=b, or a[]=b. The limit
+ * on the content's depth bounds the recursion. */
+static void add_form(struct ow_text *body, const char *name, const json_t *value)
 {
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach ((json_t *)form, name, value) {
-        ow_text_add(body, body->length > 0 ? "&" : "");
-        ow_text_add_percent_encoded(body, name, strlen(name));
-        ow_text_add(body, "=");
-        ow_text_add_percent_encoded(body, json_string_value(value), json_string_length(value));
+    bool repeats = name && ow_ends_with(name, "[]");
+    int length = name ? (int)(strlen(name) - (repeats ? strlen("[]") : 0)) : 0;
+    const char *key = NULL;
+    const json_t *member = NULL;
+    json_object_foreach ((json_t *)value, key, member) {
+        char *inner = name ? ow_format("%.*s[%s]", length, name, key) : ow_copy(key);
+        add_form(body, inner, member);
+        free(inner);
     }
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        char *inner = repeats ? ow_copy(name) : ow_format("%s[%zu]", name, i);
+        add_form(body, inner, json_array_get(value, i));
+        free(inner);
+    }
+    if (!name || json_is_object(value) || json_is_array(value) || json_is_null(value))
+        return;
+    struct ow_text spelled = {0};
+    ow_text_add_spelled(&spelled, value);
+    ow_text_add(body, body->length > 0 ? "&" : "");
+    ow_text_add_percent_encoded(body, name, strlen(name));
+    ow_text_add(body, "=");
+    ow_text_add_percent_encoded(body, ow_text_string(&spelled), spelled.length);
+    ow_text_free(&spelled);
 }
 
 /* Returns its media type, or NULL if the request has no body. */
@@ -33,7 +53,7 @@ static const char *write_body(struct ow_text *body, const json_t *fields)
         return "application/json";
     }
     if ((value = json_object_get(fields, "form"))) {
-        add_form(body, value);
+        add_form(body, NULL, value);
         return "application/x-www-form-urlencoded";
     }
     if ((value = json_object_get(fields, "body"))) {
@@ -75,9 +95,16 @@ static enum ow_code send_parts(struct ow_http_request *request, json_t *parts,
             curl_mime_data(part, json_string_value(value), json_string_length(value));
             continue;
         }
-        if (ow_attachment_find(attachments, json_object_get(value, "file"), &path, err) != OW_OK)
+        const char *digits = ow_json_text(value, "base64");
+        struct ow_text bytes = {0};
+        if (digits && ow_text_add_from_base64(&bytes, digits, strlen(digits)))
+            curl_mime_data(part, ow_text_string(&bytes), bytes.length);
+        else if (ow_attachment_find(attachments, json_object_get(value, "file"), &path, err) ==
+                 OW_OK)
+            curl_mime_filedata(part, path);
+        else
             return err->code;
-        curl_mime_filedata(part, path);
+        ow_text_free(&bytes);
         free(path);
         if (ow_json_text(value, "name"))
             curl_mime_filename(part, ow_json_text(value, "name"));
@@ -153,17 +180,40 @@ static enum ow_code authorize(struct ow_http_request *request, const json_t *aut
     return code;
 }
 
+static void add_signature(struct ow_http_request *request, const json_t *fields)
+{
+    const struct ow_signed_request parts = {ow_json_text(fields, "method"), request->url,
+                                            json_object_get(fields, "headers"), &request->body,
+                                            ow_now()};
+    json_t *headers = ow_signature_headers(json_object_get(fields, "signature"), &parts);
+    const char *name = NULL;
+    const json_t *value = NULL;
+    json_object_foreach (headers, name, value)
+        add_header(request, name, json_string_value(value));
+    json_decref(headers);
+}
+
 enum ow_code ow_http_request_apply(struct ow_http_request *request, const json_t *fields,
                                    const char *attachments, CURL *handle, struct ow_error *err)
 {
     const char *method = ow_c_string(json_object_get(fields, "method"));
     request->url = ow_copy(ow_c_string(json_object_get(fields, "url")));
+    const char *reference = request->url ? ow_json_text(fields, "follow") : NULL;
+    char *followed = reference ? ow_url_within_origin(request->url, reference) : NULL;
+    if (reference) {
+        free(request->url);
+        request->url = followed;
+    }
+    if (reference && !followed)
+        return ow_fail(err, OW_INVALID, "the address to follow is outside the origin of `url`");
     if (!method || !request->url || curl_easy_setopt(handle, CURLOPT_URL, request->url) != CURLE_OK)
         return ow_fail(err, OW_INVALID, "the request has no usable method and URL");
     const char *media_type = write_body(&request->body, fields);
     if (add_headers(request, fields, media_type, err) != OW_OK ||
         authorize(request, json_object_get(fields, "auth"), handle, err) != OW_OK)
         return err->code;
+    if (json_object_get(fields, "signature"))
+        add_signature(request, fields);
 
     const json_t *file = json_object_get(fields, "file");
     json_t *parts = json_object_get(fields, "multipart");

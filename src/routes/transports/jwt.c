@@ -4,25 +4,16 @@
 #include <openssl/hmac.h>
 #include <string.h>
 
+#include "base/base64.h"
 #include "base/clock.h"
 #include "base/json.h"
 #include "base/json_write.h"
-
-static void add_base64url(struct ow_text *token, const void *bytes, size_t length)
-{
-    char *encoded = ow_alloc(length / 3 + 2, 4);
-    EVP_EncodeBlock((unsigned char *)encoded, bytes, (int)length);
-    for (char *at = encoded; (at = strpbrk(at, "+/"));)
-        *at = *at == '+' ? '-' : '_';
-    ow_text_add_bytes(token, encoded, strcspn(encoded, "="));
-    free(encoded);
-}
 
 /* Takes `value`. */
 static void add_segment(struct ow_text *token, json_t *value)
 {
     char *written = ow_json_write(value);
-    add_base64url(token, written, strlen(written));
+    ow_text_add_base64url(token, written, strlen(written));
     free(written);
     json_decref(value);
 }
@@ -34,7 +25,7 @@ static void add_signature(struct ow_text *token, const void *key, size_t key_len
     ow_must(HMAC(EVP_sha256(), key, (int)key_length, (const unsigned char *)token->bytes,
                  token->length, signature, &length));
     ow_text_add(token, ".");
-    add_base64url(token, signature, length);
+    ow_text_add_base64url(token, signature, length);
 }
 
 char *ow_jwt_sign(const json_t *terms, int64_t now)

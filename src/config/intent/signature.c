@@ -1,0 +1,78 @@
+#include "config/intent/signature.h"
+
+#include <string.h>
+
+#include "base/base64.h"
+#include "base/json.h"
+#include "base/words.h"
+#include "config/setting/read.h"
+
+/* A list in which the odd items are what stood in braces. */
+static json_t *read_pattern(struct ow_loader *loader, const struct ow_setting *setting,
+                            const char *fallback, const char *const *words)
+{
+    json_t *parts = json_array();
+    for (const char *rest = ow_read_text(loader, setting, fallback); *rest;) {
+        size_t length = strcspn(rest, json_array_size(parts) % 2 ? "}" : "{");
+        const char *part = ow_keep_bytes(loader->memory, rest, length);
+        if (json_array_size(parts) % 2 && ow_word_index(words, part) < 0 &&
+            !ow_starts_with(part, "header:"))
+            ow_refuse_word(loader, setting->origin, "part", part, words);
+        json_array_append_new(parts, json_string(part));
+        rest += length + (rest[length] != '\0');
+    }
+    return parts;
+}
+
+/* Such a secret often has a label, as in whsec_BASE64. */
+static void read_key(struct ow_loader *loader, const struct ow_setting *setting, json_t *terms)
+{
+    const char *secret = ow_read_text(loader, setting, "");
+    const char *label_end = strrchr(secret, '_');
+    struct ow_text key = {0};
+    ow_secrets_add(loader->secrets, secret);
+    if (ow_same(setting->key, "secret")) {
+        ow_text_add_base64(&key, secret, strlen(secret));
+        ow_json_set_text(terms, "key", key.bytes);
+    } else {
+        secret = label_end ? label_end + 1 : secret;
+        ow_json_set_text(terms, "key", secret);
+        if (!ow_text_add_from_base64(&key, secret, strlen(secret)) || key.length == 0)
+            ow_refuse(loader, setting->origin, "this is not in base64; copy all of it");
+    }
+    ow_text_free(&key);
+}
+
+static void read_word(struct ow_loader *loader, const struct ow_setting *setting, const char *key,
+                      const char *const *words, json_t *terms)
+{
+    ow_json_set_text(terms, key,
+                     words[ow_read_word(loader, ow_setting_get(setting, key), words, 0)]);
+}
+
+struct ow_template *ow_read_signature(struct ow_scope *scope, const struct ow_setting *setting)
+{
+    struct ow_loader *loader = scope->loader;
+    const char *const *keys = OW_WORDS("secret", "base64_secret");
+    if (!ow_read_keys(loader, setting, keys, OW_WORDS("algorithm", "encoding", "text", "headers")))
+        return NULL;
+    json_t *terms = ow_keep_json(loader->memory, json_pack("{s{}}", "headers"));
+    const struct ow_setting *key = ow_read_one_of(loader, setting, keys);
+    if (key)
+        read_key(loader, key, terms);
+    else
+        ow_refuse(loader, setting->origin, "this needs \"secret\" or \"base64_secret\"");
+    read_word(loader, setting, "algorithm", OW_WORDS("sha256", "sha512", "sha1"), terms);
+    read_word(loader, setting, "encoding", OW_WORDS("hex", "base64"), terms);
+    json_object_set_new(terms, "text",
+                        read_pattern(loader, ow_setting_get(setting, "text"), "{body}",
+                                     OW_WORDS("body", "time", "method", "path")));
+    for (const struct ow_setting *header =
+             ow_read_first(loader, ow_require(loader, setting, "headers"), OW_NODE_MAP);
+         header; header = header->next)
+        json_object_set_new(json_object_get(terms, "headers"), header->key,
+                            read_pattern(loader, header, "", OW_WORDS("signature", "time")));
+    struct ow_template *template = ow_template_new(scope, OW_TEMPLATE_CONSTANT);
+    template->constant = terms;
+    return template;
+}
