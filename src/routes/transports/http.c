@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/json.h"
 #include "http/client.h"
 #include "http/transfers.h"
 #include "routes/headers.h"
@@ -113,7 +114,8 @@ static void on_ended(void *context, CURLcode code)
 static void set_policy(CURL *handle, const struct ow_request *request)
 {
     curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
-    curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L);
+    if (!ow_json_pointer(request->fields, "/auth/sigv4")) /* libcurl 8.14 would refuse to sign. */
+        curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L);
     curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "");
     curl_easy_setopt(handle, CURLOPT_USERAGENT, "onceward/" ONCEWARD_VERSION);
 
