@@ -35,15 +35,15 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-foreach(library jansson libcrypto libutf8proc yaml-0.1 sqlite3 libpq libevent libcurl libmicrohttpd
-                gumbo libcmark-gfm libxml-2.0 tomlplusplus zlib)
+foreach(library jansson libcrypto libutf8proc libidn2 yaml-0.1 sqlite3 libpq libevent libcurl
+                libmicrohttpd gumbo libcmark-gfm libxml-2.0 tomlplusplus zlib)
     pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()
 
 include(cmake/layer.cmake)
 
 # Each layer names the layers below it, so that the arrows point one way.
-add_layer(base PkgConfig::jansson PkgConfig::libcrypto PkgConfig::libutf8proc m)
+add_layer(base PkgConfig::jansson PkgConfig::libcrypto PkgConfig::libutf8proc PkgConfig::libidn2 m)
 add_layer(http base PkgConfig::libmicrohttpd PkgConfig::libcurl PkgConfig::libevent)
 add_layer(core base)
 add_layer(report core)

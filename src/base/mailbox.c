@@ -1,5 +1,6 @@
 #include "base/mailbox.h"
 
+#include <idn2.h>
 #include <string.h>
 
 #include "base/json.h"
@@ -51,10 +52,30 @@ static char *take_phrase(const char **rest)
     return is_quoted ? NULL : ow_text_take(&phrase);
 }
 
-static json_t *mailbox_of(const char *name, const char *address)
+/* NULL if IDNA forbids the domain. libcurl would convert it in some builds and locales only, and
+ * never in a header. */
+static char *with_ascii_domain(const char *address)
 {
-    return ow_is_bare_address(address) ? json_pack("{ssss}", "name", name, "address", address)
-                                       : NULL;
+    const char *domain = strchr(address, '@') + 1;
+    if (ow_is_ascii(domain))
+        return ow_copy(address);
+    char *labels = NULL;
+    if (idn2_to_ascii_8z(domain, &labels, IDN2_NFC_INPUT | IDN2_NONTRANSITIONAL) != IDN2_OK)
+        return NULL;
+    char *converted = ow_format("%.*s%s", (int)(domain - address), address, labels);
+    idn2_free(labels);
+    return converted;
+}
+
+static json_t *mailbox_of(const char *name, const char *typed)
+{
+    char *address = ow_is_bare_address(typed) ? with_ascii_domain(typed) : NULL;
+    /* Again, since IDNA maps a wide bracket or comma to the plain one. */
+    json_t *mailbox = address && ow_is_bare_address(address)
+                          ? json_pack("{ssssss}", "name", name, "address", address, "typed", typed)
+                          : NULL;
+    free(address);
+    return mailbox;
 }
 
 static json_t *take_mailbox(const char **rest)

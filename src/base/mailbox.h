@@ -5,8 +5,9 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-/* A new list of {name, address}, where a name may be "". NULL unless all of `text` is one or more
- * addresses, with no line break or other control character. */
+/* A new list of {name, address, typed}. A name may be "", and `address` is `typed` with its domain
+ * in ASCII. NULL unless all of `text` is one or more addresses, with no line break or other control
+ * character. */
 json_t *ow_mailboxes_parse(const char *text);
 
 /* Whether `text` is how a field for addresses is left blank: empty, or an empty list. */

@@ -123,6 +123,13 @@ static size_t read_character(const char *bytes, size_t length, utf8proc_int32_t 
     return width > 0 ? (size_t)width : 0;
 }
 
+bool ow_is_ascii(const char *string)
+{
+    while (*string && (unsigned char)*string < 0x80)
+        string++;
+    return !*string;
+}
+
 size_t ow_utf8_prefix(const char *bytes, size_t length)
 {
     size_t at = 0;

@@ -38,6 +38,8 @@ char *ow_text_take(struct ow_text *text);
 
 void ow_text_free(struct ow_text *text);
 
+bool ow_is_ascii(const char *string);
+
 /* How many leading bytes are valid UTF-8: `length` if all are. */
 size_t ow_utf8_prefix(const char *bytes, size_t length);
 

@@ -1,5 +1,7 @@
 """The smtp recipe against Mailpit, whose own API counts the messages, and against Dovecot."""
 from collections.abc import Callable
+from contextlib import ExitStack
+from imaplib import IMAP4
 from pathlib import Path
 
 import pytest
@@ -156,6 +158,7 @@ def test_blank_copies_are_left_out(sender: Sender, mailpit: Mailpit) -> None:
     ("bcc", ["cy@example.test\ndi@example.test"], "line break"),
     ("reply_to", "cy@example.test\n", "line break"),
     ("cc", "cy", "must be an address"),
+    ("cc", "cy@-ü.test", "must be an address"),
 ])
 def test_a_bad_header_is_refused_before_anything_is_recorded(
         sender: Sender, proxy: SmtpProxy, field: str, value: Json, cause: str) -> None:
@@ -343,3 +346,40 @@ def test_a_quote_in_an_imap_search_stays_text(onceward: Onceward, dovecot: dict[
         "steps": [{"name": "nothing", "routes": [{"name": "true", "exec": {"argv": ["true"]}}]}],
         "verify": {"readback": {"imap": search, "expect": {"/found": is_found}}}}}}}})
     assert onceward.send("look", content={"title": wanted}).expect(0).json["state"] == "confirmed"
+
+
+@pytest.mark.parametrize("typed, stored", [
+    ("Entwürfe%20台北", "Entw&APw-rfe &U,BTFw-"), ("Gel%C3%B6scht", "Gel&APY-scht"),
+    ("Q&A", "Q&-A"), ("Envoy&AOk-s", "Envoy&AOk-s"),
+])
+def test_a_mailbox_may_have_any_name(sender: Sender, mailpit: Mailpit, dovecot: dict[str, str],
+                                     certificate: Path, typed: str, stored: str) -> None:
+    with open_inbox(dovecot) as imap:
+        assert imap.create(f'"{stored}"')[0] == "OK"
+    sender.configure(mailpit.url, {"ca_file": str(certificate)},
+                     imap=f"{dovecot['IMAP_URL']}/{typed}", imap_user=dovecot["IMAP_USER"],
+                     imap_password=dovecot["IMAP_PASSWORD"])
+    sender.onceward.run("doctor").expect(0)
+
+
+def test_a_busy_imap_server_is_not_taken_for_a_wrong_password(
+        sender: Sender, mailpit: Mailpit, dovecot: dict[str, str], certificate: Path) -> None:
+    sender.configure(mailpit.url, {"ca_file": str(certificate)},
+                     imap=dovecot["IMAP_URL"] + "/INBOX", imap_user=dovecot["IMAP_USER"],
+                     imap_password=dovecot["IMAP_PASSWORD"])
+    with ExitStack() as connections:
+        with pytest.raises(IMAP4.error, match="Maximum number of connections"):
+            for _ in range(20):
+                connections.enter_context(open_inbox(dovecot))
+        report = sender.onceward.run("doctor", "--json").expect(1).stdout
+    assert "[LIMIT]" in report and "the password" not in report
+
+
+def test_addresses_outside_ascii_arrive_and_are_found(sender: Sender, proxy: SmtpProxy,
+                                                      mailpit: Mailpit) -> None:
+    sender.configure(proxy.url, None, mailpit=mailpit.api, **{"from": "ann@bücher.test"})
+    proxy.script(commit_then_cut())
+    assert sender.send(to="zoë@example.test").expect(0).json["state"] == "confirmed"
+    assert b"MAIL FROM:<ann@xn--bcher-kva.test> SMTPUTF8\r\n" in proxy.commands
+    [entry] = mailpit.listed
+    assert entry["To"][0]["Address"] == "zoë@example.test" and entry["MessageID"].isascii()

@@ -58,7 +58,7 @@ static void write_stream(struct ow_text *stream, const json_t *fields,
     json_t *authors = ow_mailboxes_parse(ow_json_text(fields, "author"));
     const json_t *author = json_array_get(authors, 0);
     ow_text_printf(stream, "commit " OW_GIT_COMMIT_REF "\ncommitter %s <%s> %lld +0000\n",
-                   ow_json_text(author, "name"), ow_json_text(author, "address"),
+                   ow_json_text(author, "name"), ow_json_text(author, "typed"),
                    (long long)(ow_now() / OW_SECOND_MS));
     json_decref(authors);
     add_data(stream, json_object_get(fields, "message"));

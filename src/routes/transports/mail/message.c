@@ -150,10 +150,13 @@ static enum ow_code fill_envelope(struct ow_mail *message, const json_t *fields,
     if (!message->sender)
         return ow_fail(err, OW_INVALID, "a message needs just one address in \"from\"");
 
+    message->needs_utf8 = !ow_is_ascii(message->sender);
+
     /* Linked here, since libcurl walks the whole list to append to it. */
     struct curl_slist **end = &message->recipients;
     for (void *at = json_object_iter(recipients); at; at = json_object_iter_next(recipients, at)) {
         *end = ow_must(curl_slist_append(NULL, json_object_iter_key(at)));
+        message->needs_utf8 |= !ow_is_ascii((*end)->data);
         end = &(*end)->next;
     }
     return OW_OK;
@@ -177,11 +180,16 @@ enum ow_code ow_mail_write(struct ow_mail *message, const json_t *fields, int64_
     if (code == OW_OK)
         code = fill_envelope(message, fields, recipients, err);
     json_decref(recipients);
-    if (code == OW_OK) {
-        add_headers(&message->data, subject, id, now);
-        add_text(&message->data, json_string_value(text), json_string_length(text));
-    }
-    return code;
+    if (code != OW_OK)
+        return code;
+    add_headers(&message->data, subject, id, now);
+    /* libcurl declares SMTPUTF8 for the sake of the envelope alone. */
+    if (!message->needs_utf8 && !ow_is_ascii(message->data.bytes))
+        return ow_fail(err, OW_INVALID,
+                       "reply_to and message_id must be ASCII, unless the sender or a recipient "
+                       "needs SMTPUTF8 too");
+    add_text(&message->data, json_string_value(text), json_string_length(text));
+    return OW_OK;
 }
 
 void ow_mail_free(struct ow_mail *message)

@@ -13,6 +13,7 @@ struct ow_mail {
     char *sender;
     struct curl_slist *recipients;
     struct ow_text data; /* Every line ends with CRLF, and none starts with a dot. */
+    bool needs_utf8;     /* An address of the envelope is not ASCII. */
 };
 
 /* Free `message` whether or not this fails. */

@@ -10,12 +10,14 @@
 #include "routes/transports/mail/session.h"
 
 enum { CODE_LENGTH = 3, GOODBYE = 221, OK = 250, FIRST_REFUSAL = 400 };
+enum { TOO_MANY_RECIPIENTS = 452, NO_ROOM = 552 };
 
 struct submission {
     struct ow_blocking *blocking;
     struct ow_mail message;
     size_t bytes_read;
     bool has_dot;
+    bool takes_utf8; /* By the server's reply to the latest EHLO. */
     size_t reply_bytes;
     int status; /* Of the reply to the dot, or of a refusal before it; else 0. */
     struct ow_text reply;
@@ -37,6 +39,16 @@ static size_t on_read(char *buffer, size_t size, size_t count, void *context)
     return submission->has_dot ? 0 : CURL_READFUNC_ABORT;
 }
 
+/* RFC 821 gave this the code 552, which RFC 5321 asks clients to read as 452. An enhanced code,
+ * where there is one, tells it from a full mailbox. */
+static bool means_too_many_recipients(const struct submission *submission, int status)
+{
+    const char *words = ow_text_string(&submission->lines);
+    return status == NO_ROOM && submission->envelope &&
+           ow_starts_with(submission->envelope, "RCPT") &&
+           (!ow_starts_with(words, "5.") || ow_starts_with(words, "5.5.3 "));
+}
+
 static void end_reply(struct submission *submission, int status)
 {
     bool is_settled = submission->has_dot && submission->status != 0;
@@ -44,6 +56,10 @@ static void end_reply(struct submission *submission, int status)
         /* libcurl gets past some refusals, such as that of EHLO. */
         submission->status = submission->has_dot || status >= FIRST_REFUSAL ? status : 0;
         ow_text_free(&submission->reply);
+        if (means_too_many_recipients(submission, status)) {
+            submission->status = TOO_MANY_RECIPIENTS;
+            ow_text_printf(&submission->reply, "given as %d ", status);
+        }
         ow_text_add(&submission->reply, ow_text_string(&submission->lines));
         if (submission->envelope)
             ow_text_printf(&submission->reply, "(in reply to %s)", submission->envelope);
@@ -65,6 +81,7 @@ static size_t on_reply_line(char *line, size_t size, size_t count, void *context
     char *text = ow_format("%.*s", (int)length, line);
     if (strspn(text, "0123456789") == CODE_LENGTH && text[CODE_LENGTH]) {
         const char *words = text + CODE_LENGTH + 1;
+        submission->takes_utf8 |= ow_starts_with(words, "SMTPUTF8");
         ow_text_printf(&submission->lines, "%.*s ", (int)strcspn(words, "\r\n"), words);
         if (isspace((unsigned char)text[CODE_LENGTH]))
             end_reply(submission, (int)strtol(text, NULL, 10));
@@ -83,6 +100,8 @@ static int on_trace(CURL *handle, curl_infotype type, char *bytes, size_t length
         return 0;
     char *command = ow_format("%.*s", (int)length, bytes);
     command[strcspn(command, "\r\n")] = '\0';
+    if (ow_starts_with(command, "EHLO "))
+        submission->takes_utf8 = false;
     bool names_address =
         ow_starts_with(command, "MAIL FROM:") || ow_starts_with(command, "RCPT TO:");
     free(submission->envelope);
@@ -91,8 +110,24 @@ static int on_trace(CURL *handle, curl_infotype type, char *bytes, size_t length
     return 0;
 }
 
+/* Comes before MAIL FROM. libcurl would send such an address to any server, against RFC 6531. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): libcurl's signature. */
+static int on_greeted(void *context, char *remote, char *local, int remote_port, int local_port)
+{
+    (void)remote, (void)local, (void)remote_port, (void)local_port;
+    const struct submission *submission = context;
+    if (submission->takes_utf8 || !submission->message.needs_utf8)
+        return CURL_PREREQFUNC_OK;
+    ow_blocking_fail(submission->blocking,
+                     "the server does not offer SMTPUTF8, which an address needs unless it is "
+                     "ASCII before the @");
+    return CURL_PREREQFUNC_ABORT;
+}
+
 static void offer_message(CURL *handle, struct submission *submission)
 {
+    curl_easy_setopt(handle, CURLOPT_PREREQFUNCTION, on_greeted);
+    curl_easy_setopt(handle, CURLOPT_PREREQDATA, submission);
     curl_easy_setopt(handle, CURLOPT_MAIL_FROM, submission->message.sender);
     curl_easy_setopt(handle, CURLOPT_MAIL_RCPT, submission->message.recipients);
     curl_easy_setopt(handle, CURLOPT_UPLOAD, 1L); /* With no size, or the dot would go unasked. */
