@@ -5,7 +5,8 @@ import pytest
 from support import Json, config
 from support.assistant import Assistant
 from support.program import Onceward
-from support.service import Service, commit_then_cut, refuse
+from support.service import Behaviour, Hold, Service, commit_then, commit_then_cut, refuse, reply
+from support.web import Response, json_response
 
 
 def connector(server: Json, then: str = "", **changes: Json) -> Json:
@@ -94,3 +95,46 @@ def test_a_server_is_reached_over_http(onceward: Onceward, service: Service) -> 
     onceward.run("doctor").expect(0)
     assert not service.writes
     assert onceward.send("milk").expect(0).json["result"] == {"url": service.effects[0]["url"]}
+
+
+GREETING = [reply(json_response({"jsonrpc": "2.0", "id": 1, "result": {}},
+                                headers={"Mcp-Session-Id": "s1"})), reply(Response(202))]
+ADDED = commit_then(json_response({"jsonrpc": "2.0", "id": 3, "result": {
+    "content": [], "structuredContent": {"number": 1}}}))
+
+
+@pytest.mark.parametrize("call", [commit_then(Response(404)), commit_then_cut()])
+def test_a_call_in_doubt_is_not_repeated_and_its_session_is_left_alone(
+        onceward: Onceward, service: Service, call: Behaviour) -> None:
+    service.script(*GREETING, call)
+    onceward.configure(config.tracker(connector({"url": service.url})))
+    assert verdicts(onceward.send("milk").expect(7).json) == [("connector", "unknown")]
+    assert (len(service.requests), len(service.effects)) == (3, 1)
+
+
+def test_an_ended_session_is_not_a_lookups_no(onceward: Onceward, service: Service) -> None:
+    service.script(commit_then_cut())
+    tools = service.second_entrance()
+    tools.script(*GREETING, refuse(404), *GREETING, reply(json_response({
+        "jsonrpc": "2.0", "id": 3, "result": {"content": []}})), refuse(405))
+    onceward.configure(config.tracker(config.route(service, result={}), lookup={
+        "mcp": {"url": tools.url, "tool": "note"}, "paging": "none",
+        "absence_is_proof_after": "0"}))
+    onceward.send("milk").expect(0)
+    assert len(service.effects) == 1
+    assert "Mcp-Session-Id" not in tools.requests[3].headers
+
+
+@pytest.mark.parametrize("is_answered", [True, False])
+def test_the_end_of_a_session_cannot_spoil_its_result(onceward: Onceward, service: Service,
+                                                      is_answered: bool) -> None:
+    hold = Hold(commit_first=False, then=refuse(405))
+    if is_answered:
+        hold.release()
+    service.script(*GREETING, ADDED, hold)
+    onceward.configure(config.tracker(connector({"url": service.url})))
+    assert onceward.send("milk").expect(0).json["result"] == {"id": 1}
+    hold.release()
+    end = service.requests[3]
+    assert (end.method, end.headers["Mcp-Session-Id"], end.body) == ("DELETE", "s1", b"")
+    assert len(service.effects) == 1

@@ -84,13 +84,26 @@ test("an official server is a route and a lookup", async (t) => {
   assert.deepEqual([record.state, record.result], ["saved", { id: "milk" }]);
 });
 
-test("a route reads the event stream of an official HTTP server", async (t) => {
-  const place = new Place(t);
-  const { url, notes } = await listen(t);
-  const mcp = { url, tool: "add", answer: "text" };
-  place.write("onceward.yaml",
-    { destinations: { notes: intent({ name: "connector", mcp, result: { said: "/text" } }) } });
-  const { call } = await place.connect(SDK_1, place.stdio(SDK_1, [ONCEWARD, "mcp"]));
-  const record = (await call("notes_add", { content: {} })).structuredContent;
-  assert.deepEqual([record.result, notes], [{ said: "Added." }, ["note"]]);
-});
+for (const [name, endsAt, changes, verdicts] of [
+  ["reads its event stream, and ends the session", "", {}, ["applied"]],
+  ["starts a new session after 404", "notifications/initialized", {}, ["not_sent", "applied"]],
+  ["doubts a call that got 404", "tools/call", {}, ["unknown"]],
+  ["repeats that call under a rule", "tools/call", { verdicts: { throttled: [404] } },
+    ["throttled", "applied"]],
+]) {
+  test(`a route to an official HTTP server ${name}`, async (t) => {
+    const place = new Place(t);
+    const server = Object.assign(await listen(t), { endsAt });
+    const mcp = { url: server.url, tool: "add", answer: "text" };
+    const route = { name: "connector", mcp, result: { said: "/text" }, ...changes };
+    place.write("onceward.yaml",
+      { retry: { first_delay: "10ms" }, destinations: { notes: intent(route) } });
+    const { call } = await place.connect(SDK_1, place.stdio(SDK_1, [ONCEWARD, "mcp"]));
+    const record = (await call("notes_add", { content: {} })).structuredContent;
+    const effects = Number(verdicts.includes("applied"));
+    assert.deepEqual(record.attempts.map((attempt) => attempt.verdict), verdicts);
+    assert.deepEqual([server.notes.length, server.sessions.size, server.deleted],
+      [effects, verdicts.length, effects]);
+    assert.equal(record.result?.said, effects ? "Added." : undefined);
+  });
+}

@@ -1,9 +1,12 @@
 /* A server behind Streamable HTTP. Each message is an exchange of the `http` transport. */
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/json.h"
 #include "routes/headers.h"
 #include "routes/mcp/way.h"
+
+enum { LEAVE_WITHIN_MS = 1000 };
 
 /* Freed once it is both stopped and not posting. */
 struct session {
@@ -14,7 +17,9 @@ struct session {
     json_t *request; /* {method, url, headers}. */
     enum ow_mcp_stage stage;
     bool is_modern;
+    bool has_id; /* The server keeps a session for us. */
     bool is_notifying;
+    bool is_leaving;
     bool is_posting;
     struct ow_answer last; /* What the latest post got. */
     char *failure;
@@ -51,19 +56,40 @@ static void release(void *context)
 
 static void go_on(void *context);
 
-/* Takes `body`. */
-static void post(struct session *session, enum ow_purpose purpose, struct ow_text body)
+static void ask(struct session *session, enum ow_purpose purpose, int64_t deadline_at)
 {
     static const struct ow_answer_reader reader = {keep_answer, go_on, release};
-    ow_json_set_text(session->request, "body", body.bytes);
-    ow_text_free(&body);
     session->is_posting = true;
     ow_exchange_start(session->routes,
                       &(struct ow_request){.purpose = purpose,
                                            .call = &session->call,
                                            .fields = session->request,
-                                           .deadline_at = session->way.trip->deadline_at},
+                                           .deadline_at = deadline_at},
                       &reader, session);
+}
+
+/* Takes `body`. */
+static void post(struct session *session, enum ow_purpose purpose, struct ow_text body)
+{
+    ow_json_set_text(session->request, "body", body.bytes);
+    ow_text_free(&body);
+    ask(session, purpose, session->way.trip->deadline_at);
+}
+
+/* The trip's answer is final. A session whose call may still run is left to expire, since its end
+ * could stop the tool halfway. */
+static void leave(struct session *session)
+{
+    struct ow_trip *trip = session->way.trip;
+    if (!session->has_id || trip->answer.ending == OW_NO_ANSWER) {
+        ow_trip_finish(trip);
+        return;
+    }
+    session->is_leaving = true;
+    ow_json_set_text(session->request, "method", "DELETE");
+    json_object_del(session->request, "body");
+    json_object_del(json_object_get(session->request, "headers"), "Content-Type");
+    ask(session, OW_TO_READ, ow_earlier(trip->deadline_at, ow_now() + LEAVE_WITHIN_MS));
 }
 
 static void enter(struct session *session, enum ow_mcp_stage stage)
@@ -126,6 +152,7 @@ static void take_greeting(struct session *session, const struct ow_rpc_message *
     bool is_date = version && version[strspn(version, "0123456789-")] == '\0';
     set_header(session, "Mcp-Session-Id", json_string_value(id));
     set_header(session, "MCP-Protocol-Version", is_date ? version : OW_MCP_LEGACY);
+    session->has_id = id != NULL;
     json_decref(id);
     free(version);
     session->is_notifying = true;
@@ -133,7 +160,7 @@ static void take_greeting(struct session *session, const struct ow_rpc_message *
 }
 
 /* A denial is an answer at any stage, so that no other route is tried to get around it. */
-static void take_failure(const struct session *session)
+static void take_failure(struct session *session)
 {
     const struct ow_answer *last = &session->last;
     struct ow_answer *answer = &session->way.trip->answer;
@@ -148,9 +175,23 @@ static void take_failure(const struct session *session)
     } else if (last->ending == OW_NOTHING_LEFT) {
         answer->ending = OW_NOTHING_LEFT;
     }
-    ow_trip_give_up(session->way.trip, "%s",
-                    last->verdict == OW_VERDICT_APPLIED ? "the answer holds no MCP response"
-                                                        : session->failure);
+    ow_text_add(&answer->trouble, last->verdict == OW_VERDICT_APPLIED
+                                      ? "the answer holds no MCP response"
+                                      : session->failure);
+    leave(session);
+}
+
+/* A server may end a session at any time, even while the tool runs, so the call's 404 proves
+ * nothing. The next attempt starts a new session. A read gets no status: it would mean "absent". */
+static void take_expiry(const struct session *session)
+{
+    struct ow_trip *trip = session->way.trip;
+    if (!session->is_notifying && session->purpose != OW_TO_READ) {
+        trip->answer.ending = OW_WHOLE;
+        trip->answer.status = OW_MCP_SESSION_ENDED;
+    }
+    ow_trip_give_up(trip, "the server ended the session %s",
+                    session->is_notifying ? "before the call" : "and did not answer the call");
 }
 
 static void take_answer(struct session *session)
@@ -163,7 +204,7 @@ static void take_answer(struct session *session)
     bool is_accepted = has_response && ow_span_is_object(response.result);
     if (has_response && session->stage == OW_MCP_CALLING) {
         ow_mcp_take_response(&session->way, &response);
-        ow_trip_finish(session->way.trip);
+        leave(session);
     } else if (is_accepted && session->stage == OW_MCP_GREETING) {
         take_greeting(session, &response);
     } else if (is_accepted) {
@@ -191,6 +232,10 @@ static void go_on(void *context)
     if (session->purpose == OW_TO_PROBE) {
         trip->answer.ending = session->last.ending;
         ow_trip_give_up(trip, "%s", session->failure);
+    } else if (session->is_leaving) {
+        ow_trip_finish(trip);
+    } else if (session->has_id && session->last.status == OW_MCP_SESSION_ENDED) {
+        take_expiry(session);
     } else if (session->is_notifying) {
         session->is_notifying = false;
         enter(session, OW_MCP_CALLING);

@@ -157,7 +157,7 @@ static void stop(void *state)
 /* A question is never answered here, so asking again would not help. */
 static enum ow_verdict verdict(int status)
 {
-    if (status >= HTTP_STATUS_LOWEST)
+    if (status >= HTTP_STATUS_LOWEST && status != OW_MCP_SESSION_ENDED)
         return ow_http_transport.verdict(status);
     return status == OW_TOOL_SUCCEEDED ? OW_VERDICT_APPLIED
            : status == OW_TOOL_REFUSED ? OW_VERDICT_REJECTED

@@ -5,6 +5,8 @@
 #include "routes/mcp/protocol/mcp.h"
 #include "routes/transport.h"
 
+enum { OW_MCP_SESSION_ENDED = 404 }; /* An HTTP status. */
+
 /* The start of each way's state. */
 struct ow_mcp_way {
     void (*stop)(struct ow_mcp_way *way);
