@@ -1,10 +1,12 @@
 """The `webhook` recipe, and `override`, which tells it what the receiver promises."""
+import re
+
 import pytest
 
 from support import Json, config
 from support.process import Outcome
 from support.program import Onceward
-from support.service import Service, commit_then_cut, commit_then_fail, cut
+from support.service import Service, accept, commit_then_cut, commit_then_fail, cut
 
 
 def send(onceward: Onceward, service: Service, **changes: Json) -> Outcome:
@@ -40,6 +42,32 @@ def test_a_key_declared_too_late_does_not_cover_the_doubt(onceward: Onceward,
     send(onceward, service).expect(7)
     send(onceward, service, override={"contract": config.KEY_CONTRACT}).expect(7)
     assert len(service.writes) == 1
+
+
+QUOTED = {"contract": config.KEY_CONTRACT, "headers": {"Idempotency-Key": '"{{op.key}}"'}}
+
+
+@pytest.mark.parametrize("override, spelling", [({"contract": config.KEY_CONTRACT}, "[0-9a-f]{32}"),
+                                                (QUOTED, '"[0-9a-f]{32}"')])
+def test_the_key_is_bare_unless_an_override_quotes_it(onceward: Onceward, service: Service,
+                                                      override: Json, spelling: str) -> None:
+    service.enforces_key = True
+    service.script(commit_then_cut())
+    send(onceward, service, override=override).expect(0)
+    [key] = service.writes[0].headers.get_all("Idempotency-Key", [])
+    assert re.fullmatch(spelling, key) and (len(service.writes), len(service.effects)) == (2, 1)
+
+
+def test_an_attempt_in_doubt_is_not_repeated_with_a_quoted_key(onceward: Onceward,
+                                                               service: Service) -> None:
+    service.enforces_key = True
+    service.on_write = commit_then_cut()
+    assert not send(onceward, service, override={"contract": config.KEY_CONTRACT}).json["complete"]
+    sent = len(service.writes)
+    service.on_write = accept()
+    assert not send(onceward, service, override=QUOTED).json["complete"]
+    onceward.run("retry", "first").expect(7)
+    assert (len(service.writes), len(service.effects)) == (sent, 1)
 
 
 def test_an_override_adds_headers_a_lookup_and_a_check(onceward: Onceward,
