@@ -11,6 +11,7 @@
 #   make test-mcp   mcp and wrap with the official SDKs, servers and conformance suite
 #   make test-browser  the console in Chromium
 #   make test-clients  the proxy with stripe-node, got, axios, ws, curl, git and Chromium
+#   make test-libraries  the HTTP and mail tests on the newest libcurl and libmicrohttpd
 #   make test-alerts  the example Prometheus rules and the metrics, with promtool
 #   make soak       soak-simulator and soak-crash
 #   make soak-simulator  ten million simulated histories; HISTORIES=100000 for fewer
@@ -46,7 +47,7 @@ SHELL_FILES = $(shell grep -rlE '^.!/.*\b(ba)?sh$$' .ci bench examples packaging
 CONFIGURE = cmake -S . -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
 
 .PHONY: all demo test test-real test-mcp test-browser test-postgres sanitize fuzz lint format clean
-.PHONY: test-clients test-alerts simulator soak soak-simulator mutants test-crash soak-crash
+.PHONY: test-clients test-libraries test-alerts simulator soak soak-simulator mutants test-crash soak-crash
 .PHONY: bench bench-peers install uninstall package test-package
 .NOTPARALLEL:
 
@@ -107,6 +108,10 @@ test-browser: all node_modules/.package-lock.json
 test-clients: all node_modules/.package-lock.json
 	@scripts/install-packages browser test clients
 	ONCEWARD=$(BUILD)/onceward node --test tests/clients/*.test.js
+
+test-libraries: all
+	@scripts/install-packages test services
+	ONCEWARD=$(BUILD)/onceward PYTHON=$(PYTHON) tests/libraries/run
 
 test-package: package
 	@scripts/install-packages test package-test node

@@ -187,10 +187,12 @@ def test_the_spelling_of_a_body_makes_no_difference(api: Api, service: Service) 
 
 
 def test_a_bad_request_is_refused_and_leaves_nothing(api: Api, service: Service) -> None:
-    for target in ["a%20b", "a%2Fb", "a%00b", "%FF", "a%", "x" * 201, "a?wait=soon", "a?wait=-1",
+    for target in ["a%20b", "a%2Fb", "%FF", "x" * 201, "a?wait=soon", "a?wait=-1",
                    "a?wait=5m", "a?wait=1.2.3", "a?wait=" + "9" * 30, "a?wait=1&wait=2", "a?wait",
                    "a?wait=1%00", "a?wait=%FF"]:
         problem(api.ask("PUT", f"/v1/operations/{target}", TICKET), 400, "invalid")
+    for target in ["a%00b", "a%"]:  # A new libmicrohttpd refuses these itself, in HTML.
+        assert api.server.request("PUT", f"/v1/operations/{target}", TICKET).status == 400
     for body in [b"", b"{", b"[]", b"null", b"{} {}", b'{"a": 1, "a": 2}', b'{"a": "\xff"}',
                  b'{"a": 1}\0', {}, {**TICKET, "destination": "nowhere"}, {**TICKET, "content": 1},
                  {**TICKET, "destination": "tracker\0"}, {**TICKET, "content": {}}]:

@@ -130,7 +130,8 @@ def test_a_client_stays_under_the_upstream_s_path(onceward: Onceward, service: S
                                     "Idempotency-Key: a\r\nIdempotency-Key: b"])
 def test_an_ambiguous_request_is_refused(service: Service, proxy: Proxy, header: str) -> None:
     with connect(proxy, request_head(header, "Content-Length: 0")) as client:
-        assert answer_from(client).status == 400
+        # A new libmicrohttpd refuses an unknown encoding itself.
+        assert answer_from(client).status in ((400, 501) if "gzip" in header else (400,))
     assert not service.writes
 
 

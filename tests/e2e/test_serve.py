@@ -185,7 +185,6 @@ def test_what_cannot_be_read_gets_a_problem_before_any_body(server: Serve) -> No
     for sent, status, code in [
         (put_head("Content-Length: 99999999999"), 413, "too_large"),
         (put_head("Content-Length: 99999999", "Expect: 100-continue"), 413, "too_large"),
-        (put_head("Content-Length: 1", "Content-Length: 2"), 400, "invalid"),
         (HEALTH.replace(b"/healthz", b"healthz"), 400, "invalid"),
     ]:
         with connect(server, HEALTH) as client:
@@ -197,7 +196,8 @@ def test_what_cannot_be_read_gets_a_problem_before_any_body(server: Serve) -> No
             assert client.recv(1) == b""
 
 
-@pytest.mark.parametrize("sent", [put_head("Content-Length: many"), b"Good morning\r\n\r\n"])
+@pytest.mark.parametrize("sent", [put_head("Content-Length: many"), b"Good morning all\r\n\r\n",
+                                  put_head("Content-Length: 1", "Content-Length: 2")])
 def test_what_is_not_http_is_400(server: Serve, sent: bytes) -> None:
     with connect(server, sent) as client:
         assert client.makefile("rb").read().startswith(b"HTTP/1.1 400 ")

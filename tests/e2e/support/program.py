@@ -14,6 +14,8 @@ from support.serve import Serve
 
 ROOT = Path(__file__).resolve().parents[3]
 PROGRAM = Path(os.environ.get("ONCEWARD", ROOT / "build" / "onceward")).resolve()
+# A folder of libraries for the program alone, in place of the system's.
+LIBRARIES = os.environ.get("ONCEWARD_LIBRARIES")
 
 
 class Onceward:
@@ -38,6 +40,7 @@ class Onceward:
             # log_path beside ASan, so it aborts and lets ASan report that.
             "ASAN_OPTIONS": f"log_path={self._logs}/sanitizer:handle_abort=1",
             "UBSAN_OPTIONS": f"log_path={self._logs}/sanitizer:abort_on_error=1",
+            **({"LD_LIBRARY_PATH": LIBRARIES} if LIBRARIES else {}),
         }
         self._ports = ports
         self._processes: list[Process] = []
