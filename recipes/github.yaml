@@ -74,6 +74,7 @@ intents:
       readback:
         http: {url: "{{let.issues}}/{{result.number}}", headers: "{{let.headers}}"}
         expect: {/title: "{{let.title}}", /body: "{{let.issue_body}}"}
+        verdicts: "{{let.verdicts}}"
     doctor: "{{let.doctor}}"
 
   comment:
@@ -107,4 +108,5 @@ intents:
       readback:
         http: {url: "{{let.issues}}/comments/{{result.id}}", headers: "{{let.headers}}"}
         expect: {/body: "{{let.comment_body}}"}
+        verdicts: "{{let.verdicts}}"
     doctor: "{{let.doctor}}"

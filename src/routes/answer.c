@@ -88,6 +88,21 @@ static const char *find_message(const json_t *json)
     return NULL;
 }
 
+/* A message such as "Validation Failed" leaves the reason to a list of errors. */
+static void add_message(struct ow_text *text, const char *message, const json_t *json)
+{
+    const json_t *first = ow_json_pointer(json, "/errors/0");
+    const char *reason =
+        json_is_string(first) ? json_string_value(first) : ow_json_text(first, "message");
+    ow_text_add(text, message);
+    if (reason && !strstr(message, reason)) {
+        ow_text_printf(text, ": %s", reason);
+    } else if (!reason && json_object_size(first) > 0) {
+        ow_text_add(text, ": ");
+        ow_text_add_json(text, first);
+    }
+}
+
 /* XML wraps an error in elements whose names differ from service to service. */
 static const json_t *find_xml_error(const json_t *json)
 {
@@ -114,7 +129,7 @@ static void add_message_of_body(struct ow_text *text, const struct ow_answer *an
     if (error)
         ow_text_printf(text, "%s: %s", ow_json_text(error, "Code"), ow_json_text(error, "Message"));
     else if (message)
-        ow_text_add(text, message);
+        add_message(text, message, json);
     else if (!json && *body != '<') /* The start of an error page says nothing. */
         ow_text_add(text, body);
     else if (json_object_size(json) > 0 || json_array_size(json) > 0 || json_is_string(json))

@@ -1,15 +1,14 @@
 """The `github` recipe, on a mock."""
 import time
-from datetime import datetime
 
 import pytest
 
 from support import Json, config
 from support.ports import Ports
 from support.program import Onceward
+from support.records import first_verdict, seconds_to_wait
 from support.service import Behaviour, Honest, accept, commit_then, commit_then_cut, cut, reply
-from support.waiting import wait_for
-from support.web import Response
+from support.web import Response, json_response
 from vendors.github import REPO, TOKEN, GitHub, error
 
 ISSUE = "github.create_issue"
@@ -93,14 +92,8 @@ def test_a_secondary_limit_sets_the_wait(onceward: Onceward, github: GitHub, ans
                                          seconds: int) -> None:
     github.write_script.append(reply(answer))
     onceward.start_send("first", to=ISSUE)
-
-    def verdicts() -> list[Json]:
-        evidence = onceward.run("status", "first", "--evidence", "--json").json.get("evidence", [])
-        return [entry for entry in evidence if "verdict" in entry]
-
-    [entry] = wait_for(verdicts, "the verdict")
-    wait = datetime.fromisoformat(entry["until"]) - datetime.fromisoformat(entry["at"])
-    assert entry["verdict"] == "throttled" and abs(wait.total_seconds() - seconds) < 20
+    entry = first_verdict(onceward, "first")
+    assert entry["verdict"] == "throttled" and abs(seconds_to_wait(entry) - seconds) < 20
 
 
 @pytest.mark.parametrize("write", [commit_then_cut(), accept()], ids=["lookup", "read-back"])
@@ -126,6 +119,35 @@ def test_an_endless_rate_limit_ends_patience(onceward: Onceward, github: GitHub,
     github.write_script.append(write)
     github.read_script.extend([accept(), *[reply(error(403, "Slow down", retry_after="1"))] * 3])
     assert onceward.send("first", to=ISSUE).expect(status).json["needs_operator"]
+
+
+@pytest.mark.parametrize("to", [ISSUE, "github.comment"])
+def test_a_read_back_waits_for_the_quota(onceward: Onceward, github: GitHub, to: str) -> None:
+    times: list[float] = []
+
+    def use_up_the_quota(honest: Honest) -> Response:
+        times.append(reset := int(time.time()) + 2)
+        github.read_script.append(reply(error(403, "API rate limit exceeded",
+                                              x_ratelimit_remaining="0",
+                                              x_ratelimit_reset=str(reset))))
+        return honest()
+
+    github.add(title="Busy")
+    github.write_script.append(use_up_the_quota)
+    onceward.send("first", to=to, content={"issue": 1, "title": "T", "body": "B"}).expect(0)
+    assert time.time() >= times[0]
+
+
+@pytest.mark.parametrize("item, reason", [
+    ({"field": "body", "code": "custom", "message": "body is too long"}, ": body is too long"),
+    ({"field": "title", "code": "missing_field"}, "missing_field"),
+    ("the issue is locked", ": the issue is locked"),
+])
+def test_a_422_gives_its_reason(onceward: Onceward, github: GitHub, item: Json,
+                                reason: str) -> None:
+    github.write_script.append(reply(json_response(
+        {"message": "Validation Failed", "errors": [item]}, 422)))
+    assert reason in onceward.send("first", to=ISSUE).expect(5).json["summary"]
 
 
 def test_any_other_403_is_a_denial(onceward: Onceward, github: GitHub) -> None:
