@@ -15,7 +15,7 @@ from support.articles import picture
 from support.ports import Ports
 from support.process import Outcome, Process
 from support.program import ROOT, Onceward
-from support.records import verdicts
+from support.records import first_verdict, seconds_to_wait, verdicts
 from support.service import (Behaviour, Hold, Honest, Late, accept, commit_then_cut,
                              commit_then_fail, cut, reply)
 from support.waiting import wait_for
@@ -310,6 +310,70 @@ def test_a_push_that_is_overtaken_is_made_again_on_top(writer: Writer, site: Sit
     proxy.script(overtake)
     assert verdicts(writer.verified()) == ["throttled", "applied"]
     assert site.commits == ["Edit", writer.commit]
+
+
+def report(reason: str, remark: str = "") -> Behaviour:
+    """Answers a push as GitHub does when it refuses the branch. Git tells the rest by itself."""
+    def packet(data: bytes) -> bytes:
+        return b"%04x" % (len(data) + 4) + data
+    status = packet(b"unpack ok\n") + packet(f"ng refs/heads/main {reason}\n".encode()) + b"0000"
+    return reply(Response(200, packet(f"\2{remark}\n".encode()) + packet(b"\1" + status) + b"0000",
+                          {"Content-Type": "application/x-git-receive-pack-result"}))
+
+
+@pytest.mark.parametrize("answer, verdict, words", [
+    (report("cannot lock ref 'refs/heads/main': is at 1a but expected 2b"), "throttled",
+     "another push came first: (cannot lock ref"),
+    (report("failure", "fatal error in commit_refs"), "unknown", "fatal error in commit_refs"),
+], ids=["race", "outage"])
+def test_githubs_passing_refusals_are_tried_again(writer: Writer, site: Site, proxy: FaultProxy,
+                                                  answer: Behaviour, verdict: str,
+                                                  words: str) -> None:
+    proxy.script(answer)
+    record = writer.verified()
+    assert verdicts(record) == [verdict, "applied"] and words in record["attempts"][0]["detail"]
+    assert site.commits == [writer.commit]
+
+
+def test_an_outage_after_the_commit_makes_no_second(writer: Writer, site: Site,
+                                                    proxy: FaultProxy) -> None:
+    def commit_then_report(honest: Honest) -> Response | None:
+        honest()
+        return report("failure", "fatal error in commit_refs")(honest)
+    proxy.script(commit_then_report)
+    assert verdicts(writer.verified()) == ["unknown"]
+    assert site.commits == [writer.commit]
+
+
+@pytest.mark.parametrize("moment, verdict", [("read", "throttled"), ("push", "unknown")])
+def test_a_429_sets_a_wait(writer: Writer, proxy: FaultProxy, moment: str, verdict: str) -> None:
+    setattr(proxy, "on_read" if moment == "read" else "on_write", reply(Response(429)))
+    source = writer.onceward.write(f"{writer.slug}.md", f"# Once\n\n{FIRST}")
+    writer.onceward.start("publish", source, "--id", "once")
+    entry = first_verdict(writer.onceward, "once")
+    assert entry["verdict"] == verdict and seconds_to_wait(entry) > 40
+
+
+def test_words_in_the_address_are_not_gits(writer: Writer, proxy: FaultProxy) -> None:
+    writer.configure(remote=proxy.url + "/authentication-docs.git")
+    proxy.down()
+    assert set(verdicts(writer.publish().expect(6).json)) == {"not_sent"}
+
+
+def test_a_hook_that_echoes_the_article_is_not_misread(writer: Writer, site: Site) -> None:
+    hook = site.repository / "hooks" / "pre-receive"
+    hook.write_text(f"#!/bin/sh\nread old new ref\ngit show $new:{writer.file} | tail -1\nexit 1\n")
+    hook.chmod(0o755)
+    record = writer.publish("Why access is denied.\n").json
+    assert record["state"] == "failed" and "Why access is denied." in record["summary"]
+
+
+def test_a_remote_that_takes_the_branch_without_the_key(writer: Writer, tmp_path: Path) -> None:
+    git(tmp_path, "init", "--bare", "new.git")
+    git(tmp_path / "new.git", "config", "receive.hideRefs", "refs/onceward")
+    writer.configure(remote="../new.git")
+    assert "refuses refs/onceward/" in writer.unread()["summary"]
+    assert git(tmp_path / "new.git", "rev-list", "--count", "--all") == "1\n"
 
 
 def test_the_password_is_in_no_command_line(writer: Writer, proxy: FaultProxy) -> None:

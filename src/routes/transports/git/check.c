@@ -1,7 +1,7 @@
 #include "routes/transports/git/check.h"
 
 #include "routes/transports/git/commit.h"
-#include "routes/transports/git/refusal.h"
+#include "routes/transports/git/words.h"
 
 enum ow_code ow_git_check(struct ow_git *git, const char *path, struct ow_error *err)
 {
@@ -21,7 +21,7 @@ enum ow_code ow_git_check(struct ow_git *git, const char *path, struct ow_error 
     struct ow_text said = {0};
     struct ow_text reason = {0};
     ow_text_printf(&said, "%s\n%s", ow_text_string(&git->errors), ow_text_string(&git->output));
-    if (!ow_text_add_error_lines(&reason, said.bytes))
+    if (!ow_text_add_error_lines(&reason, said.bytes, ""))
         ow_text_add_git_errors(&reason, said.bytes);
     ow_fail(err, OW_WRONG_STATE, "not pushed: %s",
             reason.length > 0 ? reason.bytes : "the check failed, and said nothing");

@@ -8,6 +8,7 @@
 #include "base/json.h"
 #include "routes/transports/git/commit.h"
 #include "routes/transports/git/refusal.h"
+#include "routes/transports/git/words.h"
 
 enum { SHA256_ID_LENGTH = 64, BRANCHES_SHOWN_MAX = 3 };
 
@@ -38,13 +39,22 @@ static bool end_as(struct visit *visit, enum ow_git_status status, const char *c
     return false;
 }
 
-static bool end_as_git_says(struct visit *visit, const char *porcelain)
+/* `report` is the output of a push, or NULL. */
+static bool end_as_git_says(struct visit *visit, const char *report)
 {
-    const char *errors = ow_text_string(&visit->git.errors);
-    const char *cause = NULL;
-    enum ow_git_status status = ow_git_judge_failure(porcelain, errors, &cause);
-    ow_text_add_git_errors(&visit->git.blocking->answer.remark, errors);
-    return end_as(visit, status, cause);
+    struct ow_answer *answer = &visit->git.blocking->answer;
+    char *user_texts = ow_git_user_texts(visit->git.blocking->fields, report && *report);
+    const struct ow_git_said said = {report, ow_text_string(&visit->git.errors), user_texts};
+    struct ow_git_failure failure = ow_git_judge_failure(&said);
+    char *reason = ow_git_refusal_reason(report ? report : "");
+    char *words = ow_format("%s\n%s", said.errors, reason);
+    ow_text_add_git_errors(&answer->remark, words);
+    free(words);
+    free(reason);
+    free(user_texts);
+    if (failure.wait_seconds > 0)
+        ow_text_printf(&answer->headers, "Retry-After: %ld\n", failure.wait_seconds);
+    return end_as(visit, failure.status, failure.cause);
 }
 
 /* Git also reports a failed login when the connection is cut just after the server's challenge, so
@@ -59,7 +69,7 @@ static bool run_git(struct visit *visit, const char *const *arguments)
 
 static bool run(struct visit *visit, const char *const *arguments)
 {
-    return run_git(visit, arguments) || end_as_git_says(visit, "");
+    return run_git(visit, arguments) || end_as_git_says(visit, NULL);
 }
 
 static bool list_refs(struct visit *visit)
@@ -130,7 +140,7 @@ static json_t *describe_commit(struct visit *visit)
 {
     char *path = ow_git_text_path(&visit->git, OW_GIT_COMMIT_REF);
     if (!path) {
-        end_as_git_says(visit, "");
+        end_as_git_says(visit, NULL);
         return NULL;
     }
     char *file = ow_format(OW_GIT_COMMIT_REF ":%s", path);
@@ -164,7 +174,7 @@ static void answer_with_current_text(struct visit *visit)
     char *path = ow_git_text_path(git, OW_GIT_COMMIT_REF);
     char *file = ow_format(OW_GIT_COMMIT_REF ":%s", path ? path : "");
     if (!path) {
-        end_as_git_says(visit, "");
+        end_as_git_says(visit, NULL);
     } else if (!ow_git_run(git, OW_GIT("cat-file", "blob", file))) {
         ow_blocking_answer(git->blocking, OW_GIT_DONE, json_array());
     } else {
@@ -200,11 +210,28 @@ static void explain_failed_push(struct visit *visit)
 {
     struct ow_answer *answer = &visit->git.blocking->answer;
     end_as_git_says(visit, ow_text_string(&visit->git.output));
-    if (answer->ending != OW_WHOLE || answer->status != OW_GIT_OVERTAKEN)
+    if (answer->ending != OW_WHOLE || answer->status != OW_GIT_PUT_OFF)
         return;
     if (!ow_git_run(&visit->git, OW_GIT("ls-remote", "origin", visit->key_ref)) ||
         visit->git.output.length > 0)
         answer->ending = OW_NO_ANSWER;
+}
+
+/* A build that failed in a hook shows only here. */
+static void answer_with_new_commit(struct ow_git *git, json_t *commit)
+{
+    struct ow_answer *answer = &git->blocking->answer;
+    const char *errors = ow_text_string(&git->errors);
+    char *user_texts = ow_git_user_texts(git->blocking->fields, true);
+    ow_blocking_answer(git->blocking, OW_GIT_DONE, json_incref(commit));
+    if (git->status != 0)
+        ow_text_add(&answer->remark,
+                    "the remote refuses refs/onceward/, so a lost answer can make a second commit");
+    answer->has_warning =
+        git->status != 0 || ow_text_add_error_lines(&answer->remark, errors, user_texts);
+    if (!answer->has_warning)
+        ow_text_add_git_errors(&answer->remark, errors);
+    free(user_texts);
 }
 
 static void commit_and_push(struct visit *visit, const char *base)
@@ -215,19 +242,14 @@ static void commit_and_push(struct visit *visit, const char *base)
     if (code == OW_WRONG_STATE)
         end_as(visit, OW_GIT_REFUSED, err.message);
     else if (code != OW_OK)
-        end_as_git_says(visit, "");
+        end_as_git_says(visit, NULL);
     json_t *commit = code == OW_OK ? describe_commit(visit) : NULL;
     if (commit && ow_blocking_commit(blocking)) {
-        if (push(visit, base)) {
-            ow_blocking_answer(blocking, OW_GIT_DONE, json_incref(commit));
-            /* A build that failed in a hook shows only here. */
-            const char *said = ow_text_string(&visit->git.errors);
-            blocking->answer.has_warning = ow_text_add_error_lines(&blocking->answer.remark, said);
-            if (!blocking->answer.has_warning)
-                ow_text_add_git_errors(&blocking->answer.remark, said);
-        } else {
+        /* Git moves the branch even in an atomic push if it hides the key's ref. */
+        if (push(visit, base) || ow_git_has_moved_branch(ow_text_string(&visit->git.output)))
+            answer_with_new_commit(&visit->git, commit);
+        else
             explain_failed_push(visit);
-        }
     }
     json_decref(commit);
 }
@@ -306,7 +328,8 @@ static enum ow_verdict verdict(int status)
     case OW_GIT_DONE: return OW_VERDICT_APPLIED;
     case OW_GIT_DENIED: return OW_VERDICT_DENIED;
     case OW_GIT_REFUSED: return OW_VERDICT_REJECTED;
-    case OW_GIT_OVERTAKEN: return OW_VERDICT_THROTTLED;
+    case OW_GIT_PUT_OFF:
+    case OW_GIT_LIMITED: return OW_VERDICT_THROTTLED;
     default: return OW_VERDICT_UNKNOWN;
     }
 }

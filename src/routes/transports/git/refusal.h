@@ -8,17 +8,28 @@ enum ow_git_status {
     OW_GIT_UNREACHED, /* It failed before the remote could have taken anything. */
     OW_GIT_DENIED,
     OW_GIT_REFUSED,
-    OW_GIT_OVERTAKEN, /* A ref was no longer where it had been read. */
+    OW_GIT_PUT_OFF, /* The refs were refused for now, as when one had moved. */
     OW_GIT_UNCLEAR,
+    OW_GIT_LIMITED, /* The remote turned it away before any push. */
 };
 
-/* `output` is that of `push --porcelain`, or "". `*cause` is a fixed phrase for people. */
-enum ow_git_status ow_git_judge_failure(const char *output, const char *errors, const char **cause);
+struct ow_git_said {
+    const char *report; /* The output of `push --porcelain`; NULL after any other command. */
+    const char *errors;
+    const char *user_texts; /* See words.h. */
+};
+
+struct ow_git_failure {
+    enum ow_git_status status;
+    const char *cause; /* A fixed phrase for people. */
+    long wait_seconds; /* For which the remote is to be left alone, or 0. */
+};
+
+struct ow_git_failure ow_git_judge_failure(const struct ow_git_said *said);
+
+/* The remote's own reason for a refusal in `report`, or "". The caller frees it. */
+char *ow_git_refusal_reason(const char *report);
+
+bool ow_git_has_moved_branch(const char *report);
 
 bool ow_git_says_login_failed(const char *errors);
-
-/* Adds the lines of git's `errors` that say something, as one line. */
-void ow_text_add_git_errors(struct ow_text *text, const char *errors);
-
-/* Adds only the lines in which a build tells of an error. False if there is none. */
-bool ow_text_add_error_lines(struct ow_text *text, const char *output);
