@@ -18,7 +18,17 @@ let:
   xml: {item: item}
   verdicts:
     throttled:
-      - {status: 400-599, body: {/Response/Errors/Error/Code: RequestLimitExceeded}}
+      - status: 400-599
+        body:
+          /Response/Errors/Error/Code:
+            one_of: [RequestLimitExceeded, EC2ThrottledException, BandwidthLimitExceeded, Throttling,
+                     ThrottlingException, RequestThrottled]
+      - status: 400-599
+        body:
+          /Response/Errors/Error/Code:
+            one_of: [InsufficientInstanceCapacity, InsufficientReservedInstanceCapacity, InsufficientHostCapacity,
+                     InsufficientVolumeCapacity, InsufficientAddressCapacity, InsufficientCapacity]
+        explain: EC2 has no room for it now; retry later, or choose another type or subnet
     denied:
       - {status: 401, explain: "check the keys, the region and this machine's clock"}
       - {status: 403, explain: "the keys need ec2:RunInstances, ec2:CreateTags and ec2:DescribeInstances"}
@@ -26,7 +36,8 @@ let:
         body:
           /Response/Errors/Error/Code:
             one_of: [AuthFailure, UnauthorizedOperation, RequestExpired, Blocked, OptInRequired,
-                     PendingVerification]
+                     PendingVerification, AccountDisabled, IncompleteSignature, InvalidClientTokenId,
+                     MissingAuthenticationToken]
     unknown:
       - status: 400
         body:
@@ -95,6 +106,7 @@ intents:
         expect:
           /DescribeInstancesResponse/reservationSet/0/instancesSet/0/instanceState/name: running
           /DescribeInstancesResponse/reservationSet/0/instancesSet/0/instanceType: "{{content.type}}"
+        verdicts: "{{let.verdicts}}"
     doctor:
       - http:
           method: POST

@@ -43,7 +43,7 @@ intents:
             verdicts:
               throttled:
                 # RequestThrottled, ThrottlingException and KmsThrottled.
-                - {status: 4xx, body: {/__type: {contains: Throttl}}}
+                - {status: 400-599, body: {/__type: {contains: Throttl}}}
               denied:
                 - {status: 403, explain: "check the keys, this machine's clock and the permission sqs:SendMessage"}
                 - {status: 400, body: {/__type: {contains: AccessDenied}}}

@@ -67,6 +67,11 @@ def test_an_instance_is_confirmed_only_when_it_runs(onceward: Onceward, ec2: Ec2
 
 @pytest.mark.parametrize("answer, verdict, detail", [
     (ec2_error(503, "RequestLimitExceeded"), "throttled", "RequestLimitExceeded: No."),
+    (ec2_error(503, "EC2ThrottledException"), "throttled", "EC2ThrottledException"),
+    (ec2_error(500, "InsufficientInstanceCapacity"), "throttled", "another type"),
+    (ec2_error(503, "InsufficientVolumeCapacity"), "throttled", "InsufficientVolumeCapacity"),
+    (ec2_error(503, "Unavailable"), "unknown", "Unavailable"),
+    (ec2_error(400, "IncompleteSignature"), "denied", "IncompleteSignature"),
     (ec2_error(500, "InternalError"), "unknown", "InternalError"),
     (ec2_error(400, "IdempotentParameterMismatch"), "unknown", "may exist"),
     (ec2_error(400, "IdempotentInstanceTerminated"), "unknown", "have ended"),
@@ -122,6 +127,14 @@ def test_a_message_is_sent_again_within_its_keys_life(onceward: Onceward, sqs: S
     assert record["state"] == "delivery_started"
     [message] = sqs.effects
     assert (json.loads(message["MessageBody"]), message["MessageGroupId"]) == ({"job": 1}, "7")
+
+
+@pytest.mark.parametrize("name, verdict", [("ThrottlingException", "throttled"),
+                                           ("ServiceUnavailable", "unknown")])
+def test_the_name_of_a_503_decides(onceward: Onceward, sqs: Sqs, name: str, verdict: str) -> None:
+    sqs.write_script.append(reply(sqs_error(503, name)))
+    assert enqueue(onceward, sqs).expect(0).json["attempts"][0]["verdict"] == verdict
+    assert len(sqs.effects) == 1
 
 
 @pytest.mark.parametrize("timeout, status, sends", [("270s", 0, 2), ("5m", 7, 1)])
