@@ -12,6 +12,9 @@ let:
   # In a comment it is sought at the start of a line, since a reply that quotes it puts "> " first.
   marker: "<!-- onceward:{{op.key}} -->"
   title: "{{content.title | trim | at_most '255'}}"  # As Gitea stores it.
+  # Gitea counts a character outside Latin-1 twice. Here, its last byte is the second time.
+  title_is_too_wide: "{{content.title | trim | percent
+    | matches '([^%]|%[0-9ABD].|%C[23]%..|%C[^23]|%E.%..|%F.%..%..){256}.*'}}"
   issue_body: "{{content.body?}}\n\n{{let.marker}}"
   comment_body: "{{content.body}}\n\n{{let.marker}}"
   issue: {id: /id, number: /number, url: /html_url}
@@ -23,6 +26,8 @@ let:
       # Gitea answers alike for what is missing and for what the token may not see.
       - {status: 404, explain: "no such repository or issue, or the token may not see it; check url and repo"}
       - {status: 423, explain: the repository is archived}
+      - {status: 301, explain: the repository has moved; use its new name in repo}
+      - {status: 307, explain: the repository or its owner has moved; use the new name in repo}
   doctor:
     - http: {url: "{{let.issues}}?limit=1", headers: "{{let.headers}}"}
       verdicts: "{{let.verdicts}}"
@@ -34,6 +39,11 @@ intents:
       - name: create
         routes:
           - name: api
+            before:
+              - if: "{{let.title_is_too_wide}}"
+                refuse: >-
+                  Gitea would cut this title, since it counts each character outside Latin-1 twice
+                  and keeps 255. Shorten it
             http:
               url: "{{let.issues}}"
               headers: "{{let.headers}}"
@@ -54,6 +64,7 @@ intents:
       readback:
         http: {url: "{{let.issues}}/{{result.number}}", headers: "{{let.headers}}"}
         expect: {/title: "{{let.title}}", /body: "{{let.issue_body}}"}
+        verdicts: "{{let.verdicts}}"
     doctor: "{{let.doctor}}"
 
   comment:
@@ -91,9 +102,10 @@ intents:
             match: {/body: {contains: "\n{{let.marker}}"}}
             result: "{{let.comment}}"
             verdicts:
-              denied: [401-404, 500]  # As for a missing issue, which the route's own read names.
+              denied: [301, 307, 401-404, 500]  # As for a missing issue, which the route's own read names.
     verify:
       readback:
         http: {url: "{{let.issues}}/comments/{{result.id}}", headers: "{{let.headers}}"}
         expect: {/body: "{{let.comment_body}}"}
+        verdicts: "{{let.verdicts}}"
     doctor: "{{let.doctor}}"

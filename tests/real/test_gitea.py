@@ -179,12 +179,28 @@ def test_a_title_that_gitea_would_cut_is_refused(onceward: Onceward, repository:
     assert len(repository.issues()) == 1
 
 
-def test_a_wide_title_that_gitea_cut_is_not_confirmed(onceward: Onceward,
-                                                      repository: Repository) -> None:
+@pytest.mark.parametrize("longest", ["漢" * 127 + "a", "é" * 55 + "я" * 100, "%" + "🎉" * 127],
+                         ids=["Chinese", "Cyrillic", "emoji"])
+def test_a_wide_title_that_gitea_would_cut_is_refused(onceward: Onceward, repository: Repository,
+                                                      longest: str) -> None:
     repository.configure(onceward, config.IMPATIENT_RETRY)
-    onceward.send("longest", to=ISSUE, content={"title": "漢" * 127}).expect(0)
-    record = onceward.send("over", to=ISSUE, content={"title": "漢" * 128}).expect(6).json
-    assert record["state"] == "saved" and '漢…", not' in record["checks"][0]["detail"]
+    onceward.send("longest", to=ISSUE, content={"title": longest}).expect(0)
+    refusal = onceward.send("over", to=ISSUE, content={"title": longest + "a"}).expect(5)
+    assert "would cut this title" in refusal.json["summary"]
+    assert [issue["title"] for issue in repository.issues()] == [longest]
+    assert repository.add(longest + "a")["title"].endswith("…")
+
+
+@pytest.mark.parametrize("to, content", [(ISSUE, {"title": "T"}),
+                                         (COMMENT, {"issue": 1, "body": "B"})])
+def test_a_renamed_repository_leaves_no_doubt(onceward: Onceward, repository: Repository, to: str,
+                                              content: Json) -> None:
+    repository.configure(onceward, config.IMPATIENT_RETRY)
+    repository.add("Earlier")
+    repository.call("PATCH", repository.path, {"name": repository.name + "-new"})
+    repository.name += "-new"
+    assert "has moved" in onceward.send("first", to=to, content=content).expect(4).json["summary"]
+    assert len(repository.issues()) + len(repository.comments()) == 1
 
 
 def test_a_comment_on_a_missing_issue_leaves_no_doubt(onceward: Onceward,
