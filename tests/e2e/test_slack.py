@@ -5,7 +5,9 @@ from support import Json, config
 from support.ports import Ports
 from support.process import Outcome
 from support.program import Onceward
+from support.records import first_verdict, seconds_to_wait
 from support.service import Honest, commit_then, commit_then_cut, reply
+from support.web import Response
 from vendors.slack import CHANNEL, TOKEN, Slack, error
 
 
@@ -14,9 +16,13 @@ def slack(ports: Ports) -> Slack:
     return ports.enter_context(Slack(ports))
 
 
-def post(onceward: Onceward, slack: Slack, text: str = "Hello", **changes: Json) -> Outcome:
+def configure(onceward: Onceward, slack: Slack, retry: Json = None, **changes: Json) -> None:
     onceward.configure(config.recipe(
-        "slack", {"url": slack.url, "token": TOKEN, "channel": CHANNEL, **changes}))
+        "slack", {"url": slack.url, "token": TOKEN, "channel": CHANNEL, **changes}, retry))
+
+
+def post(onceward: Onceward, slack: Slack, text: Json = "Hello", **changes: Json) -> Outcome:
+    configure(onceward, slack, **changes)
     return onceward.send("first", to="slack", content={"text": text})
 
 
@@ -32,7 +38,8 @@ def test_a_lost_message_is_found_behind_later_ones(onceward: Onceward, slack: Sl
     assert len(slack.writes) == 1
 
 
-@pytest.mark.parametrize("code", ["internal_error", "fatal_error", "an_error_of_next_year"])
+@pytest.mark.parametrize("code", ["internal_error", "fatal_error", "service_unavailable",
+                                  "an_error_of_next_year"])
 def test_an_error_after_the_post_is_doubt(onceward: Onceward, slack: Slack, code: str) -> None:
     slack.write_script.append(commit_then(error(code)))
     [attempt] = post(onceward, slack).expect(0).json["attempts"]
@@ -40,7 +47,7 @@ def test_an_error_after_the_post_is_doubt(onceward: Onceward, slack: Slack, code
     assert len(slack.effects) == 1
 
 
-@pytest.mark.parametrize("code", ["rate_limited", "message_limit_exceeded"])
+@pytest.mark.parametrize("code", ["rate_limited", "message_limit_exceeded", "request_timeout"])
 def test_a_rate_limit_is_tried_again(onceward: Onceward, slack: Slack, code: str) -> None:
     slack.write_script.append(reply(error(code)))
     attempts = post(onceward, slack).expect(0).json["attempts"]
@@ -48,10 +55,73 @@ def test_a_rate_limit_is_tried_again(onceward: Onceward, slack: Slack, code: str
 
 
 @pytest.mark.parametrize("code", ["restricted_action_read_only_channel", "accesslimited",
-                                  "metadata_must_be_sent_from_app"])
+                                  "metadata_must_be_sent_from_app", "app_access_restricted",
+                                  "two_factor_setup_required", "method_deprecated"])
 def test_a_restriction_is_a_denial(onceward: Onceward, slack: Slack, code: str) -> None:
     slack.write_script.append(reply(error(code)))
     assert code in post(onceward, slack).expect(4).json["summary"]
+
+
+@pytest.mark.parametrize("code", ["slack_connect_file_link_sharing_blocked", "missing_post_type"])
+def test_a_refused_message_has_failed(onceward: Onceward, slack: Slack, code: str) -> None:
+    slack.write_script.append(reply(error(code)))
+    assert code in post(onceward, slack).expect(5).json["summary"]
+    assert slack.effects == []
+
+
+def test_a_migration_is_waited_out(onceward: Onceward, slack: Slack) -> None:
+    configure(onceward, slack)
+    slack.write_script.append(reply(error("org_login_required")))
+    onceward.start_send("first", to="slack", content={"text": "Hello"})
+    entry = first_verdict(onceward, "first")
+    assert entry["verdict"] == "throttled" and seconds_to_wait(entry) > 40
+
+
+def test_a_copy_made_on_the_way_is_reported(onceward: Onceward, slack: Slack) -> None:
+    def deliver_twice(honest: Honest) -> Response:
+        honest()
+        return honest()
+
+    slack.write_script.append(deliver_twice)
+    record = post(onceward, slack).json
+    assert (len(slack.writes), len(slack.effects)) == (1, 2)
+    assert record["duplicates"] == [{"ts": slack.effects[0]["ts"]}] and record["needs_operator"]
+
+
+@pytest.mark.parametrize("longest, markup", [("é" * 4000, False), ("&" * 800, False),
+                                             ("a" * 4000, True)], ids=["é", "&", "markup"])
+def test_a_text_that_slack_would_split_is_refused(onceward: Onceward, slack: Slack, longest: str,
+                                                  markup: bool) -> None:
+    assert "at most 4000" in post(onceward, slack, longest + "a", markup=markup).expect(2).output
+    post(onceward, slack, longest, markup=markup).expect(0)
+    assert len(slack.effects) == 1
+
+
+@pytest.mark.parametrize("text", [
+    "Release 41 is live", "Größe: 5 €, don’t wait", "🎉 Tom & Ann <3 it ⚠\ufe0f today",
+    "See https://example.org/a/b.html?c=1&d=2 or (www.example.com) today"])
+def test_a_text_that_was_cut_is_not_confirmed(onceward: Onceward, slack: Slack, text: str) -> None:
+    def cut_short(honest: Honest) -> Response:
+        answer = honest()
+        slack.effects[0]["text"] = slack.effects[0]["text"][:-2]
+        return answer
+
+    slack.write_script.append(cut_short)
+    assert post(onceward, slack, text, retry=config.IMPATIENT_RETRY).json["state"] == "saved"
+
+
+@pytest.mark.parametrize("markup", [False, True])
+def test_what_slack_rewrites_is_no_alarm(onceward: Onceward, slack: Slack, markup: bool) -> None:
+    configure(onceward, slack, config.IMPATIENT_RETRY, markup=markup)
+    texts: list[Json] = [
+        " a&b &amp; 1<2\r\n\tc ", "?!", "🎉", "⚠\ufe0f Disk full", "a🎉b", "完了🎉です", "Acme™s",
+        "1\ufe0f\u20e3 first", "ℹ\ufe0f note", "see www.example.com now", "host=example.com",
+        "wait...example.com", "見てexample.com", "見てhttps://example.org", "to:ann@example.org",
+        "ann@example.org", "a/example.com", "https://example.org/?a=1&b=2", "<@U1|ann> look",
+        "<#C1|general>", "<https://example.org|the site>", {"disk": "db.example.com"}, 41]
+    for number, text in enumerate(texts):
+        record = onceward.send(f"m{number}", to="slack", content={"text": text}).json
+        assert record["state"] == "confirmed", text
 
 
 def test_history_that_may_not_be_read_stops_the_operation(onceward: Onceward, slack: Slack) -> None:

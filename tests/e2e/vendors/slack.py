@@ -1,4 +1,5 @@
 """chat.postMessage and conversations.history, after Slack's API description and metadata guide."""
+import re
 import time
 
 from support import Json
@@ -7,10 +8,30 @@ from vendors.mock import Mock
 
 TOKEN = "xoxb-good"
 CHANNEL = "C0123ABCD"
+EMOJI = {"🎉": "tada", "⚠\ufe0f": "warning", "1\ufe0f\u20e3": "one", "™": "tm",
+         "ℹ\ufe0f": "information_source"}
+TEXT_MAX = 4000
 
 
 def error(code: str) -> Response:
     return json_response({"ok": False, "error": code})
+
+
+def stored(text: str) -> str:
+    """As the guide to formatting has it: entities, names for emoji, and links in brackets."""
+    def rewrite(found: re.Match[str]) -> str:
+        if found["mention"]:
+            return f"<{found['mention']}>"
+        if found["name"]:
+            return f"<{'mailto:' if '@' in found[0] else 'http://'}{found[0]}|{found[0]}>"
+        return f"<{found[0]}>" if found["url"] else found[0]
+
+    text = re.sub("&(?!amp;|lt;|gt;)", "&amp;", text.strip())
+    text = re.sub(r"<(?P<mention>[@#]\w+)\|.*?>|<.*?>|(?P<url>https?://[!-~]+)"
+                  r"|(?P<name>(\w+@)?\w+(\.\w+)*\.(com|org))", rewrite, text, flags=re.ASCII)
+    for emoji, name in EMOJI.items():
+        text = text.replace(emoji, f":{name}:")
+    return text
 
 
 class Slack(Mock):
@@ -28,9 +49,11 @@ class Slack(Mock):
         if request.path == "/conversations.history":
             return self._history(arguments)
         assert request.path == "/chat.postMessage"
-        if not arguments["text"]:
+        if not arguments["text"].strip():
             return error("no_text")
-        message = self.add(**arguments)
+        text = stored(arguments["text"])[:10 * TEXT_MAX]
+        for start in range(0, len(text), TEXT_MAX):
+            message = self.add(**{**arguments, "text": text[start:start + TEXT_MAX]})
         return json_response({"ok": True, "channel": CHANNEL, "ts": message["ts"],
                               "message": message})
 
