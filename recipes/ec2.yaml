@@ -6,6 +6,9 @@ with:
   session_token: {}
   url: {type: url, default: "https://ec2.{{with.region}}.amazonaws.com"}
 
+# RunInstances has a bucket of five requests, which fills by two a second.
+rate: 5/2500ms
+
 let:
   auth:
     sigv4:

@@ -6,6 +6,9 @@ with:
 
 target: "{{with.url}}/{{with.repo}}"
 
+# GitHub's secondary limits on requests that make content.
+rate: {writes: [80/1m, 500/1h], at_once: 1}
+
 let:
   issues: "{{with.url}}/repos/{{with.repo}}/issues"
   headers:

@@ -10,6 +10,9 @@ with:
 
 target: "{{with.url}}/{{with.channel}}"
 
+# Slack takes one message a second in a channel, and short bursts.
+rate: [60/1m, 10/5s]
+
 let:
   authorization: "Bearer {{with.token}}"
   history: "{{with.url}}/conversations.history?channel={{with.channel}}&include_all_metadata=true"

@@ -13,6 +13,9 @@ with:
 
 target: "{{with.queue}}"
 
+# A FIFO queue's limit, without batches or high throughput.
+rate: 300/1s
+
 intents:
   send_message:
     description: Put a message on the queue. Messages of one group are delivered in order.

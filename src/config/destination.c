@@ -5,6 +5,7 @@
 #include "config/intent/http.h"
 #include "config/intent/intent.h"
 #include "config/override.h"
+#include "config/rate.h"
 #include "config/recipe.h"
 #include "config/setting/read.h"
 #include "config/template/text_plan.h"
@@ -89,6 +90,11 @@ static void read_intents(struct ow_loader *loader, const struct layers *layers,
     read_retry(loader, shared_retry, &common.retry);
     read_retry(loader, ow_setting_get(layers->own, "retry"), &common.retry);
 
+    common.rate = ow_read_rate(loader, get(layers, "rate"));
+    destination->concurrency =
+        ow_read_count(loader, get(layers, "concurrency"), CONCURRENCY_MAX,
+                      ow_rate_concurrency(&common.rate, DEFAULT_CONCURRENCY));
+
     const struct ow_setting *approval = get(layers, "approval");
     common.needs_approval = ow_read_keys(loader, approval, OW_WORDS("expires"), NULL);
     common.approval_ms =
@@ -138,8 +144,6 @@ struct ow_destination ow_read_destination(struct ow_loader *loader,
 
     destination.target = read_target(loader, &layers, &destination.target_is_cut);
     destination.sandbox = ow_read_flag(loader, get(&layers, "sandbox"), false);
-    destination.concurrency =
-        ow_read_count(loader, get(&layers, "concurrency"), CONCURRENCY_MAX, DEFAULT_CONCURRENCY);
     destination.serves = read_serves(loader, get(&layers, "serves"));
     read_intents(loader, &layers, shared_retry, &destination);
     return destination;

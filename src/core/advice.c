@@ -38,6 +38,8 @@ static uint32_t while_open(const struct ow_facts *facts)
     case OW_PAUSE_CLIENT: return ONLY(CLIENT_REPEATS);
     case OW_PAUSE_PLAN_CHANGED: return ONLY(ACCEPT_PLAN);
     case OW_PAUSE_FIRST_LOOKUP_FAILED:
+    case OW_PAUSE_JOB_FAILED:
+    case OW_PAUSE_JOB_UNFINISHED:
     case OW_PAUSE_STEP_REJECTED:
     case OW_PAUSE_ATTEMPTS_USED: return ONLY(MEND_STEP);
     case OW_PAUSE_SUBJECT_BUSY: return ONLY(AWAIT_SUBJECT);

@@ -53,7 +53,9 @@ static struct ow_decision keep_asking(const struct situation *it, enum ow_move m
                                       int64_t last_at, enum ow_pause otherwise)
 {
     struct ow_decision ask = {.move = move, .step = it->step};
-    int64_t patient_until_at = it->facts->patient_from_at + it->intent->retry.patience_ms;
+    const struct ow_poll *poll = it->step ? it->step->poll : NULL;
+    int64_t patient_until_at =
+        it->facts->patient_from_at + (poll ? poll->patience_ms : it->intent->retry.patience_ms);
     if (tries == 0)
         return ask;
     if (last_at >= patient_until_at)
@@ -233,6 +235,20 @@ static struct ow_decision without_doubt(const struct situation *it)
     return send_over(it, route);
 }
 
+/* Nothing is sent, so it needs no consent. */
+static struct ow_decision await_job(const struct situation *it)
+{
+    const struct ow_step_facts *known = it->known;
+    if (!ow_same(it->facts->plan, it->intent->plan.text))
+        return pause_for(it, OW_PAUSE_PLAN_CHANGED);
+    if (it->step->creates && it->around->created)
+        return skip(it);
+    if (known->job == OW_JOB_FAILED && known->round.looks > 0)
+        return pause_for(it, OW_PAUSE_JOB_FAILED);
+    return keep_asking(it, OW_MOVE_LOOK, known->round.looks, known->looked_at,
+                       OW_PAUSE_JOB_UNFINISHED);
+}
+
 static struct ow_decision after_the_steps(const struct situation *it)
 {
     const struct ow_facts *facts = it->facts;
@@ -326,6 +342,8 @@ struct ow_decision ow_decide(const struct ow_facts *facts, const struct ow_inten
     it.known = known ? known : &untouched;
     if (has_doubt)
         return in_doubt(&it);
+    if (it.step->poll)
+        return await_job(&it);
     return it.known->refusal ? after_refusal(&it) : without_doubt(&it);
 }
 

@@ -29,7 +29,7 @@ enum ow_move {
     OW_MOVE_STOP,   /* It is not open, or needs a person. */
     OW_MOVE_RECORD, /* Append `entry`, and ask again. */
     OW_MOVE_SEND,   /* Append `entry`, the attempt; once that is durable, send over `route`. */
-    OW_MOVE_LOOK,   /* Run the lookup of `step`; with `entry.is_first`, its first. */
+    OW_MOVE_LOOK,   /* Run the lookup or the poll of `step`; with `entry.is_first`, its first. */
     OW_MOVE_CHECK,  /* Run the intent's final check; `entry.is_recheck` may be set. */
     OW_MOVE_WAIT,   /* Ask again at `until_at`. */
     OW_MOVE_AWAIT_VERDICT,

@@ -22,6 +22,8 @@ enum ow_entry_kind {
     OW_ENTRY_SKIPPED,   /* step, item, result, detail */
     OW_ENTRY_CHECKS,    /* values: the checks, reaches: what they prove, result: what they
                            learned, until_at, is_recheck */
+    OW_ENTRY_POLLED,    /* step, job, detail, result, creates, until_at */
+    OW_ENTRY_DEFERRED,  /* until_at, detail: the destination's pace puts it off; see pace.h */
     OW_ENTRY_PAUSED,    /* pause, step */
     OW_ENTRY_RESUMED,   /* by */
     OW_ENTRY_APPROVED,  /* by, plan, until_at */
@@ -56,6 +58,8 @@ enum ow_pause {
     OW_PAUSE_PLAN_CHANGED,
     OW_PAUSE_CHECKS_FAIL,
     OW_PAUSE_FIRST_LOOKUP_FAILED,
+    OW_PAUSE_JOB_FAILED,
+    OW_PAUSE_JOB_UNFINISHED,
     OW_PAUSE_CLIENT, /* It is relayed and approved, and goes when its client asks again. */
 };
 extern const char *const ow_pause_names[];
@@ -92,6 +96,7 @@ struct ow_entry {
     enum ow_level reaches;
     enum ow_verdict verdict;
     enum ow_finding finding;
+    enum ow_job_state job;
     enum ow_pause pause;
     enum ow_state state;
     json_t *result;

@@ -17,6 +17,7 @@ static const char *const kind_names[] = {
     [OW_ENTRY_AWAITED] = "awaited",     [OW_ENTRY_UNHEARD] = "unheard",
     [OW_ENTRY_HEARD] = "heard",         [OW_ENTRY_SHOWN] = "shown",
     [OW_ENTRY_SET_APART] = "set_apart", [OW_ENTRY_RESTORED] = "restored",
+    [OW_ENTRY_POLLED] = "polled",       [OW_ENTRY_DEFERRED] = "deferred",
     [OW_ENTRY_PRUNED] = "pruned",       NULL,
 };
 
@@ -32,6 +33,8 @@ const char *const ow_pause_names[] = {
     [OW_PAUSE_PLAN_CHANGED] = "plan_changed",
     [OW_PAUSE_CHECKS_FAIL] = "checks_fail",
     [OW_PAUSE_FIRST_LOOKUP_FAILED] = "first_lookup_failed",
+    [OW_PAUSE_JOB_FAILED] = "job_failed",
+    [OW_PAUSE_JOB_UNFINISHED] = "job_unfinished",
     [OW_PAUSE_CLIENT] = "client",
     NULL,
 };
@@ -101,6 +104,8 @@ void ow_text_add_entry_json(struct ow_text *text, const struct ow_entry *entry, 
         add_text(text, "verdict", ow_verdict_names[entry->verdict]);
     if (kind == OW_ENTRY_LOOKUP)
         add_text(text, "finding", ow_finding_names[entry->finding]);
+    if (kind == OW_ENTRY_POLLED)
+        add_text(text, "job", ow_job_state_names[entry->job]);
     if (kind == OW_ENTRY_PAUSED)
         add_text(text, "reason", ow_pause_names[entry->pause]);
     if (kind == OW_ENTRY_ENDED)
@@ -227,6 +232,7 @@ bool ow_entry_from_json(const json_t *json, struct ow_entry *entry)
     entry->verdict = (enum ow_verdict)word_at(json, "verdict", ow_verdict_names, &known);
     entry->cause = (enum ow_cause)word_at(json, "cause", ow_cause_names, &known);
     entry->finding = (enum ow_finding)word_at(json, "finding", ow_finding_names, &known);
+    entry->job = (enum ow_job_state)word_at(json, "job", ow_job_state_names, &known);
     entry->pause = (enum ow_pause)word_at(json, "reason", ow_pause_names, &known);
     entry->state = (enum ow_state)word_at(json, "state", ow_state_names, &known);
     return known;

@@ -103,6 +103,14 @@ const struct ow_step_facts *ow_facts_step(const struct ow_facts *facts, const ch
     return NULL;
 }
 
+const struct ow_step_facts *ow_facts_open_job(const struct ow_facts *facts)
+{
+    for (size_t i = facts->step_count; i > 0; i--)
+        if (facts->steps[i - 1].is_polled && !facts->steps[i - 1].applied)
+            return &facts->steps[i - 1];
+    return NULL;
+}
+
 /* Only the last can be out: nothing is sent while one is. */
 const struct ow_attempt *ow_facts_attempt_out(const struct ow_facts *facts)
 {

@@ -55,6 +55,8 @@ struct ow_step_facts {
     bool was_there;       /* which was that the destination has the effect. */
     struct ow_round round;
     bool is_presumed_sent; /* Since the latest restore. */
+    bool is_polled;        /* Its polls count as its looks. */
+    enum ow_job_state job;
 };
 
 /* Whether the client of a tool call has had its outcome. */
@@ -93,6 +95,8 @@ struct ow_facts {
     int64_t created_at;
     int64_t updated_at;
     int64_t patient_from_at; /* The latest resume, verdict or settled step. */
+    const char *deferral;    /* Why it waits, if that is the latest news; else NULL. */
+    int64_t deferred_until_at;
     enum ow_pause pause;
     bool complete;
     bool ended;
@@ -147,6 +151,7 @@ bool ow_facts_have_verdict(const struct ow_facts *facts, size_t attempt,
 
 /* Each of these is NULL when there is none. */
 const struct ow_step_facts *ow_facts_step(const struct ow_facts *facts, const char *name);
+const struct ow_step_facts *ow_facts_open_job(const struct ow_facts *facts);
 const struct ow_attempt *ow_facts_attempt_out(const struct ow_facts *facts);
 const struct ow_attempt *ow_facts_first_doubt(const struct ow_facts *facts);
 

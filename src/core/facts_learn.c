@@ -223,6 +223,20 @@ static void learn_lookup(struct ow_facts *facts, const struct ow_entry *entry)
         learn_matches(facts, index, entry);
 }
 
+static void learn_poll(struct ow_facts *facts, const struct ow_entry *entry)
+{
+    size_t index = step_index(facts, entry->step);
+    struct ow_step_facts *step = &facts->steps[index];
+    step->is_polled = true;
+    step->job = entry->job;
+    step->creates = entry->creates;
+    step->looked_at = ow_later(entry->at, entry->until_at);
+    step->lookup_detail = entry->detail ? entry->detail : "";
+    step->round.looks++;
+    if (entry->job == OW_JOB_DONE)
+        apply(facts, index, entry->result, entry->at);
+}
+
 static void learn_skipped(struct ow_facts *facts, const struct ow_entry *entry)
 {
     size_t index = step_index(facts, entry->step);
@@ -343,6 +357,7 @@ static bool makes_sense(const struct ow_facts *facts, const struct ow_entry *ent
     case OW_ENTRY_RESTORED: return !entry->step || entry->route;
     case OW_ENTRY_PRUNED: return facts->length == 0;
     case OW_ENTRY_LOOKUP:
+    case OW_ENTRY_POLLED:
     case OW_ENTRY_SKIPPED:
     case OW_ENTRY_RESOLVED: return entry->step != NULL;
     default: return true;
@@ -361,6 +376,7 @@ bool ow_facts_learn(struct ow_facts *facts, const struct ow_entry *entry)
     if (!makes_sense(facts, entry))
         return false;
     facts->length++;
+    facts->deferral = entry->kind == OW_ENTRY_DEFERRED ? entry->detail : NULL;
     if (!is_about_hearing(entry->kind))
         facts->updated_at = ow_later(facts->updated_at, entry->at);
     if (entry->about && !facts->about)
@@ -387,6 +403,8 @@ bool ow_facts_learn(struct ow_facts *facts, const struct ow_entry *entry)
     case OW_ENTRY_LOOKUP: learn_lookup(facts, entry); break;
     case OW_ENTRY_SKIPPED: learn_skipped(facts, entry); break;
     case OW_ENTRY_CHECKS: learn_checks(facts, entry); break;
+    case OW_ENTRY_POLLED: learn_poll(facts, entry); break;
+    case OW_ENTRY_DEFERRED: facts->deferred_until_at = entry->until_at; break;
     case OW_ENTRY_PAUSED: facts->pause = entry->pause; break;
     case OW_ENTRY_RESUMED: learn_resumed(facts, entry); break;
     case OW_ENTRY_APPROVED:

@@ -26,6 +26,11 @@ size_t ow_intent_step_count(const struct ow_intent *intent, size_t items)
     return count;
 }
 
+const char *ow_step_key_name(const struct ow_step *step)
+{
+    return step->poll ? step->poll->starter : step->name;
+}
+
 static bool is_required(const json_t *field)
 {
     return json_is_string(field) || json_object_get(field, "first_of") ||

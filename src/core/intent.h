@@ -9,7 +9,7 @@
 #include "base/digest.h"
 #include "core/terms.h"
 
-enum { OW_STEPS_MAX = 16, OW_ROUTES_MAX = 16, OW_STEP_ITEMS_MAX = 250 };
+enum { OW_STEPS_MAX = 16, OW_ROUTES_MAX = 16, OW_STEP_ITEMS_MAX = 250, OW_RATE_LIMITS_MAX = 4 };
 
 struct ow_article_terms; /* See config/article.h. */
 struct ow_template;      /* See config/template.h. */
@@ -130,12 +130,23 @@ struct ow_lookup {
     int64_t absence_after_ms;
 };
 
+/* Waits for the job that the step before has started. It only reads. */
+struct ow_poll {
+    struct ow_call call;
+    const char *starter;              /* That step's name. */
+    const struct ow_template *done;   /* As a lookup's `match`. */
+    const struct ow_template *failed; /* Likewise; may be NULL. */
+    const json_t *result;
+    int64_t patience_ms;
+};
+
 struct ow_step {
     const char *name;
     enum ow_level reaches;
     bool creates;
     const struct ow_route *routes;
     size_t route_count;
+    const struct ow_poll *poll;     /* NULL, unless it has no routes. */
     const struct ow_lookup *lookup; /* May be NULL. */
     /* What a new or restored ledger asks before it sends, since the destination may have the effect
      * from a time that the ledger does not know. May be NULL. */
@@ -165,6 +176,16 @@ struct ow_retry {
     int64_t patience_ms;
 };
 
+/* What a destination takes from all processes together. */
+struct ow_rate {
+    struct {
+        size_t writes;
+        int64_t period_ms;
+    } limits[OW_RATE_LIMITS_MAX];
+    size_t limit_count;
+    size_t at_once; /* 0 for any number. */
+};
+
 struct ow_intent {
     const char *destination;
     const char *name;
@@ -183,6 +204,7 @@ struct ow_intent {
     const struct ow_template *answer; /* NULL: the item as it is. */
     int answer_status;                /* 0 for any other intent. */
     struct ow_retry retry;
+    struct ow_rate rate;
     const struct ow_step *steps;
     size_t step_count;
     struct ow_check check;
@@ -197,6 +219,9 @@ const struct ow_step *ow_intent_step(const struct ow_intent *intent, const char 
 
 /* How many steps an operation with this many items has to do. */
 size_t ow_intent_step_count(const struct ow_intent *intent, size_t items);
+
+/* The name from which its `op.key` is made. */
+const char *ow_step_key_name(const struct ow_step *step);
 
 /* A new list of the fields that an answer must give for this step to count as applied. */
 json_t *ow_step_result_fields(const struct ow_step *step);

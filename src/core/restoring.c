@@ -6,7 +6,7 @@ bool ow_may_have_been_sent(const struct ow_facts *facts, const struct ow_step *s
                            struct ow_entry *entry)
 {
     const struct ow_step_facts *known = ow_facts_step(facts, step->name);
-    if (!facts->may_be_behind || (known && known->is_presumed_sent))
+    if (!facts->may_be_behind || step->poll || (known && known->is_presumed_sent))
         return false;
     *entry = (struct ow_entry){
         .kind = OW_ENTRY_RESTORED,

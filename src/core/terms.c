@@ -7,6 +7,8 @@ const char *const ow_verdict_names[] = {"unknown",  "applied", "not_sent", "thro
 
 const char *const ow_finding_names[] = {"failed", "denied", "no_match", "found", NULL};
 
+const char *const ow_job_state_names[] = {"unreadable", "running", "done", "failed", NULL};
+
 const char *const ow_level_names[] = {"nothing",           "saved", "delivery_started", "confirmed",
                                       "publicly_verified", NULL};
 

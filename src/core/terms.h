@@ -34,6 +34,10 @@ enum ow_finding {
 };
 extern const char *const ow_finding_names[];
 
+/* What a poll says of the job that an earlier step has started. */
+enum ow_job_state { OW_JOB_UNREADABLE, OW_JOB_RUNNING, OW_JOB_DONE, OW_JOB_FAILED };
+extern const char *const ow_job_state_names[];
+
 /* What is proved, weakest first. */
 enum ow_level {
     OW_REACHED_NOTHING,

@@ -18,7 +18,8 @@
  *                last given. It is kept while an operation that may still send it has a `part_use`.
  *   denial       The denials that stand. `place` is the route's among those of its step.
  *   subject      What is remembered of each subject, as JSON. The row whose three names are empty
- *                is about the ledger itself: see ow_store_restoration().
+ *                is about the ledger itself: see ow_store_restoration(). Those of no destination
+ *                and the intent "pace" are about the destination that they name: see core/pace.h.
  *   destination  The real place behind each name.
  *
  * Times are milliseconds since 1970. A complete operation of `local` with no subject is in three

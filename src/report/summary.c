@@ -55,6 +55,10 @@ static void say_confirmed(const struct telling *it)
 
 static void say_reached(const struct telling *it)
 {
+    if (ow_facts_open_job(it->facts)) {
+        say(it, "The service accepted it as a job");
+        return;
+    }
     switch (ow_facts_reached(it->facts)) {
     case OW_REACHED_NOTHING: break;
     case OW_REACHED_SAVED: say(it, "Saved"); break;
@@ -89,6 +93,8 @@ static void say_what_stays(const struct telling *it)
             unchecked);
     if (reached == OW_REACHED_NOTHING && !unchecked)
         say(it, "Nothing was applied");
+    else if (ow_facts_open_job(it->facts))
+        say(it, "Nothing was undone: the service had accepted it as a job");
     else if (reached != OW_REACHED_NOTHING)
         say(it, "Nothing was undone: what was %s stays",
             reached == OW_REACHED_SAVED ? "saved" : "saved and sent for delivery");
@@ -183,6 +189,16 @@ static const struct ow_step_facts *step_asked_first(const struct ow_facts *facts
     return step;
 }
 
+static void say_job(const struct telling *it)
+{
+    const struct ow_step_facts *step = ow_facts_open_job(it->facts);
+    say(it, "The job %s %s (%s)", step->name,
+        step->job == OW_JOB_FAILED    ? "has failed"
+        : step->job == OW_JOB_RUNNING ? "has not finished"
+                                      : "could not be asked about",
+        step->lookup_detail);
+}
+
 static void tell_paused(const struct telling *it)
 {
     const struct ow_step_facts *to_resolve = ow_step_to_resolve(it->facts);
@@ -220,6 +236,8 @@ static void tell_paused(const struct telling *it)
             "it already failed (%s)",
             step_asked_first(it->facts)->name, step_asked_first(it->facts)->lookup_detail);
         break;
+    case OW_PAUSE_JOB_FAILED:
+    case OW_PAUSE_JOB_UNFINISHED: say_job(it); break;
     case OW_PAUSE_CHECKS_FAIL: say_failed_check(it, "still fails"); break;
     }
 }
@@ -228,7 +246,12 @@ static void tell_running(const struct telling *it)
 {
     const struct ow_attempt *last = it->last;
     const struct ow_step_facts *step = last ? &it->facts->steps[last->step] : NULL;
-    if (ow_facts_scheduled(it->facts))
+    if (it->facts->deferral)
+        say(it, "It waits until %s, since %s", ow_time_format(it->facts->deferred_until_at).text,
+            it->facts->deferral);
+    else if (ow_facts_open_job(it->facts))
+        say_job(it);
+    else if (ow_facts_scheduled(it->facts))
         say(it, "Its date is in the future, so it is scheduled: readers do not get it before %s",
             ow_time_format(it->facts->checked_at).text);
     else if (last && last->is_out)

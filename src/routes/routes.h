@@ -98,6 +98,19 @@ typedef void ow_compared(void *context, bool ok, const char *detail, int64_t ret
 void ow_routes_read_back(struct ow_routes *routes, const struct ow_call *call,
                          const struct ow_question *question, ow_compared *done, void *context);
 
+struct ow_job_news {
+    enum ow_job_state state;
+    const char *detail;
+    json_t *result; /* When it is done. */
+    int64_t retry_after_ms;
+};
+
+/* The question's conditions say when the job is done, and `failed`, which may be NULL, when not. */
+typedef void ow_polled(void *context, const struct ow_job_news *news);
+void ow_routes_poll(struct ow_routes *routes, const struct ow_poll *poll,
+                    const struct ow_question *question, const json_t *failed, ow_polled *done,
+                    void *context);
+
 typedef void ow_answered(void *context, bool ok, const char *detail);
 
 /* Whether the request could leave, without making it: a connection and a TLS handshake, a program

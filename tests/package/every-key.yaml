@@ -38,6 +38,7 @@ destinations:
     target: production
     sandbox: true
     concurrency: 4
+    rate: {writes: [80/1m], at_once: 1}
     ca_file: "${CA}"
     serves: {folder: public, listen: "127.0.0.1:7412", url: "http://127.0.0.1:7412"}
     override: {intent: send, step: send, route: webhook, headers: {A: b}, hold_window: "off"}
@@ -53,6 +54,7 @@ intent:
       creates: true
       provides: {a: b}
       routes: [{name: r, file: {path: a, text: b}, contract: {key: {scope: a, lifetime: 1h}}}]
+    - {name: j, job: {exec: {argv: [a]}, done: {/a: 1}, failed: {/a: 2}, result: {b: /b}, patience: 5m}}
 ---
 intent:
   doctor: [{exec: {argv: [a]}, each: "{{content.list}}"}]

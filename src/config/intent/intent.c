@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "config/intent/article.h"
 #include "config/intent/call.h"
+#include "config/intent/job.h"
 #include "config/intent/plan.h"
 #include "config/intent/preliminaries.h"
 #include "config/intent/question.h"
@@ -116,13 +117,23 @@ static void make_copies(struct ow_loader *loader, struct ow_step *step)
     step->copies = copies;
 }
 
+static void read_provides(struct ow_scope *scope, const struct ow_setting *setting,
+                          struct ow_step *step)
+{
+    const struct ow_setting *provides = ow_setting_get(setting, "provides");
+    if (ow_read_kind(scope->loader, provides, OW_NODE_MAP))
+        step->provides = ow_compile_json(scope, provides, OW_PLACE_JSON);
+    add_result_names(scope, provides);
+}
+
 static void read_step(struct ow_scope *scope, const struct ow_setting *setting,
                       struct ow_step *step)
 {
     struct ow_loader *loader = scope->loader;
-    ow_read_keys(loader, setting,
-                 OW_WORDS("name", "reaches", "creates", "routes", "lookup", "provides", "each"),
-                 NULL);
+    ow_read_keys(
+        loader, setting,
+        OW_WORDS("name", "reaches", "creates", "routes", "lookup", "provides", "each", "job"),
+        NULL);
     scope->has_item = ow_setting_get(setting, "each") != NULL;
     bool delivers = ow_read_word(loader, ow_setting_get(setting, "reaches"),
                                  OW_WORDS("saved", "delivery_started"), 0) == 1;
@@ -152,10 +163,17 @@ static void read_step(struct ow_scope *scope, const struct ow_setting *setting,
         add_result_names(scope, ow_setting_get(item, "result"));
     add_result_names(scope, ow_setting_get(lookup, "result"));
     add_result_names(scope, ow_setting_get(ow_setting_get(lookup, "ask_first"), "result"));
-    const struct ow_setting *provides = ow_setting_get(setting, "provides");
-    if (ow_read_kind(loader, provides, OW_NODE_MAP))
-        step->provides = ow_compile_json(scope, provides, OW_PLACE_JSON);
-    add_result_names(scope, provides);
+    read_provides(scope, setting, step);
+}
+
+static void read_job_step(struct ow_scope *scope, const struct ow_setting *setting,
+                          struct ow_step *starter, struct ow_step *step)
+{
+    const struct ow_setting *job = ow_setting_get(setting, "job");
+    ow_read_keys(scope->loader, setting, OW_WORDS("name", "job", "provides"), NULL);
+    ow_read_job(scope, job, starter, step);
+    add_result_names(scope, ow_setting_get(job, "result"));
+    read_provides(scope, setting, step);
 }
 
 static void read_steps(struct ow_scope *scope, const struct ow_setting *setting,
@@ -167,7 +185,10 @@ static void read_steps(struct ow_scope *scope, const struct ow_setting *setting,
     struct ow_step *step = ow_keep_new(loader->memory, intent->step_count, sizeof *step);
     intent->steps = step;
     for (const struct ow_setting *item = first; item; item = item->next, step++) {
-        read_step(scope, item, step);
+        if (ow_setting_get(item, "job"))
+            read_job_step(scope, item, item == first ? NULL : step - 1, step);
+        else
+            read_step(scope, item, step);
         step->name = read_name(loader, first, item);
         if (!ow_setting_get(item, "each"))
             continue;

@@ -114,15 +114,22 @@ static json_t *lookup_plan(const struct ow_lookup *lookup)
                      lookup->proves_absence, (json_int_t)lookup->absence_after_ms);
 }
 
+static json_t *poll_plan(const struct ow_poll *poll)
+{
+    return poll ? json_pack("[oo?o?o]", call_plan(&poll->call), template_plan(poll->done),
+                            template_plan(poll->failed), result_plan(poll->result))
+                : NULL;
+}
+
 static json_t *step_plan(const struct ow_step *step)
 {
     json_t *routes = json_array();
     for (size_t i = 0; i < step->route_count; i++)
         json_array_append_new(routes, ow_must(route_plan(&step->routes[i])));
-    return json_pack("{s:s, s:s, s:b, s:o, s:o*, s:o*, s:s*}", "name", step->name, "reaches",
+    return json_pack("{s:s, s:s, s:b, s:o, s:o*, s:o*, s:s*, s:o*}", "name", step->name, "reaches",
                      ow_level_names[step->reaches], "creates", step->creates, "routes", routes,
                      "lookup", lookup_plan(step->lookup), "provides", template_plan(step->provides),
-                     "each", step->copies ? "file" : NULL);
+                     "each", step->copies ? "file" : NULL, "job", poll_plan(step->poll));
 }
 
 static bool may_be_key(const struct ow_template *template)

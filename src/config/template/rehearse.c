@@ -52,6 +52,11 @@ static bool rehearse_step(const struct ow_step *step, const struct ow_values *va
     for (size_t i = 0; i < step->route_count; i++)
         if (!rehearse_route(&step->routes[i], values, err))
             return false;
+    const struct ow_poll *poll = step->poll;
+    if (poll && !(rehearse(poll->call.request, values, err) &&
+                  rehearse_conditions(poll->done, values, err) &&
+                  rehearse_conditions(poll->failed, values, err)))
+        return false;
     return rehearse(step->provides, values, err) &&
            (!step->lookup || (rehearse(step->lookup->call.request, values, err) &&
                               rehearse_conditions(step->lookup->match, values, err)));

@@ -65,7 +65,7 @@ struct ow_aims ow_aims_of(const struct ow_intent *intent)
     add(&aims, (struct ow_aim){.intent = intent}, &no_fault);
     for (const struct ow_step *step = intent->steps; step < intent->steps + intent->step_count;
          step++) {
-        for (size_t i = 0; i < OW_COUNT(of_a_step); i++)
+        for (size_t i = 0; !step->poll && i < OW_COUNT(of_a_step); i++)
             add(&aims, (struct ow_aim){.intent = intent, .step = step}, &of_a_step[i]);
         for (size_t i = 0; i < step->route_count; i++)
             add_route(&aims,

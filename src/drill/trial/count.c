@@ -143,7 +143,8 @@ static void read_answers_back(struct ow_ground *ground, const struct ow_intent *
                               struct ow_values values, const json_t *results,
                               struct ow_count *count)
 {
-    struct ow_hex key = ow_key_of(values.identity, intent->steps[intent->step_count - 1].name);
+    struct ow_hex key =
+        ow_key_of(values.identity, ow_step_key_name(&intent->steps[intent->step_count - 1]));
     json_t *result = json_deep_copy(values.result);
     json_t *places = json_object();
     json_t *found = json_array();
@@ -168,6 +169,8 @@ struct ow_count ow_count_effects(struct ow_ground *ground, const struct ow_inten
                                  const struct ow_traffic *traffic)
 {
     struct ow_count count = {0};
+    if (step->poll)
+        return count;
     struct ow_hex key = ow_key_of(values->identity, step->name);
     struct ow_values of_step = *values;
     of_step.key = key.text;

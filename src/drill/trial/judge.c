@@ -139,7 +139,7 @@ static bool finds_false_state(const struct ow_observation *seen, struct ow_text 
         bool is_there = traffic->applied > 0 || found_at(seen, i) > 0;
         is_supported |=
             may_be_there && ((int)step->reaches >= reached || is_complete(seen->record));
-        if (!may_be_there && is_complete(seen->record)) {
+        if (!may_be_there && !step->poll && is_complete(seen->record)) {
             ow_text_printf(why, "False state: onceward says %s, but the step %s was not applied.",
                            state, step->name);
             return true;

@@ -112,7 +112,7 @@ static void settle_slot(struct ow_driver *driver)
         return;
     }
     ow_slot_stop_seeking(driver);
-    if (is_idle(driver)) {
+    if (is_idle(driver) && !driver->is_paced) {
         ow_slot_give_back(driver->engine, driver->slot);
         driver->slot = NULL;
     }
@@ -183,6 +183,7 @@ void ow_driver_take_over(struct ow_engine *engine, struct ow_turn *turn,
         driver->slot = turn->slot;
     turn->slot = NULL;
     driver->needs_slot = turn->needs_slot;
+    driver->is_paced = turn->is_paced;
     /* One that is only watched keeps nobody waiting, but for a check that is due. */
     driver->at_rest = turn->decision.move == OW_MOVE_STOP ||
                       (driver->operation->facts.complete && turn->decision.move != OW_MOVE_CHECK);

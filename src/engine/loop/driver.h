@@ -21,6 +21,7 @@ struct ow_driver {
     struct ow_slots *sought; /* Where it waits for one. */
     TAILQ_ENTRY(ow_driver) queue_link;
     bool needs_slot;
+    bool is_paced; /* It keeps its slot while it waits, or the whole line would wake at once. */
 
     LIST_HEAD(, ow_waiter) waiters;
     LIST_HEAD(, ow_move_in_progress) moves;

@@ -17,7 +17,8 @@ struct ow_move_in_progress {
     const struct ow_step *step;
     const struct ow_route *route;
     const struct ow_lookup *lookup;
-    size_t attempts; /* So far; a send is the last of them. */
+    const struct ow_poll *poll; /* In place of `lookup`. */
+    size_t attempts;            /* So far; a send is the last of them. */
     int64_t began_at;
     struct ow_clock clock;
     int64_t deadline_at;
@@ -114,6 +115,18 @@ static void looked(void *context, const struct ow_sighting *sighting)
                                    .values = sighting->matches});
 }
 
+static void polled(void *context, const struct ow_job_news *news)
+{
+    struct ow_move_in_progress *move = context;
+    report(move, (struct ow_entry){.kind = OW_ENTRY_POLLED,
+                                   .until_at = ow_quiet_until(news->retry_after_ms),
+                                   .step = move->step->name,
+                                   .creates = move->step->creates,
+                                   .job = news->state,
+                                   .detail = news->detail,
+                                   .result = news->result});
+}
+
 static char *detail_of(const struct ow_move_in_progress *move, const char *reason)
 {
     return ow_secrets_excerpt(&move->driver->engine->config->secrets, reason, strlen(reason),
@@ -148,6 +161,8 @@ static void give_up(struct ow_move_in_progress *move, const char *reason)
         sent(move, &(struct ow_outcome){.verdict = move->withheld ? OW_VERDICT_REJECTED
                                                                   : OW_VERDICT_NOT_SENT,
                                         .detail = detail});
+    else if (move->poll)
+        polled(move, &(struct ow_job_news){.detail = detail});
     else if (move->kind == OW_MOVE_LOOK)
         looked(move, &(struct ow_sighting){.finding = OW_LOOKUP_FAILED, .detail = detail});
     else
@@ -178,6 +193,19 @@ static void check(struct ow_move_in_progress *move, const struct ow_question *qu
     ow_checker_of(driver->intent)->run(&move->checking, question);
 }
 
+static void poll_job(struct ow_move_in_progress *move, const struct ow_question *question)
+{
+    const struct ow_values values = values_of(move);
+    struct ow_error err;
+    json_t *failed = NULL;
+    if (move->poll->failed &&
+        ow_template_render_conditions(move->poll->failed, &values, &failed, &err) != OW_OK)
+        give_up(move, err.message);
+    else
+        ow_routes_poll(move->driver->engine->routes, move->poll, question, failed, polled, move);
+    json_decref(failed);
+}
+
 static void dispatch(struct ow_move_in_progress *move, json_t *request, const json_t *conditions)
 {
     struct ow_routes *routes = move->driver->engine->routes;
@@ -190,6 +218,8 @@ static void dispatch(struct ow_move_in_progress *move, json_t *request, const js
         detour->send(detour->context, routes, move->step, &sending, sent, move);
     else if (move->kind == OW_MOVE_SEND)
         ow_routes_send(routes, &sending, sent, move);
+    else if (move->poll)
+        poll_job(move, &question);
     else if (move->kind == OW_MOVE_LOOK)
         ow_routes_look(routes, move->lookup, &question, looked, move);
     else
@@ -204,6 +234,9 @@ static void make(struct ow_move_in_progress *move, const json_t *read)
     if (move->kind == OW_MOVE_SEND) {
         request_template = move->route->call.request;
         conditions_template = NULL;
+    } else if (move->poll) {
+        request_template = move->poll->call.request;
+        conditions_template = move->poll->done;
     } else if (move->kind == OW_MOVE_LOOK) {
         request_template = move->lookup->call.request;
         conditions_template = move->lookup->match;
@@ -323,11 +356,12 @@ void ow_move_start(struct ow_driver *driver, struct ow_turn *turn)
         .route = decision->route,
         .attempts = driver->operation->facts.attempt_count,
         .lookup = decision->entry.is_first ? step->first_lookup : step->lookup,
+        .poll = decision->step ? step->poll : NULL,
         .is_first = decision->entry.is_first,
         .began_at = ow_now(),
         .clock = ow_clock_now(),
         .deadline_at = decision->entry.until_at,
-        .key = ow_key_of(&driver->operation->identity, step->name),
+        .key = ow_key_of(&driver->operation->identity, ow_step_key_name(step)),
         .last_result = json_incref(turn->last_result),
         .previous = json_incref(turn->previous),
         .spool = turn->spool,
@@ -336,7 +370,7 @@ void ow_move_start(struct ow_driver *driver, struct ow_turn *turn)
     turn->spool = NULL;
     LIST_INSERT_HEAD(&driver->moves, move, link);
     if (!bind_values(move) || (move->kind == OW_MOVE_SEND && withhold_if_unfit(move)) ||
-        (move->kind != OW_MOVE_SEND && give_up_if_blind(move)))
+        (move->kind != OW_MOVE_SEND && !move->poll && give_up_if_blind(move)))
         return;
     json_t *task = ow_rendering_task(intent, step, &move->bindings, driver->rendering);
     if (task)

@@ -61,7 +61,8 @@ static enum ow_code lift_renamed(struct ow_store *store, struct ow_denial lifted
                                  const struct ow_intent *intent, const struct ow_step *step,
                                  struct ow_error *err)
 {
-    bool is_last = step == &intent->steps[intent->step_count - 1];
+    const struct ow_step *last = &intent->steps[intent->step_count - 1];
+    bool is_last = step == (last->poll ? last - 1 : last);
     json_t *standing = NULL;
     enum ow_code code = ow_store_denials_of(store, &lifted, &standing, err);
     for (size_t i = 0; code == OW_OK && i < json_array_size(standing); i++) {

@@ -5,6 +5,7 @@
 #include "core/relay.h"
 #include "engine/transactions/denials.h"
 #include "engine/transactions/found_answer.h"
+#include "engine/transactions/pacing.h"
 
 static enum ow_code add_verdict(struct ow_transaction *tx, struct ow_turn *turn,
                                 struct ow_entry entry, struct ow_error *err)
@@ -70,6 +71,19 @@ static enum ow_code add_lookup(struct ow_transaction *tx, struct ow_turn *turn,
     return code;
 }
 
+static enum ow_code add_poll(struct ow_transaction *tx, struct ow_turn *turn, struct ow_entry entry,
+                             struct ow_error *err)
+{
+    json_t *result = NULL;
+    if (entry.job == OW_JOB_DONE &&
+        ow_turn_complete_result(tx, turn, entry.step, entry.result, &result, err) != OW_OK)
+        return err->code;
+    entry.result = result;
+    ow_operation_append(turn->operation, &entry);
+    json_decref(result);
+    return OW_OK;
+}
+
 enum ow_code ow_news_record(struct ow_transaction *tx, struct ow_turn *turn, int64_t serial,
                             const struct ow_news *news, struct ow_error *err)
 {
@@ -85,8 +99,12 @@ enum ow_code ow_news_record(struct ow_transaction *tx, struct ow_turn *turn, int
         code = add_verdict(tx, turn, news->entry, err);
     else if (news && news->entry.kind == OW_ENTRY_LOOKUP)
         code = add_lookup(tx, turn, news, &found, err);
+    else if (news && news->entry.kind == OW_ENTRY_POLLED)
+        code = add_poll(tx, turn, news->entry, err);
     else if (news)
         ow_operation_append(operation, &news->entry);
+    if (news && code == OW_OK)
+        code = ow_pace_hear(tx, turn, &news->entry, err);
     ow_turn_hold(tx, turn, operation);
     if (code == OW_OK)
         code = ow_turn_take(tx, turn, err);

@@ -8,6 +8,7 @@
 #include "engine/transactions/bindings.h"
 #include "engine/transactions/denials.h"
 #include "engine/transactions/notices.h"
+#include "engine/transactions/pacing.h"
 #include "engine/transactions/subject.h"
 #include "engine/transactions/subject_memory.h"
 #include "engine/transactions/target.h"
@@ -68,7 +69,7 @@ enum ow_code ow_turn_complete_result(struct ow_transaction *tx, struct ow_turn *
     if (planned && planned->provides) {
         if (load_content(tx, turn, err) != OW_OK)
             return err->code;
-        struct ow_hex key = ow_key_of(&operation->identity, step);
+        struct ow_hex key = ow_key_of(&operation->identity, ow_step_key_name(planned));
         struct ow_bindings bindings;
         struct ow_error ignored;
         /* The step was applied, and that must be recorded even if these fields cannot be made. */
@@ -154,6 +155,7 @@ static enum ow_code decide_once(struct ow_transaction *tx, struct ow_turn *turn,
     if (code == OW_OK) {
         turn->decision = ow_decide(facts, intent, &around);
         make_room(tx, turn);
+        code = asks_destination(turn->decision.move) ? ow_pace_turn(tx, turn, err) : OW_OK;
     }
     enum ow_move move = turn->decision.move;
     struct ow_entry entry = turn->decision.entry;
@@ -256,7 +258,9 @@ enum ow_code ow_turn_take(struct ow_transaction *tx, struct ow_turn *turn, struc
         } while (turn->decision.move == OW_MOVE_RECORD);
         forget_idle_resume(turn->operation);
     }
-    return equip(tx, turn, err) == OW_OK ? save(tx, turn, err) : err->code;
+    if (equip(tx, turn, err) != OW_OK || save(tx, turn, err) != OW_OK)
+        return err->code;
+    return turn->decision.move == OW_MOVE_SEND ? ow_pace_count_send(tx, turn, err) : OW_OK;
 }
 
 enum ow_code ow_turn_resume(struct ow_transaction *tx, struct ow_turn *turn, const char *by,

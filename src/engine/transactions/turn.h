@@ -38,6 +38,7 @@ struct ow_turn {
     struct ow_decision decision;
     struct ow_slots *slot;  /* That it took for that move; the loop must give it back. */
     bool needs_slot;        /* The move must wait for one. */
+    bool is_paced;          /* It waits for its destination, at the head of the line. */
     json_t *previous;       /* For a check; see ow_subject_previous(). */
     struct ow_spool *spool; /* For a send; may be NULL. */
     json_t *last_result;    /* The subject's; may be NULL. */

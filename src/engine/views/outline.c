@@ -101,7 +101,7 @@ static json_t *outline_step(struct outline outline, const struct ow_step *step)
     struct ow_hex key = {0};
     if (outline.operation) {
         const struct ow_step_facts *known = ow_facts_step(&outline.operation->facts, step->name);
-        key = ow_key_of(&outline.operation->identity, step->name);
+        key = ow_key_of(&outline.operation->identity, ow_step_key_name(step));
         outline.values.key = key.text;
         outline.values.item = ow_bindings_values(outline.bindings, outline.operation, step).item;
         json_object_update_new(
@@ -112,6 +112,8 @@ static json_t *outline_step(struct outline outline, const struct ow_step *step)
     for (size_t i = 0; i < step->route_count; i++)
         json_array_append_new(json_object_get(shown, "routes"),
                               outline_route(&outline, &step->routes[i]));
+    if (step->poll)
+        json_object_set_new(shown, "job", outline_call(&outline, &step->poll->call));
     if (step->lookup)
         json_object_set_new(shown, "lookup", outline_lookup(&outline, step->lookup));
     return shown;

@@ -28,7 +28,8 @@ function callLine(name, call, remark) {
 }
 
 /** @type {(step: Step) => HTMLElement} */
-function lookupLine({ lookup, routes }) {
+function lookupLine({ job, lookup, routes }) {
+  if (job) return callLine("Job", job, "Polled until it ends");
   if (!lookup) {
     const isSafe = routes.every(({ contract }) => contract.kind !== "none");
     return h(

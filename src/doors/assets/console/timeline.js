@@ -40,6 +40,8 @@ const PAUSES = {
   subject_busy: "Paused: another operation has the subject",
   plan_changed: "Paused: the plan has changed",
   checks_fail: "Paused: the checks still fail",
+  job_failed: "Paused: its job has failed",
+  job_unfinished: "Paused: its job has not finished in time",
   client: "Approved: it is sent when its client calls again",
   first_lookup_failed: "Paused: the destination could not be asked first",
 };
@@ -47,6 +49,7 @@ const PAUSES = {
 /** @type {Record<string, [Tone, string]>} */
 const OTHERS = {
   completed: ["good", "Complete"],
+  deferred: ["plain", "Waits for the destination's pace"],
   unwatched: ["plain", "No longer checked again"],
   awaited: ["plain", "Its client waits"],
   unheard: ["doubt", "Its client has not had the outcome"],
@@ -78,6 +81,10 @@ function wordsOf(entry) {
       return [tone, `${capital(step)} over ${route}: ${words}`];
     case "lookup":
       return lookupWords(entry);
+    case "polled":
+      return entry.job === "failed"
+        ? ["bad", `The job ${step} has failed`]
+        : [entry.job === "done" ? "good" : "busy", `The job ${step} is ${entry.job}`];
     case "checks":
       return failed.length
         ? ["bad", `Checks fail: ${failed.join(", ")}`]
@@ -106,6 +113,7 @@ function wordsOf(entry) {
 function laneOf({ kind, route, by }) {
   if (route) return `Route ${route}`;
   if (kind === "lookup") return "Lookup";
+  if (kind === "polled") return "Job";
   if (kind === "checks") return "Checks";
   return by && !OTHERS[kind] ? "People" : "Onceward";
 }

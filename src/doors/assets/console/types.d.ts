@@ -60,6 +60,7 @@ export interface Entry {
     by?: string;
     verdict?: string;
     finding?: string;
+    job?: string;
     reason?: string;
     state?: string;
     detail?: string;
@@ -87,6 +88,7 @@ export interface Step {
     key?: string;
     applied?: boolean;
     routes: (Call & { name: string; contract: Contract })[];
+    job?: Call;
     lookup?: Call & { match?: Fields; absence_is_proof_after_ms?: number };
 }
 

@@ -152,6 +152,11 @@ static size_t add_resending(struct ow_text *text, const struct ow_step *step)
 
 static void describe_lost_answer(const struct ow_step *step, json_t *report)
 {
+    if (step->poll) {
+        ow_json_set_text(report, "after_lost_answer", "resent");
+        ow_json_set_text(report, "summary", "It only reads: its job is polled until it ends.");
+        return;
+    }
     struct ow_text text = {0};
     ow_text_add(&text, "After a lost answer it is ");
     if (step->lookup)
@@ -185,6 +190,8 @@ static json_t *examine_step(struct doctor *doctor, const struct ow_intent *inten
         try_access(doctor, probes, intent);
     for (size_t i = 0; i < step->route_count; i++)
         start_probe(doctor, probes, step->routes[i].name, &step->routes[i].call);
+    if (step->poll)
+        start_probe(doctor, probes, "job", &step->poll->call);
     if (step->lookup)
         start_probe(doctor, probes, "lookup", &step->lookup->call);
     if (step == &intent->steps[intent->step_count - 1] && intent->check.kind == OW_CHECK_READBACK)

@@ -40,6 +40,9 @@ static const char *const pauses[] = {
     [OW_PAUSE_PLAN_CHANGED] = "the configured plan has changed",
     [OW_PAUSE_CHECKS_FAIL] = "the checks still fail",
     [OW_PAUSE_FIRST_LOOKUP_FAILED] = "the destination could not be asked first",
+    [OW_PAUSE_JOB_FAILED] = "its job has failed",
+    [OW_PAUSE_JOB_UNFINISHED] = "its job has not finished in time",
+    [OW_PAUSE_CLIENT] = "it is sent when its client calls again",
 };
 
 static enum ow_style add_lookup(struct ow_text *text, const struct ow_entry *entry)
@@ -95,6 +98,15 @@ static enum ow_style add_event(struct ow_text *text, const struct ow_entry *entr
         return verdicts[entry->verdict].style;
     case OW_ENTRY_LOOKUP: return add_lookup(text, entry);
     case OW_ENTRY_CHECKS: return add_checks(text, entry->values);
+    case OW_ENTRY_POLLED:
+        ow_text_printf(text, "the job %s %s", entry->job == OW_JOB_FAILED ? "has" : "is",
+                       ow_job_state_names[entry->job]);
+        return entry->job == OW_JOB_DONE     ? OW_GOOD
+               : entry->job == OW_JOB_FAILED ? OW_BAD
+                                             : OW_FAINT;
+    case OW_ENTRY_DEFERRED:
+        ow_text_printf(text, "waits until %s", ow_time_format(entry->until_at).text);
+        break;
     case OW_ENTRY_PAUSED:
         ow_text_printf(text, "paused, because %s", pauses[entry->pause]);
         return OW_WARNING;
