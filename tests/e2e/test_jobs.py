@@ -38,7 +38,7 @@ def test_the_next_step_waits_for_the_job_and_uses_its_result(onceward: Onceward,
     record = onceward.send("a").expect(0).json
     assert [each.path for each in service.requests] == ["/items", *["/tasks/1"] * 4, "/items"]
     assert service.effects[1]["ip"] == record["result"]["ip"] == "10.0.0.7"
-    assert "the job is done" in onceward.run("log", "a").stdout
+    assert "the job is done" in onceward.run("status", "a", "--evidence").stdout
 
 
 @pytest.mark.parametrize("answer, words", [(FAILED, "no room"), (RUNNING, "has not finished")])

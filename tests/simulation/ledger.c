@@ -337,11 +337,18 @@ enum ow_code ow_store_set_restoration(struct ow_store *store, struct ow_restorat
     return OW_OK;
 }
 
+/* It is forgotten. It only ever delays, and would hide the loss of an operation's own waits. */
+static bool is_pace(const struct ow_subject *subject)
+{
+    return !*subject->destination;
+}
+
 enum ow_code ow_store_subject(struct ow_store *store, const struct ow_subject *subject,
                               json_t **out, struct ow_error *err)
 {
     (void)err;
-    json_t *memory = store->memories[ow_word_index(subject_names, subject->name)];
+    json_t *memory =
+        is_pace(subject) ? NULL : store->memories[ow_word_index(subject_names, subject->name)];
     *out = memory ? json_incref(memory) : json_object();
     return OW_OK;
 }
@@ -350,6 +357,8 @@ enum ow_code ow_store_set_subject(struct ow_store *store, const struct ow_subjec
                                   const json_t *memory, struct ow_error *err)
 {
     (void)err;
+    if (is_pace(subject))
+        return OW_OK;
     json_t **kept = &store->memories[ow_word_index(subject_names, subject->name)];
     json_incref((json_t *)memory);
     json_decref(*kept);
