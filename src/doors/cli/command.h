@@ -14,8 +14,8 @@ struct ow_command {
     const char *summary; /* NULL leaves it out of the overview and of suggestions. */
     const char *description;
     const char *examples[OW_EXAMPLES_MAX];
-    uint64_t needs; /* Sets of options. */
-    uint64_t takes;
+    ow_option_set needs;
+    ow_option_set takes;
     const char *option_help[OW_OPTION_COUNT]; /* Where the option's own does not fit. */
     enum ow_exit (*run)(struct ow_cli *cli);
 };

@@ -2,7 +2,7 @@
 
 #include <stddef.h>
 
-_Static_assert(OW_OPTION_COUNT <= 64, "a set of options must fit in 64 bits");
+_Static_assert(OW_OPTION_COUNT <= 128, "a set of options must fit in 128 bits");
 
 #define ROW(option, name_, value_, ...) \
     [OW_OPTION_##option] = {.name = (name_), .value = (value_), .help = __VA_ARGS__}

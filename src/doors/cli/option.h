@@ -2,7 +2,6 @@
 #pragma once
 
 #include <stdbool.h>
-#include <stdint.h>
 
 enum ow_option {
     OW_OPTION_TO,
@@ -65,8 +64,8 @@ enum ow_option {
     OW_OPTION_COUNT,
 };
 
-/* A set of options is a uint64_t of these. */
-#define OW_OPTION_BIT(option) (UINT64_C(1) << (option))
+__extension__ typedef unsigned __int128 ow_option_set;
+#define OW_OPTION_BIT(option) ((ow_option_set)1 << (option))
 
 struct ow_option_row {
     const char *name;  /* With its dashes. */

@@ -9,6 +9,7 @@ static const struct ow_rate rate = {.limits = {{3, OW_SECOND_MS}, {10, OW_MINUTE
 
 static void no_period_holds_more_than_its_writes(void **unused)
 {
+    (void)unused;
     json_t *memory = json_object();
     int64_t times[WRITES];
     for (size_t i = 0; i < WRITES; i++) {
@@ -25,6 +26,7 @@ static void no_period_holds_more_than_its_writes(void **unused)
 
 static void no_header_and_no_clock_holds_it_for_long(void **unused)
 {
+    (void)unused;
     json_t *memory = json_object();
     ow_pace_note_wait(memory, START_AT + OW_DAY_MS, START_AT);
     ow_pace_note_wait(memory, START_AT + 1, START_AT);
