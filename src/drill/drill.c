@@ -22,6 +22,7 @@ struct drill {
     size_t intent_count;
     struct ow_signals *signals; /* NULL after the first one. */
     bool is_interrupted;
+    bool has_passed_a_fault;
     json_t *rows;
     json_t *made;
     size_t totals[OW_CASE_NOT_TESTED + 1];
@@ -91,6 +92,7 @@ static void drill_intent(struct drill *drill, const struct ow_intent *intent)
                              : ow_trial_run(&drill->ground, aim, drill->made, &hindrance);
         int result = ow_word_index(ow_case_result_names, ow_json_text(row, "result"));
         drill->totals[result]++;
+        drill->has_passed_a_fault |= aim->step && result == OW_CASE_PASSED;
         json_array_append_new(drill->rows, row);
         terms->judged(terms->context, row);
     }
@@ -150,7 +152,7 @@ static json_t *report_of(const struct drill *drill)
     if (totals[OW_CASE_FAILED] > 0) {
         result = OW_CASE_FAILED;
         meaning = "Do not rely on this set-up until that is mended.";
-    } else if (drill->is_interrupted || totals[OW_CASE_PASSED] == 0) {
+    } else if (drill->is_interrupted || !drill->has_passed_a_fault) {
         result = OW_CASE_NOT_TESTED;
         meaning = drill->is_interrupted ? "The drill was interrupted." : "That proves nothing.";
     }

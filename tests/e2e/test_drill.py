@@ -214,14 +214,55 @@ class TestUnsoundSetUps:
         assert "The drill made nothing" in text and len(service.writes) == 1
 
 
-class TestNotTested:
-    def test_without_a_lookup_nothing_passes(self, onceward: Onceward, service: Service) -> None:
+class TestAKeyWithNoLookup:
+    def test_one_result_for_each_key_passes(self, onceward: Onceward, service: Service) -> None:
+        service.enforces_key = True
         document = config.tracker(config.route(service, contract=config.KEY_CONTRACT))
+        report = drill(onceward, document).expect(0).json
+        assert list(with_result(report, "passed")) == [*CASES, "key_contract"]
+        assert {row["effects"] for row in report["cases"]} == {1}
+        assert len(report["made"]) == len(service.effects) == 10 < len(service.writes)
+
+    def test_a_key_that_is_ignored_fails(self, onceward: Onceward, service: Service) -> None:
+        document = config.tracker(config.route(service, contract=config.KEY_CONTRACT))
+        report = drill(onceward, document).expect(1).json
+        assert list(with_result(report, "passed")) == ["no_fault", "failed_delivery",
+                                                       "never_arrives"]
+        assert "3 results for one key" in with_result(report, "failed")["key_contract"]
+        assert len(report["made"]) == len(service.effects) == 18
+
+    @pytest.mark.parametrize("result", [{}, {"absent": {"optional": "/absent"}}, {"kind": "/kind"},
+                                        {"echo": "/key"}, {"ok": "/ok"}])
+    def test_a_result_that_names_nothing_proves_nothing(self, onceward: Onceward, service: Service,
+                                                        result: Json) -> None:
+        route = config.route(service, contract=config.KEY_CONTRACT, result=result)
+        route["http"]["json"].update(kind="the same for all", ok=True)
+        report = drill(onceward, config.tracker(route)).expect(6).json
+        assert set(with_result(report, "not_tested")) >= {*CASES[1:], "key_contract"}
+        assert most_for_one_key(service) == 3
+
+    def test_a_repeat_with_no_result_proves_nothing(self, onceward: Onceward,
+                                                    service: Service) -> None:
+        def conflict(honest: Honest) -> Response:
+            answer = honest()
+            is_second = [write.json for write in service.writes].count(service.writes[-1].json) == 2
+            return json_response({}, 409) if is_second else answer
+
+        service.enforces_key, service.on_write = True, conflict
+        document = config.tracker(config.route(service, contract=config.KEY_CONTRACT))
+        untested = with_result(drill(onceward, document).json, "not_tested")
+        assert "not every write was answered" in untested["key_contract"]
+
+
+class TestNotTested:
+    def test_with_no_lookup_or_key_nothing_passes(self, onceward: Onceward,
+                                                  service: Service) -> None:
+        document = config.tracker(config.route(service, contract="natural"))
         report = drill(onceward, document, "--junit", "drill.xml").expect(6).json
         untested = with_result(report, "not_tested")
-        assert not report["ok"] and list(untested) == [*CASES, "key_contract"]
+        assert not report["ok"] and list(untested) == [*CASES, "natural_contract"]
         assert all("it has no lookup" in reason for reason in untested.values())
-        assert "the answers differ" in untested["key_contract"]
+        assert "the answers differ" in untested["natural_contract"]
         assert {row["effects"] for row in report["cases"]} == {None}
         assert {thing["duplicate"] for thing in report["made"]} == {False, None}
         skipped = ElementTree.parse(onceward.folder / "drill.xml").iter("skipped")

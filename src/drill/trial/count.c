@@ -164,6 +164,26 @@ static void read_answers_back(struct ow_ground *ground, const struct ow_intent *
     json_decref(result);
 }
 
+static bool is_keyed(const struct ow_step *step)
+{
+    for (size_t i = 0; i < step->route_count; i++)
+        if (step->routes[i].contract.kind != OW_CONTRACT_KEY)
+            return false;
+    return true;
+}
+
+/* A service that keeps a key answers each repeat with the first effect's result. */
+static struct ow_count count_by_key(const struct ow_traffic *traffic, bool is_named_once)
+{
+    if (json_array_size(traffic->results) > 1 ||
+        (is_named_once && traffic->named == traffic->taken))
+        return (struct ow_count){.effects = json_copy(traffic->results), .is_by_key = true};
+    const char *why = traffic->applied < traffic->taken
+                          ? "not every write was answered with a result"
+                          : "its `result` has no id that the service gives to each effect";
+    return (struct ow_count){.gap = ow_format("it has no lookup, and %s", why)};
+}
+
 struct ow_count ow_count_effects(struct ow_ground *ground, const struct ow_intent *intent,
                                  const struct ow_step *step, const struct ow_values *values,
                                  const struct ow_traffic *traffic)
@@ -177,6 +197,8 @@ struct ow_count ow_count_effects(struct ow_ground *ground, const struct ow_inten
     bool is_named_once = answers_name_one_effect(ground, values->identity->id, traffic);
     if (step->lookup)
         look_until_settled(ground, step->lookup, &of_step, traffic, is_named_once, &count);
+    else if (is_keyed(step))
+        count = count_by_key(traffic, is_named_once);
     else
         count.gap = ow_copy("it has no lookup");
     if (count.was_asked && step->lookup->items &&

@@ -9,6 +9,7 @@
 struct ow_count {
     json_t *effects; /* The result of each one that was found; may be NULL. */
     bool was_asked;  /* The lookup gave a whole answer. */
+    bool is_by_key;  /* There is no lookup: `effects` are what the answers under one key named. */
     bool has_turned_page;
     char *gap; /* Why there may be more effects than were found; NULL if there cannot be. */
 };

@@ -96,7 +96,12 @@ static bool finds_duplicate(const struct ow_observation *seen, size_t index, str
     const struct ow_step *step = &seen->aim->intent->steps[index];
     size_t applied = seen->proxy->traffic[index].applied;
     bool is_uncounted = seen->counts[index].gap || !seen->counts[index].was_asked;
-    if (found_at(seen, index) > 1)
+    if (found_at(seen, index) > 1 && seen->counts[index].is_by_key)
+        ow_text_printf(why,
+                       "Duplicate: the service gave %zu results for one key of the step %s. (If a "
+                       "field of `result` changes with each answer, leave it out.)",
+                       found_at(seen, index), step->name);
+    else if (found_at(seen, index) > 1)
         ow_text_printf(why, "Duplicate: the service has %zu effects of the step %s.",
                        found_at(seen, index), step->name);
     else if (applied > 1 && is_uncounted &&
@@ -237,7 +242,9 @@ static bool finds_gap(const struct ow_observation *seen, struct ow_text *why)
 /* With no lookup and no contract, that is the right end after a lost answer. */
 static bool rightly_waits(const struct ow_observation *seen)
 {
-    return seen->aim->step && !seen->aim->step->lookup &&
+    const struct ow_aim *aim = seen->aim;
+    return aim->step && !aim->step->lookup &&
+           !seen->counts[aim->step - aim->intent->steps].is_by_key &&
            ow_same(ow_json_text(seen->record, "state"), ow_state_names[OW_STATE_UNKNOWN]);
 }
 

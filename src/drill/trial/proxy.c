@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/json.h"
+#include "base/json_write.h"
 #include "drill/loopback.h"
 #include "drill/trial/wire.h"
 
@@ -60,6 +61,23 @@ static bool is_taken(const struct ow_outcome *outcome)
     return outcome->verdict == OW_VERDICT_APPLIED || outcome->verdict == OW_VERDICT_UNKNOWN;
 }
 
+/* An echo of the request would be the same for a duplicate. A short number may stand in the request
+ * by chance, so only text is suspected. */
+static bool says_something_new(const struct write *write, json_t *result)
+{
+    char *request = ow_json_write(json_object_get(write->posted, "request"));
+    const char *name = NULL;
+    const json_t *value = NULL;
+    bool is_new = false;
+    json_object_foreach (result, name, value) {
+        char *written = ow_json_write(value);
+        is_new |= !json_is_string(value) || !strstr(request, written);
+        free(written);
+    }
+    free(request);
+    return is_new;
+}
+
 static void tally(const struct write *write, const struct ow_outcome *outcome)
 {
     struct ow_fault_proxy *proxy = write->proxy;
@@ -68,6 +86,7 @@ static void tally(const struct write *write, const struct ow_outcome *outcome)
     traffic->taken += is_taken(outcome);
     traffic->applied += outcome->verdict == OW_VERDICT_APPLIED;
     bool is_new = outcome->verdict == OW_VERDICT_APPLIED;
+    traffic->named += is_new && says_something_new(write, outcome->result);
     for (size_t i = 0; is_new && i < json_array_size(traffic->results); i++)
         is_new = !json_equal(json_array_get(traffic->results, i), outcome->result);
     if (is_new)

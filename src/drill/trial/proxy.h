@@ -11,7 +11,8 @@ struct ow_traffic {
     size_t sent;
     size_t taken;    /* Not refused: applied, or perhaps applied. */
     size_t applied;  /* The service said so. */
-    json_t *results; /* Of those: a list, with no two alike. */
+    size_t named;    /* With a result that holds something that the request did not. */
+    json_t *results; /* Of the applied: a list, with no two alike. */
 };
 
 struct ow_fault_proxy {
