@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "config/notices.h"
 #include "core/concern.h"
+#include "core/relay.h"
 
 const char *const ow_role_names[] = {"approver", "operator", NULL};
 
@@ -87,6 +88,8 @@ enum ow_code ow_caller_check_request(const struct ow_config *config, const char 
 
 bool ow_permission_is_known(const struct ow_config *config, const char *permission)
 {
+    if (covers(permission, OW_FUNCTIONS, NULL))
+        return true;
     for (size_t i = 0; i < config->destination_count; i++) {
         const struct ow_destination *destination = &config->destinations[i];
         for (size_t j = 0; j < destination->intent_count; j++)

@@ -267,6 +267,8 @@ const struct ow_intent *ow_intent_of_relayed(const struct ow_config *config,
                                              const struct ow_identity *identity,
                                              const json_t *about)
 {
+    if (json_object_get(about, "carried"))
+        return &ow_relayed_intent;
     const char *request = ow_json_text(about, "request");
     const struct ow_proxied_path *path =
         request ? ow_proxied_path(config, identity->destination, request) : NULL;

@@ -72,6 +72,19 @@ static bool describes_credential(const json_t *object)
     return false;
 }
 
+/* Among a command's words: --token VALUE, --token=VALUE or TOKEN=VALUE. Each may be NULL. */
+static void find_in_option(const char *word, const char *next, struct ow_secrets *found)
+{
+    size_t length = word ? strcspn(word, "= ") : 0;
+    if (length == 0 || length > LABEL_BYTES_MAX || word[length] == ' ')
+        return;
+    const char *value = word[length] ? word + length + 1 : *word == '-' ? next : NULL;
+    char *name = ow_must(strndup(word, length));
+    if (value && *value != '-' && ow_result_names_credential(name))
+        add_found(found, value, SIZE_MAX);
+    free(name);
+}
+
 /* Returns a new value to stand in its place, or NULL. The limit on the content's depth bounds the
  * recursion. */
 static json_t *hide(json_t *value, bool is_secret, struct ow_secrets *found)
@@ -88,6 +101,9 @@ static json_t *hide(json_t *value, bool is_secret, struct ow_secrets *found)
     }
     bool is_pair = json_array_size(value) == 2 &&
                    is_label_of_credential(json_array_get(value, 0), ow_result_names_credential);
+    for (size_t i = 0; i < json_array_size(value); i++)
+        find_in_option(json_string_value(json_array_get(value, i)),
+                       json_string_value(json_array_get(value, i + 1)), found);
     for (size_t i = 0; i < json_array_size(value); i++)
         json_array_set_new(value, i,
                            hide(json_array_get(value, i), is_secret || (is_pair && i == 1), found));

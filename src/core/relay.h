@@ -1,12 +1,17 @@
-/* A relayed operation is the client's own request, as `proxy` and `wrap` carry it. Its intent has
- * one step with no routes: the ledger cannot make the request again, so the door brings a route
- * while its client is asking (`client_route` in decide.h). In all else it is an operation like any
- * other.
+/* A relayed operation is the client's own request, as `proxy`, `wrap`, `run` or a program carries
+ * it. Its intent has one step with no routes: the ledger cannot make the request again, so the door
+ * brings a route while its client is asking (`client_route` in decide.h). In all else it is an
+ * operation like any other.
  *
  * Its answer is kept as it came, for repeats. */
 #pragma once
 
 #include "core/operation.h"
+
+/* The destinations of the operations that their callers carry, and the route of both. */
+#define OW_FUNCTIONS "functions"
+#define OW_COMMANDS "commands"
+#define OW_CARRIED_ROUTE "caller"
 
 /* With no lookup. A configuration may copy it, and add one. */
 extern const struct ow_intent ow_relayed_intent;
@@ -37,6 +42,9 @@ struct ow_keyed_request {
     const char *line;         /* Its method and path. */
     int64_t repeat_window_ms; /* If not 0 it has no key, and is known by its content for so long. */
     bool has_looked;          /* For the unknown request that it repeats. */
+    /* A function or a command, which its caller runs. Its content faces the holds on tool calls. */
+    bool is_carried;
+    const json_t *distinct_from; /* May be NULL. */
 };
 
 /* Whether `other`, under the same id from another caller, may be this request from before its token

@@ -10,10 +10,8 @@ static void on_part_stopped(void *context)
         event_base_loopexit(daemon->loop, NULL);
 }
 
-static void on_stop_signal(void *context)
+void ow_daemon_stop(struct ow_daemon *daemon)
 {
-    struct ow_daemon *daemon = context;
-    OW_INFORM("stopping once the attempts that are out have their verdicts");
     if (daemon->is_stopping)
         return;
     daemon->is_stopping = true;
@@ -22,6 +20,13 @@ static void on_stop_signal(void *context)
         ow_http_server_stop(daemon->monitor, on_part_stopped, daemon);
     ow_http_server_stop(daemon->server, on_part_stopped, daemon);
     ow_engine_stop(daemon->engine, on_part_stopped, daemon);
+}
+
+static void on_stop_signal(void *daemon)
+{
+    OW_INFORM("stopping once the attempts that are out have their verdicts");
+    ((struct ow_daemon *)daemon)->was_signalled = true;
+    ow_daemon_stop(daemon);
 }
 
 /* Changes to one socket's events within a turn of the loop then cost one system call. */
@@ -49,7 +54,8 @@ size_t ow_daemon_connections_max(void)
 void ow_daemon_run(struct ow_daemon *daemon)
 {
     event_base_dispatch(daemon->loop);
-    OW_INFORM("stopped");
+    if (daemon->was_signalled)
+        OW_INFORM("stopped");
 }
 
 void ow_daemon_free(struct ow_daemon *daemon)

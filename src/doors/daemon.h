@@ -14,6 +14,7 @@ struct ow_daemon {
     struct ow_signals *signals;
     bool borrows_loop;
     bool is_stopping;
+    bool was_signalled;
     int parts_running;
 };
 
@@ -25,6 +26,9 @@ size_t ow_daemon_connections_max(void);
 
 /* Returns after a signal, once each attempt has its verdict and each client its answer. */
 void ow_daemon_run(struct ow_daemon *daemon);
+
+/* As a signal does. */
+void ow_daemon_stop(struct ow_daemon *daemon);
 
 /* Whatever else uses the loop must have been freed. */
 void ow_daemon_free(struct ow_daemon *daemon);

@@ -7,7 +7,7 @@
 
 #include <event2/event.h>
 
-#include "engine/transactions/requests.h"
+#include "engine/transactions/carried.h"
 #include "engine/views/views.h"
 #include "routes/routes.h"
 
@@ -149,6 +149,31 @@ struct ow_relayed_outcome {
  * engine goes on trying by itself. */
 void ow_engine_report(struct ow_engine *engine, const struct ow_relayed_attempt *attempt,
                       const struct ow_relayed_outcome *outcome, const struct ow_listener *listener);
+
+/* Carried calls; see transactions/carried.h. If the reply has an attempt, the caller is to make the
+ * call and then report on it. */
+void ow_engine_carry(struct ow_engine *engine, const char *caller,
+                     const struct ow_carried_call *call, const struct ow_listener *listener);
+
+struct ow_carried_outcome {
+    size_t attempt;
+    enum ow_verdict verdict;
+    const char *detail;           /* These three may be NULL. */
+    json_t *result;               /* An object, for the record. */
+    const struct ow_text *answer; /* What repeats get. */
+};
+
+/* The reply is the record. */
+void ow_engine_report_carried(struct ow_engine *engine, const char *caller, const char *id,
+                              const struct ow_carried_outcome *outcome,
+                              const struct ow_listener *listener);
+
+/* An answer that is too large for memory is kept in parts, for as long as its operation is whole.
+ * The first reply is {digest}, and the second has the part as its answer. */
+void ow_engine_keep_part(struct ow_engine *engine, int64_t serial, const struct ow_text *bytes,
+                         const struct ow_listener *listener);
+void ow_engine_read_part(struct ow_engine *engine, const char *digest,
+                         const struct ow_listener *listener);
 
 /* From now on, the lookups of calls to the server `name` can ask it. Both must outlive the engine.
  */

@@ -37,7 +37,7 @@ static void on_outcome(void *exchange, const struct ow_reply *reply)
            reply);
 }
 
-static void on_document(void *exchange, const struct ow_reply *reply)
+void ow_api_answer(void *exchange, const struct ow_reply *reply)
 {
     if (!refused(exchange, reply))
         answer(exchange, OW_HTTP_OK, reply);
@@ -74,13 +74,13 @@ void ow_api_submit(const struct ow_api_request *request)
 
 void ow_api_choose_id(const struct ow_api_request *request)
 {
-    struct ow_listener listener = listener_for(request, on_document);
+    struct ow_listener listener = listener_for(request, ow_api_answer);
     ow_engine_choose_id(request->engine, &request->actor, request->input.body, &listener);
 }
 
 void ow_api_put_file(const struct ow_api_request *request)
 {
-    struct ow_listener listener = listener_for(request, on_document);
+    struct ow_listener listener = listener_for(request, ow_api_answer);
     ow_engine_put_file(request->engine, &request->actor, request->input.id, &request->input.bytes,
                        &listener);
 }
@@ -96,7 +96,7 @@ void ow_api_act(const struct ow_api_request *request)
 void ow_api_read(const struct ow_api_request *request)
 {
     struct ow_listener listener =
-        listener_for(request, request->view == ow_view_census ? on_measures : on_document);
+        listener_for(request, request->view == ow_view_census ? on_measures : ow_api_answer);
     struct ow_reference reference = reference_in(&request->input);
     ow_engine_read(request->engine, &request->actor, request->view, &reference,
                    request->input.query, &listener);
@@ -104,7 +104,7 @@ void ow_api_read(const struct ow_api_request *request)
 
 void ow_api_reset(const struct ow_api_request *request)
 {
-    struct ow_listener listener = listener_for(request, on_document);
+    struct ow_listener listener = listener_for(request, ow_api_answer);
     ow_engine_reset(request->engine, &request->actor, ow_same(request->last_segment, "adopt"),
                     request->input.body, &listener);
 }

@@ -23,3 +23,10 @@ void ow_api_read(const struct ow_api_request *request);
 void ow_api_reset(const struct ow_api_request *request);
 void ow_api_openapi(const struct ow_api_request *request);
 void ow_api_session(const struct ow_api_request *request);
+
+/* calls.c */
+void ow_api_ask_to_call(const struct ow_api_request *request);
+void ow_api_report_call(const struct ow_api_request *request);
+
+/* Answers with the reply's document or record, or with its problem. */
+void ow_api_answer(void *exchange, const struct ow_reply *reply);

@@ -37,6 +37,8 @@ static const struct route routes[] = {
     {PUT, "/v1/operations/?*", ow_api_submit, .parameters = to_submit},
     {POST, "/v1/operations", ow_api_submit, .parameters = to_submit},
     {POST, "/v1/ids", .handle = ow_api_choose_id},
+    {POST, "/v1/calls", .handle = ow_api_ask_to_call},
+    {POST, "/v1/calls/?*/report", .handle = ow_api_report_call},
     {PUT, "/v1/files/?*", ow_api_put_file, .takes_bytes = true},
     {GET, "/v1/operations/?*", ow_api_read, .view = ow_view_record, .parameters = to_read},
     {GET, "/v1/operations/?*/evidence", ow_api_read, .view = ow_view_evidence,

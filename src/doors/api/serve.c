@@ -1,6 +1,7 @@
 #include "doors/api/serve.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 #include "article/site/server.h"
 #include "base/log.h"
@@ -11,6 +12,8 @@
 
 struct serving {
     const struct ow_config *config;
+    bool is_attached;
+    struct event *lifeline; /* Standard input, if it is attached. */
     struct ow_daemon daemon;
     struct ow_api api;
     struct ow_site_server **sites; /* One for each destination; NULL where it serves nothing. */
@@ -51,6 +54,29 @@ static void offer_console(const struct serving *serving)
     clearerr(stdout); /* A server may well have nobody to read this. */
 }
 
+static void on_lifeline(evutil_socket_t input, short events, void *context)
+{
+    (void)events;
+    struct serving *serving = context;
+    char bytes[BUFSIZ];
+    if (read(input, bytes, sizeof bytes) > 0)
+        return;
+    event_del(serving->lifeline);
+    ow_daemon_stop(&serving->daemon);
+}
+
+static void attach(struct serving *serving)
+{
+    printf("{\"url\": \"%s\", \"token\": \"%s\"}\n", ow_http_server_url(serving->daemon.server),
+           serving->api.guard.link_token.text);
+    fflush(stdout);
+    serving->lifeline = ow_must(
+        event_new(serving->daemon.loop, STDIN_FILENO, EV_READ | EV_PERSIST, on_lifeline, serving));
+    /* The loop refuses a file, which has no more to say. */
+    if (event_add(serving->lifeline, NULL) != 0)
+        ow_daemon_stop(&serving->daemon);
+}
+
 /* The port opens last, so that a client that can connect can also be served. */
 static enum ow_code start(struct serving *serving, const char *program, const char *listen,
                           const struct ow_authority *address, struct ow_error *err)
@@ -59,7 +85,8 @@ static enum ow_code start(struct serving *serving, const char *program, const ch
     const struct ow_engine_options engine = {.config = config,
                                              .program = program,
                                              .listen = listen,
-                                             .drives_all = true,
+                                             .drives_all = !serving->is_attached,
+                                             .relays = true,
                                              .reads_apart = true};
     const struct ow_http_options http = {.header_bytes_max = config->limits.header_bytes,
                                          .body_bytes_max = ow_input_bytes_max(&config->limits),
@@ -76,6 +103,10 @@ static enum ow_code start(struct serving *serving, const char *program, const ch
     serving->api.engine = serving->daemon.engine;
     serving->api.mcp = ow_mcp_server_new(&(struct ow_mcp_options){
         serving->daemon.loop, serving->daemon.engine, config, OW_ANSWER_WITHIN_MS, false});
+    if (serving->is_attached) {
+        attach(serving);
+        return OW_OK;
+    }
     OW_INFORM("listening on %s", ow_http_server_url(serving->daemon.server));
     OW_INFORM("the ledger is %s", config->ledger_name);
     if (config->caller_count == 0)
@@ -91,13 +122,15 @@ static void finish(struct serving *serving)
     for (size_t i = 0; i < serving->config->destination_count; i++)
         ow_site_server_free(serving->sites[i]);
     free((void *)serving->sites);
+    if (serving->lifeline)
+        event_free(serving->lifeline);
     ow_mcp_server_free(serving->api.mcp);
     ow_daemon_free(&serving->daemon);
     ow_guard_free(&serving->api.guard);
 }
 
 enum ow_code ow_serve(struct event_base *loop, const struct ow_config *config, const char *program,
-                      const char *listen, struct ow_error *err)
+                      const char *listen, bool is_attached, struct ow_error *err)
 {
     struct ow_authority address;
     if (ow_guard_address(config, listen ? listen : config->listen, &address, err) != OW_OK)
@@ -105,6 +138,7 @@ enum ow_code ow_serve(struct event_base *loop, const struct ow_config *config, c
 
     struct serving serving = {
         .config = config,
+        .is_attached = is_attached,
         .api = {.limits = config->limits},
         .sites = (struct ow_site_server **)ow_alloc(config->destination_count, sizeof(void *)),
     };

@@ -7,6 +7,7 @@
 
 /* Serves until SIGTERM or SIGINT, and then returns OW_OK once the answers still out are recorded.
  * `program` is the absolute path of onceward; `listen` is HOST:PORT, or NULL for the configured.
- * `loop` is NULL unless other work is to share it. */
+ * `loop` is NULL unless other work is to share it. One that `is_attached` serves only the program
+ * that started it: it prints {url, token}, and stops when its standard input ends. */
 enum ow_code ow_serve(struct event_base *loop, const struct ow_config *config, const char *program,
-                      const char *listen, struct ow_error *err);
+                      const char *listen, bool is_attached, struct ow_error *err);

@@ -47,6 +47,23 @@ const struct ow_command ow_commands[] = {
         .run = ow_run_send,
     },
     {
+        .name = "run",
+        OPERANDS("-- COMMAND...", 1, SIZE_MAX),
+        .summary = "Run a command under an id, and never again on a guess",
+        .description = "Its output and exit status pass through, and a repeat replays them. After "
+                       "a kill or a time-out, a repeat is refused until the outcome is known.",
+        .examples =
+            {"run --id nightly-2026-03-04 -- ./send-invoices",
+             "run --id tag-v7 --check 'git ls-remote --exit-code origin v7' -- git push origin v7"},
+        .needs = WITH(ID),
+        .takes = WITH(CONFIG) | WITH(LEDGER) | WITH(TIMEOUT) | WITH(CHECK) |
+                 WITH(ABSENCE_IS_PROOF_AFTER) | WITH(NOT_APPLIED) | WITH(DISTINCT_FROM),
+        .option_help = {ABOUT(TIMEOUT) =
+                            "when to end it, with its outcome unknown (default: never)",
+                        ABOUT(NOT_APPLIED) = "an exit status that proves that nothing was done"},
+        .run = ow_run_run,
+    },
+    {
         .group = "Find out",
         .name = "status",
         OPERANDS("ID", 1, 1),
@@ -298,7 +315,7 @@ const struct ow_command ow_commands[] = {
         .summary = "Offer the API and the console, drive open operations and serve local sites",
         .description = "On SIGTERM or Ctrl-C it records the answers that are still out, and exits.",
         .examples = {"serve", "serve --listen 127.0.0.1:8080"},
-        .takes = WITH(CONFIG) | WITH(LEDGER) | WITH(LISTEN),
+        .takes = WITH(CONFIG) | WITH(LEDGER) | WITH(LISTEN) | WITH(ATTACHED),
         .option_help = {ABOUT(LISTEN) = "instead of the configuration's listen, or 127.0.0.1:7411"},
         .run = ow_run_serve,
     },

@@ -34,10 +34,9 @@ static enum ow_code refuse_option(const struct ow_command *command, const char *
             names[count++] = ow_options[option].name;
     const char *nearest = ow_word_nearest(names, name);
     if (!nearest && ow_command_runs_program(command))
-        return ow_fail(
-            err, OW_INVALID,
-            "%s has no option %.60s; if it is the server's, put -- before the server's command",
-            command->name, name);
+        return ow_fail(err, OW_INVALID,
+                       "%s has no option %.60s; if it is the command's, put -- before the command",
+                       command->name, name);
     if (option_named(name) != OW_OPTION_COUNT)
         return ow_fail(err, OW_INVALID, "%s does not apply to %s; see: onceward help %s", name,
                        command->name, command->name);

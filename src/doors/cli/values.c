@@ -1,5 +1,7 @@
 #include "doors/cli/values.h"
 
+#include <string.h>
+
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/json.h"
@@ -67,5 +69,33 @@ enum ow_code ow_cli_json(struct ow_cli *cli, enum ow_option option, json_t **out
                        code == OW_INVALID
                            ? "; JSON allows no comment, final comma, single quote or code fence"
                            : "");
+    return OW_OK;
+}
+
+json_t *ow_cli_words(const struct ow_cli *cli, enum ow_option option)
+{
+    json_t *words = cli->options[option] ? json_array() : NULL;
+    for (size_t i = 0; i < json_array_size(cli->options[option]); i++) {
+        char *list = ow_copy(json_string_value(json_array_get(cli->options[option], i)));
+        for (char *rest = list, *word; (word = strsep(&rest, ", "));)
+            if (*word)
+                json_array_append_new(words, json_string(word));
+        free(list);
+    }
+    return words;
+}
+
+enum ow_code ow_cli_statuses(json_t *words, int lowest, int highest, struct ow_error *err)
+{
+    for (size_t i = 0; i < json_array_size(words); i++) {
+        const char *word = json_string_value(json_array_get(words, i));
+        char *end = NULL;
+        long status = strtol(word, &end, 10);
+        if (*end || status < lowest || status > highest)
+            return ow_fail(err, OW_INVALID,
+                           "--not-applied takes statuses from %d to %d, and \"%.20s\" is none",
+                           lowest, highest, word);
+        json_array_set_new(words, i, json_integer(status));
+    }
     return OW_OK;
 }

@@ -18,3 +18,9 @@ enum ow_code ow_cli_limits(struct ow_cli *cli, struct ow_limits *limits, struct 
 /* An option that is JSON, @FILE or @-. The caller owns `*out`: NULL if it was not given. */
 enum ow_code ow_cli_json(struct ow_cli *cli, enum ow_option option, json_t **out,
                          struct ow_error *err);
+
+/* A new list of the option's values, each split at its commas; NULL if it was not given. */
+json_t *ow_cli_words(const struct ow_cli *cli, enum ow_option option);
+
+/* Makes numbers of the words of --not-applied. */
+enum ow_code ow_cli_statuses(json_t *words, int lowest, int highest, struct ow_error *err);

@@ -56,6 +56,8 @@ enum ow_code ow_input_check(const json_t *input, const struct ow_member *members
         const json_t *value = ow_input_member(input, members->name);
         if (!value && members->required)
             return ow_fail(err, OW_INVALID, "the field \"%s\" is missing", members->name);
+        if (members->type == JSON_NULL)
+            continue;
         if (value && json_typeof(value) != members->type)
             return ow_fail(err, OW_INVALID, "the field \"%s\" must be %s", members->name,
                            type_names[members->type]);

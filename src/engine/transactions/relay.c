@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "core/calls/likeness.h"
 #include "core/subject.h"
+#include "engine/transactions/carried.h"
 #include "engine/transactions/requests.h"
 #include "engine/transactions/restoration.h"
 #include "engine/transactions/tool_calls.h"
@@ -87,10 +88,11 @@ static enum ow_code hold_known(struct ow_transaction *tx, const struct ow_identi
         return OW_OK;
     }
     tx->document = json_pack("{so}", "differs", differences);
-    return ow_fail(err, OW_ID_REUSED,
-                   "nothing was sent: the key %s is bound to another request. Repeat the first "
-                   "request to learn its outcome, and use a new key only for a new action",
-                   identity->id);
+    return ow_fail(
+        err, OW_ID_REUSED,
+        "nothing was sent: the key or id %s is bound to another request. Repeat the first "
+        "request to learn its outcome, and use a new one only for a new action",
+        identity->id);
 }
 
 static enum ow_code has_same_path(struct ow_transaction *tx, const json_t *content, int64_t serial,
@@ -147,6 +149,37 @@ static enum ow_code follow_redirect(struct ow_transaction *tx,
     return code;
 }
 
+static void resume_for_client(const struct ow_transaction *tx, struct ow_operation *operation)
+{
+    if (operation->facts.pause == OW_PAUSE_CLIENT)
+        ow_operation_append(operation, &(struct ow_entry){.kind = OW_ENTRY_RESUMED,
+                                                          .at = tx->now,
+                                                          .by = operation->identity.caller});
+}
+
+static enum ow_code open_carried(struct ow_transaction *tx, const struct ow_keyed_request *request,
+                                 struct ow_turn *turn, struct ow_error *err)
+{
+    struct ow_survey survey;
+    enum ow_code code = ow_carried_survey(tx, request, turn->content, &survey, err);
+    if (code == OW_OK)
+        code = take_slot(tx, turn, err);
+    if (code == OW_OK)
+        code = ow_survey_set_apart(tx, &survey, err);
+    if (code == OW_OK && turn->operation && ow_facts_open(&turn->operation->facts)) {
+        resume_for_client(tx, turn->operation);
+    } else if (code == OW_OK) {
+        json_t *about = ow_carried_about(tx->config, &request->identity, turn->content);
+        open_for_client(tx, turn, &request->identity,
+                        (struct ow_entry){.values = (json_t *)request->distinct_from,
+                                          .barred_by = survey.barred_by,
+                                          .about = about});
+        json_decref(about);
+    }
+    ow_survey_free(&survey);
+    return code == OW_OK ? ow_turn_take(tx, turn, err) : code;
+}
+
 static enum ow_code admit_by_id(struct ow_transaction *tx, const struct ow_keyed_request *request,
                                 const struct ow_namesakes *namesakes, struct ow_turn *turn,
                                 struct ow_error *err)
@@ -162,10 +195,13 @@ static enum ow_code admit_by_id(struct ow_transaction *tx, const struct ow_keyed
     }
     if (turn->operation && !request->has_looked && can_be_looked_for(tx, turn->operation))
         return look_first(tx, turn, identity->caller, err);
-    if (turn->operation && !ow_relay_reopens(&turn->operation->facts)) {
+    if (turn->operation && !ow_relay_reopens(&turn->operation->facts) &&
+        turn->operation->facts.pause != OW_PAUSE_CLIENT) {
         set_client_aside(turn);
         return report(tx, turn, err);
     }
+    if (request->is_carried)
+        return open_carried(tx, request, turn, err);
     if (check_other_callers(tx, request, turn->content, &namesakes->others, err) != OW_OK ||
         take_slot(tx, turn, err) != OW_OK)
         return err->code;
@@ -211,7 +247,8 @@ static enum ow_code admit_by_content(struct ow_transaction *tx,
     same.open_since_at = tx->now - request->repeat_window_ms;
     if (code == OW_OK)
         code = ow_store_newest(tx->store, same, &last, err);
-    if (last && ow_relay_is_repeated_by_content(&last->facts))
+    if (last && ow_relay_is_repeated_by_content(&last->facts) &&
+        !ow_json_lists(request->distinct_from, last->identity.id))
         namesakes.own = last->serial;
     if (code == OW_OK)
         code = admit_by_id(tx, request, &namesakes, turn, err);
@@ -338,10 +375,7 @@ static enum ow_code open_call(struct ow_transaction *tx, struct ow_wrapped_call 
         survey->first_try = survey->decisive->operation->serial;
         ow_turn_hold(tx, turn, survey->decisive->operation);
         survey->decisive->operation = NULL;
-        if (turn->operation->facts.pause == OW_PAUSE_CLIENT)
-            ow_operation_append(turn->operation, &(struct ow_entry){.kind = OW_ENTRY_RESUMED,
-                                                                    .at = tx->now,
-                                                                    .by = call->identity.caller});
+        resume_for_client(tx, turn->operation);
         return carry_keys(tx, survey, turn, err);
     }
     if (carry_keys(tx, survey, turn, err) != OW_OK ||

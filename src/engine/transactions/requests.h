@@ -99,6 +99,9 @@ enum ow_code ow_wrapped_call_read(const struct ow_config *config, json_t *argume
                                   struct ow_wrapped_call *call, json_t **strings, json_t **content,
                                   struct ow_error *err);
 
+/* A copy with its credentials hidden. */
+json_t *ow_content_to_keep(const struct ow_config *config, const json_t *arguments);
+
 /* A new object of what lists show of it: its `server`, and a `title` of its telling arguments. */
 json_t *ow_wrapped_call_about(const struct ow_config *config, const struct ow_wrapped_call *call,
                               const json_t *content);

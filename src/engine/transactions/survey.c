@@ -145,6 +145,11 @@ static bool relate(struct ow_transaction *tx, const struct ow_survey *survey,
         earlier->account = OW_ACCOUNT_SAME_PLACE;
     if (!is_same)
         return is_own_caller || !facts->complete;
+    /* A job runs the same command each night, and one bad night must not stop the rest. */
+    if (survey->is_carried)
+        return is_own_caller && ow_facts_first_doubt(facts) &&
+               !ow_same(own->destination, OW_COMMANDS) &&
+               (earlier->is_identical || survey->holds_rewordings);
     return is_own_caller && ow_same(other->identity.subject, own->subject) &&
            facts->hearing != OW_HEARING_NO_CALL &&
            (earlier->is_identical ? survey->is_wrapped : survey->holds_rewordings);
@@ -189,7 +194,8 @@ enum ow_code ow_survey_take(struct ow_transaction *tx, struct ow_survey *survey,
 {
     struct ow_selection selections[OW_EARLIER_SELECTIONS + 1];
     struct weighing it = {.survey = survey, .seen = json_object()};
-    size_t count = survey->is_wrapped ? OW_EARLIER_SELECTIONS : OW_RELATED_SELECTIONS;
+    size_t count =
+        survey->is_wrapped && !survey->is_carried ? OW_EARLIER_SELECTIONS : OW_RELATED_SELECTIONS;
     ow_earlier_calls(survey->identity, &survey->rules, ow_store_worker(tx->store), tx->now,
                      selections);
     if (survey->literal_version) {

@@ -18,6 +18,9 @@ struct ow_survey {
     /* A configured intent's identical calls are left to ow_tool_call_find_repeat(), and its holds.
      */
     bool is_wrapped;
+    /* A carried call's repeats are known by its id. Of its own tool's calls, only those in doubt
+     * count. */
+    bool is_carried;
     bool holds_rewordings;       /* Of its own tool. */
     const char *account;         /* May be NULL. */
     const char *literal_version; /* With its made-up keys, as format 1 has it; may be NULL. */

@@ -28,7 +28,7 @@ static char *subject_of(const json_t *names, const json_t *arguments)
     return digest;
 }
 
-static json_t *hidden_copy(const struct ow_config *config, const json_t *arguments)
+json_t *ow_content_to_keep(const struct ow_config *config, const json_t *arguments)
 {
     struct ow_secrets found = {0};
     json_t *copy = json_deep_copy(arguments);
@@ -46,7 +46,7 @@ static json_t *content_of(const struct ow_config *config, const struct ow_wrappe
     bool has_lookup = tool && (tool->intent.steps[0].lookup || tool->intent.check.kind);
     if (has_lookup && !tool->intent.used_fields)
         return json_deep_copy(arguments);
-    json_t *content = hidden_copy(config, arguments);
+    json_t *content = ow_content_to_keep(config, arguments);
     json_t *needed = has_lookup ? json_copy((json_t *)tool->intent.used_fields) : NULL;
     json_object_update_existing(needed, arguments);
     json_object_update_existing(content, needed);
@@ -94,8 +94,8 @@ json_t *ow_wrapped_call_about(const struct ow_config *config, const struct ow_wr
 {
     enum { VALUE_BYTES_MAX = 48, TITLE_BYTES_MIN = 60 };
     /* A tool's lookup may have kept a credential in the content. */
-    json_t *shown =
-        config->wrapped_tools ? hidden_copy(config, content) : json_incref((json_t *)content);
+    json_t *shown = config->wrapped_tools ? ow_content_to_keep(config, content)
+                                          : json_incref((json_t *)content);
     json_t *counted = ow_arguments_that_count(&config->words,
                                               &(struct ow_tool_call){call->identity.intent, shown});
     json_decref(shown);

@@ -4,6 +4,7 @@
 
 #include "article/site/render.h"
 #include "article/task.h"
+#include "core/relay.h"
 #include "doors/api/serve.h"
 #include "doors/cli/commands/commands.h"
 #include "doors/cli/help.h"
@@ -21,9 +22,12 @@ static enum ow_exit finish(const struct ow_cli *cli, bool ok)
 enum ow_exit ow_run_serve(struct ow_cli *cli)
 {
     struct ow_error err;
+    bool is_attached = cli->options[OW_OPTION_ATTACHED] != NULL;
+    const char *listen = ow_cli_option(cli, OW_OPTION_LISTEN);
+    cli->guard = is_attached ? OW_FUNCTIONS : NULL;
     if (ow_cli_configure(cli, &err) != OW_OK ||
-        ow_serve(NULL, cli->config, cli->program, ow_cli_option(cli, OW_OPTION_LISTEN), &err) !=
-            OW_OK)
+        ow_serve(NULL, cli->config, cli->program, is_attached && !listen ? "127.0.0.1:0" : listen,
+                 is_attached, &err) != OW_OK)
         return ow_show_error(cli, &err);
     return finish(cli, true);
 }
@@ -34,7 +38,7 @@ static enum ow_code serve_demo(void *context, struct event_base *loop,
 {
     const struct ow_cli *cli = context;
     const char *listen = ow_cli_option(cli, OW_OPTION_LISTEN);
-    return ow_serve(loop, config, cli->program, listen ? listen : "127.0.0.1:0", err);
+    return ow_serve(loop, config, cli->program, listen ? listen : "127.0.0.1:0", false, err);
 }
 
 enum ow_exit ow_run_demo(struct ow_cli *cli)

@@ -11,20 +11,6 @@
 #include "doors/cli/values.h"
 #include "http/message.h"
 
-/* A new list of the option's values, each split at its commas; NULL if it was not given. */
-static json_t *words_of(const struct ow_cli *cli, enum ow_option option)
-{
-    json_t *words = cli->options[option] ? json_array() : NULL;
-    for (size_t i = 0; i < json_array_size(cli->options[option]); i++) {
-        char *list = ow_copy(json_string_value(json_array_get(cli->options[option], i)));
-        for (char *rest = list, *word; (word = strsep(&rest, ", "));)
-            if (*word)
-                json_array_append_new(words, json_string(word));
-        free(list);
-    }
-    return words;
-}
-
 static enum ow_code check_names(const json_t *names, enum ow_option option, struct ow_error *err)
 {
     for (size_t i = 0; i < json_array_size(names); i++) {
@@ -32,22 +18,6 @@ static enum ow_code check_names(const json_t *names, enum ow_option option, stru
         if (!ow_header_name_is_valid(name, strlen(name)))
             return ow_fail(err, OW_INVALID, "%s takes a name alone, with no colon and no value",
                            ow_options[option].name);
-    }
-    return OW_OK;
-}
-
-/* Makes numbers of them. */
-static enum ow_code read_statuses(json_t *words, struct ow_error *err)
-{
-    for (size_t i = 0; i < json_array_size(words); i++) {
-        const char *word = json_string_value(json_array_get(words, i));
-        char *end = NULL;
-        long status = strtol(word, &end, 10);
-        if (*end || status < 300 || status > 599)
-            return ow_fail(err, OW_INVALID,
-                           "--not-applied takes statuses from 300 to 599, and \"%.20s\" is none",
-                           word);
-        json_array_set_new(words, i, json_integer(status));
     }
     return OW_OK;
 }
@@ -80,10 +50,10 @@ static enum ow_code check_options(const struct ow_cli *cli, struct ow_proxy_opti
 
 enum ow_exit ow_run_proxy(struct ow_cli *cli)
 {
-    json_t *statuses = words_of(cli, OW_OPTION_NOT_APPLIED);
-    json_t *headers = words_of(cli, OW_OPTION_CREDENTIAL_HEADER);
-    json_t *cookies = words_of(cli, OW_OPTION_CREDENTIAL_COOKIE);
-    json_t *key_headers = words_of(cli, OW_OPTION_KEY_HEADER);
+    json_t *statuses = ow_cli_words(cli, OW_OPTION_NOT_APPLIED);
+    json_t *headers = ow_cli_words(cli, OW_OPTION_CREDENTIAL_HEADER);
+    json_t *cookies = ow_cli_words(cli, OW_OPTION_CREDENTIAL_COOKIE);
+    json_t *key_headers = ow_cli_words(cli, OW_OPTION_KEY_HEADER);
     struct ow_proxy_options options = {
         .upstream = ow_cli_option(cli, OW_OPTION_UPSTREAM),
         .listen = ow_cli_option(cli, OW_OPTION_LISTEN),
@@ -105,7 +75,8 @@ enum ow_exit ow_run_proxy(struct ow_cli *cli)
     char *origin = ow_url_origin(options.upstream);
     cli->guard = options.name ? options.name : origin;
     bool has_run = check_options(cli, &options, &err) == OW_OK &&
-                   read_statuses(statuses, &err) == OW_OK && ow_cli_configure(cli, &err) == OW_OK &&
+                   ow_cli_statuses(statuses, 300, 599, &err) == OW_OK &&
+                   ow_cli_configure(cli, &err) == OW_OK &&
                    ow_proxy(cli->config, cli->program, &options, &err) == OW_OK;
     free(origin);
     json_decref(statuses);
