@@ -34,3 +34,16 @@ CURL *ow_http_client_new(struct ow_departure *departure)
     curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L); /* Or stopping waits for a name lookup. */
     return handle;
 }
+
+void ow_http_client_trust(CURL *handle, const char *ca_file, const char *client_cert,
+                          const char *client_key)
+{
+    /* Without a folder of authorities, libcurl parses their file once and not per connection. */
+    curl_easy_setopt(handle, CURLOPT_CAPATH, NULL);
+    if (ca_file)
+        curl_easy_setopt(handle, CURLOPT_CAINFO, ca_file);
+    curl_easy_setopt(handle, CURLOPT_SSLCERT, client_cert);
+    curl_easy_setopt(handle, CURLOPT_SSLKEY, client_key);
+    /* Or a key with a passphrase would ask for it at the terminal. */
+    curl_easy_setopt(handle, CURLOPT_KEYPASSWD, "");
+}
