@@ -106,6 +106,18 @@ static void place_beside_ledger(struct ow_loader *loader, struct ow_config *conf
         ow_keep(memory, ow_path_from(ow_keep(memory, ow_path_folder(neighbour)), "onceward.token"));
 }
 
+/* With PostgreSQL, not beside the configuration: they change, and /etc may be read-only. */
+static char *place_tokens(const struct ow_config *config)
+{
+    if (!is_url(config->ledger))
+        return ow_format("%s.tokens", config->ledger);
+    char *name = ow_format("postgresql-%.12s.tokens",
+                           ow_sha256(config->ledger_name, strlen(config->ledger_name)).text);
+    char *folder = ow_locate_state(name);
+    free(name);
+    return folder ? folder : ow_format("%ss", config->token_path);
+}
+
 static struct ow_limits read_limits(struct ow_loader *loader, const struct ow_setting *map)
 {
     struct ow_limits limits = OW_DEFAULT_LIMITS;
@@ -192,16 +204,20 @@ enum ow_code ow_config_load(const struct ow_config_source *given, struct ow_conf
     config->listen = listen ? listen : default_listen;
     config->limits = read_limits(&loader, ow_setting_get(root, "limits"));
     ow_read_callers(&loader, ow_setting_get(root, "callers"), config);
-    config->wrapped_tools = ow_read_wrapped_tools(&loader, ow_setting_get(root, "wrap"));
-    config->proxied_paths = ow_read_proxied_paths(&loader, ow_setting_get(root, "proxy"));
-    ow_read_words(&loader, read_document(&loader, ow_core_assets[0].text, ow_core_assets[0].name),
-                  &config->words);
-    ow_read_words(&loader, ow_setting_get(root, "words"), &config->words);
     config->ledger = choose_ledger(&loader, source, config->path, ow_setting_get(root, "ledger"));
     if (!source->ledger)
         config->ledger_chosen_by = config->path ? config->path : "";
     if (config->ledger) {
         place_beside_ledger(&loader, config);
+        loader.token_folder = ow_keep(loader.memory, place_tokens(config));
+    }
+    config->logins = loader.logins = ow_keep_json(loader.memory, json_object());
+    config->wrapped_tools = ow_read_wrapped_tools(&loader, ow_setting_get(root, "wrap"));
+    config->proxied_paths = ow_read_proxied_paths(&loader, ow_setting_get(root, "proxy"));
+    ow_read_words(&loader, read_document(&loader, ow_core_assets[0].text, ow_core_assets[0].name),
+                  &config->words);
+    ow_read_words(&loader, ow_setting_get(root, "words"), &config->words);
+    if (config->ledger) {
         read_destinations(&loader, root, config);
         ow_read_notices(&loader, root, config);
     }

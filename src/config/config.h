@@ -45,6 +45,8 @@ struct ow_config {
     size_t caller_count;
     const struct ow_wrapped_tool *wrapped_tools; /* See wrapped.h. */
     const struct ow_proxied_path *proxied_paths; /* See proxied.h. */
+    /* A destination's name to its grants that `onceward login` serves; see intent/oauth.h. */
+    const json_t *logins;
     struct ow_vocabulary words;
     const struct ow_audience *audiences; /* See notices.h. */
     size_t audience_count;

@@ -127,6 +127,7 @@ struct ow_destination ow_read_destination(struct ow_loader *loader,
 {
     struct ow_destination destination = {.name = setting->key};
     struct layers layers = {.own = setting};
+    loader->destination = destination.name;
     ow_check_name(loader, setting->origin, destination.name);
     if (!ow_read_keys(loader, setting, OW_WORDS("recipe", "override"), keys))
         return destination;

@@ -103,6 +103,7 @@ const struct ow_proxied_path *ow_read_proxied_paths(struct ow_loader *loader,
     const struct ow_proxied_path **end = &first;
     for (const struct ow_setting *proxy = ow_read_first(loader, setting, OW_NODE_MAP); proxy;
          proxy = proxy->next) {
+        loader->destination = proxy->key;
         if (strchr(proxy->key, '/'))
             ow_refuse(loader, proxy->origin, "paths go under a proxy's --name, or \"*\" for any");
         if (!ow_is_glob(proxy->key))

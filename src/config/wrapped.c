@@ -156,6 +156,7 @@ const struct ow_wrapped_tool *ow_read_wrapped_tools(struct ow_loader *loader,
     const struct ow_wrapped_tool **end = &first;
     for (const struct ow_setting *server = ow_read_first(loader, setting, OW_NODE_MAP); server;
          server = server->next) {
+        loader->destination = server->key;
         if (!ow_is_glob(server->key))
             ow_check_name(loader, server->origin, server->key);
         for (const struct ow_setting *entry = ow_read_first(loader, server, OW_NODE_MAP); entry;

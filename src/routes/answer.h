@@ -23,6 +23,7 @@ struct ow_answer {
     struct ow_text remark;      /* What was said beside the body, such as on standard error. */
     struct ow_text overwritten; /* What a file held before, if that was other text. */
     bool has_warning;           /* The remark tells of an error that followed a success. */
+    bool is_denied;             /* Nothing left, because a token for it was refused. */
 
     /* Set by ow_answer_judge(), before any reader sees it. */
     enum ow_verdict verdict;

@@ -55,8 +55,8 @@ static enum ow_verdict apply_rules(struct ow_answer *answer, json_t **json)
 void ow_answer_judge(struct ow_answer *answer)
 {
     if (answer->ending < OW_CUT_SHORT) {
-        answer->verdict =
-            answer->ending == OW_NOTHING_LEFT ? OW_VERDICT_NOT_SENT : OW_VERDICT_UNKNOWN;
+        enum ow_verdict unsent = answer->is_denied ? OW_VERDICT_DENIED : OW_VERDICT_NOT_SENT;
+        answer->verdict = answer->ending == OW_NOTHING_LEFT ? unsent : OW_VERDICT_UNKNOWN;
         return;
     }
     json_t *json = NULL;

@@ -7,7 +7,8 @@
  *          multipart: {name: text or {file or base64, name?, type?}}}
  *   exec  {argv: [text], env?: {name: text}, stdin?: text}
  *   file  {path, text, files?: [{name, file}], folder?}
- *   mcp   {tool, arguments?, answer?, and argv with env?, or url with headers?, or neither}
+ *   mcp   {tool, arguments?, answer?, and argv with env?, or url with headers? and auth?, or
+ *          neither}
  *   git   {remote, path, bundle?, branch?}, and to send: {branch, text, message, author, replaces?,
  *          absent?: [path], unique?: {name: text}, files?: [{name, file}], check?: [text]}
  *   smtp  {url, user?, password?, from, to, cc?, bcc?, reply_to?, subject, text, message_id}

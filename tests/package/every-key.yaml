@@ -114,6 +114,15 @@ route:
     auth: {sigv4: {region: a, service: b, access_key: c, secret_key: d, session_token: e}}
 ---
 route:
+  mcp:
+    url: https://a.example/
+    tool: t
+    auth:
+      oauth2: {token_url: "https://a.example/t", client_id: a, client_secret: b, client_auth: body,
+               scope: c, authorize_url: "https://a.example/a", redirect: "http://127.0.0.1:8400/",
+               refresh_token: d, parameters: {audience: e}}
+---
+route:
   git: {remote: a, branch: b, path: c, text: d, message: e, author: "Ann <ann@a.example>",
         replaces: f, absent: [g], unique: {h: i}, bundle: j, files: "{{article.files}}", check: [k]}
 ---

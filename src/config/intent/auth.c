@@ -1,11 +1,13 @@
 #include "config/intent/auth.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "base/clock.h"
 #include "base/json.h"
 #include "base/words.h"
 #include "config/credentials.h"
+#include "config/intent/oauth.h"
 #include "config/setting/read.h"
 
 #define DEFAULT_TOKEN_LIFETIME_MS (5 * OW_MINUTE_MS)
@@ -108,10 +110,11 @@ static const struct {
     {"sigv4", read_sigv4},
 };
 
-struct ow_template *ow_read_auth(struct ow_scope *scope, const struct ow_setting *auth)
+struct ow_template *ow_read_auth(struct ow_scope *scope, const struct ow_setting *block)
 {
     struct ow_loader *loader = scope->loader;
-    const char *names[OW_COUNT(kinds) + 1] = {NULL};
+    const struct ow_setting *auth = ow_setting_get(block, "auth");
+    const char *names[OW_COUNT(kinds) + 2] = {[OW_COUNT(kinds)] = "oauth2"};
     for (size_t i = 0; i < OW_COUNT(kinds); i++)
         names[i] = kinds[i].name;
     if (!ow_read_keys(loader, auth, names, NULL))
@@ -119,8 +122,14 @@ struct ow_template *ow_read_auth(struct ow_scope *scope, const struct ow_setting
     const struct ow_setting *chosen = ow_read_one_of(loader, auth, names);
     if (!chosen)
         return NULL;
+    const struct ow_setting *headers = ow_setting_get(block, "headers");
+    for (const struct ow_setting *it = headers ? headers->first : NULL; it; it = it->next)
+        if (it->key && strcasecmp(it->key, "Authorization") == 0)
+            ow_refuse(loader, auth->origin, "there is an Authorization header too; keep one");
     struct ow_template *template = ow_template_new(scope, OW_TEMPLATE_CONSTANT);
-    template->constant =
-        ow_keep_json(loader->memory, kinds[ow_word_index(names, chosen->key)].read(loader, chosen));
+    size_t kind = (size_t)ow_word_index(names, chosen->key);
+    json_t *terms = kind < OW_COUNT(kinds) ? kinds[kind].read(loader, chosen)
+                                           : ow_read_oauth(scope, block, chosen);
+    template->constant = ow_keep_json(loader->memory, terms);
     return template;
 }

@@ -75,8 +75,8 @@ static const struct transport {
                            {100, 599},
                            true},
     [OW_TRANSPORT_EXEC] = {OW_WORDS("argv", "env", "stdin"), read_exec, {0, 255}, true},
-    [OW_TRANSPORT_MCP] = {OW_WORDS("argv", "env", "url", "headers", "ca_file", "tool", "arguments",
-                                   "answer"),
+    [OW_TRANSPORT_MCP] = {OW_WORDS("argv", "env", "url", "headers", "auth", "ca_file", "tool",
+                                   "arguments", "answer"),
                           read_mcp,
                           {0, 599},
                           true},
@@ -117,6 +117,16 @@ const char *ow_read_file_name(struct ow_loader *loader, const struct ow_setting 
     return path ? path : fallback;
 }
 
+void ow_read_tls(const struct ow_scope *scope, const struct ow_setting *block, struct ow_call *call)
+{
+    struct ow_loader *loader = scope->loader;
+    call->ca_file = ow_read_file_name(loader, ow_setting_get(block, "ca_file"), scope->ca_file);
+    const struct ow_setting *cert = ow_setting_get(block, "client_cert");
+    call->client_cert = ow_read_file_name(loader, cert, scope->client_cert);
+    call->client_key = ow_read_file_name(loader, ow_setting_get(block, "client_key"),
+                                         cert ? NULL : scope->client_key);
+}
+
 static void read_xml(struct ow_loader *loader, const struct ow_setting *setting,
                      struct ow_reading *reading)
 {
@@ -143,11 +153,7 @@ struct ow_call ow_read_call(struct ow_scope *scope, const struct ow_setting *hol
     call.request = request;
     read_xml(loader, ow_setting_get(holder, "xml"), &call.reading);
     ow_read_verdicts(scope, ow_setting_get(holder, "verdicts"), &call);
-    call.ca_file = ow_read_file_name(loader, ow_setting_get(block, "ca_file"), scope->ca_file);
-    const struct ow_setting *cert = ow_setting_get(block, "client_cert");
-    call.client_cert = ow_read_file_name(loader, cert, scope->client_cert);
-    call.client_key = ow_read_file_name(loader, ow_setting_get(block, "client_key"),
-                                        cert ? NULL : scope->client_key);
+    ow_read_tls(scope, block, &call);
     call.timeout_ms =
         ow_read_duration(loader, ow_setting_get(holder, "timeout"), OW_DEFAULT_TIMEOUT_MS);
     return call;

@@ -29,6 +29,10 @@ bool ow_transport_has_body(enum ow_transport transport);
 void ow_add_field(struct ow_scope *scope, struct ow_template *request,
                   const struct ow_setting *field, ow_compile *compile, enum ow_place place);
 
+/* Sets the call's authorities and client certificate: the block's, or else the scope's. */
+void ow_read_tls(const struct ow_scope *scope, const struct ow_setting *block,
+                 struct ow_call *call);
+
 /* The absolute path of a readable file, or `fallback`. */
 const char *ow_read_file_name(struct ow_loader *loader, const struct ow_setting *setting,
                               const char *fallback);

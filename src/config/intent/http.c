@@ -145,9 +145,7 @@ void ow_read_http(struct ow_scope *scope, const struct ow_setting *block,
 
     struct ow_template *headers = read_headers(scope, ow_setting_get(block, "headers"));
     const struct ow_setting *auth = ow_setting_get(block, "auth");
-    if (auth && headers && has_header(headers->first, "Authorization"))
-        ow_refuse(loader, auth->origin, "there is an Authorization header too; keep one");
-    ow_template_add(request, "auth", ow_read_auth(scope, auth));
+    ow_template_add(request, "auth", ow_read_auth(scope, block));
     ow_template_add(request, "headers", headers);
 
     const struct ow_setting *body =

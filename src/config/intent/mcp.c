@@ -1,5 +1,6 @@
 #include "config/intent/mcp.h"
 
+#include "config/intent/auth.h"
 #include "config/intent/http.h"
 #include "config/setting/read.h"
 
@@ -20,6 +21,7 @@ void ow_read_mcp(struct ow_scope *scope, const struct ow_setting *block,
                   "this needs the server: \"argv\" to start it, or its \"url\"");
     refuse_key(loader, block, "env", "argv");
     refuse_key(loader, block, "headers", "url");
+    refuse_key(loader, block, "auth", "url");
 
     const struct ow_setting *url = ow_setting_get(block, "url");
     ow_template_add(request, "url", ow_compile_text(scope, url, OW_PLACE_URL));
@@ -27,6 +29,7 @@ void ow_read_mcp(struct ow_scope *scope, const struct ow_setting *block,
     ow_template_add(
         request, "headers",
         ow_compile_named_texts(scope, ow_setting_get(block, "headers"), OW_PLACE_HEADER));
+    ow_template_add(request, "auth", ow_read_auth(scope, block));
 
     const char *tool = ow_read_text(loader, ow_require(loader, block, "tool"), "");
     ow_template_add(request, "tool", ow_template_fixed(scope, tool, false));

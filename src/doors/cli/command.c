@@ -286,6 +286,17 @@ const struct ow_command ow_commands[] = {
         .run = ow_run_init,
     },
     {
+        .name = "login",
+        OPERANDS("DESTINATION", 1, 1),
+        .summary = "Log in to a destination that uses OAuth 2, with a browser",
+        .description = "It prints a URL, and opens it if there is a browser. The tokens are kept "
+                       "beside the ledger, so run it as the user that sends.",
+        .examples = {"login tracker", "login tracker --wait 15m"},
+        .takes = ON_THE_LEDGER | WITH(WAIT),
+        .option_help = {ABOUT(WAIT) = "how long to wait for the browser (default: 5m)"},
+        .run = ow_run_login,
+    },
+    {
         .name = "doctor",
         .summary = "Check the configuration, the ledger and every route",
         .description = "It connects to each route and lookup, tries the credentials where a recipe "

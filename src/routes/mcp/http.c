@@ -14,7 +14,7 @@ struct session {
     struct ow_routes *routes;
     struct ow_call call;
     enum ow_purpose purpose;
-    json_t *request; /* {method, url, headers}. */
+    json_t *request; /* {method, url, headers, auth?}. */
     enum ow_mcp_stage stage;
     bool is_modern;
     bool has_id; /* The server keeps a session for us. */
@@ -165,15 +165,17 @@ static void take_failure(struct session *session)
     const struct ow_answer *last = &session->last;
     struct ow_answer *answer = &session->way.trip->answer;
     bool is_call = session->stage == OW_MCP_CALLING;
-    if (last->verdict == OW_VERDICT_DENIED || last->verdict == OW_VERDICT_THROTTLED) {
+    if (last->ending == OW_NOTHING_LEFT) {
+        answer->ending = OW_NOTHING_LEFT;
+        answer->is_denied = last->verdict == OW_VERDICT_DENIED;
+        ow_text_add(&answer->headers, ow_text_string(&last->headers));
+    } else if (last->verdict == OW_VERDICT_DENIED || last->verdict == OW_VERDICT_THROTTLED) {
         answer->ending = OW_WHOLE;
         answer->status = last->status;
         ow_text_add(&answer->headers, ow_text_string(&last->headers));
     } else if (is_call && last->verdict == OW_VERDICT_REJECTED) {
         answer->ending = OW_WHOLE;
         answer->status = OW_TOOL_REFUSED;
-    } else if (last->ending == OW_NOTHING_LEFT) {
-        answer->ending = OW_NOTHING_LEFT;
     }
     ow_text_add(&answer->trouble, last->verdict == OW_VERDICT_APPLIED
                                       ? "the answer holds no MCP response"
@@ -271,6 +273,8 @@ struct ow_mcp_way *ow_mcp_over_http(const struct ow_mcp_way *common,
                       "headers", headers ? json_deep_copy(headers) : json_object()),
     };
     session->way.stop = stop;
+    json_object_set_new(session->request, "auth",
+                        json_deep_copy(json_object_get(request->fields, "auth")));
     set_header(session, "Content-Type", "application/json");
     set_header(session, "Accept", "application/json, text/event-stream");
     if (request->purpose == OW_TO_PROBE)

@@ -6,6 +6,7 @@
 #include "http/client.h"
 #include "http/transfers.h"
 #include "routes/headers.h"
+#include "routes/oauth/bearer.h"
 #include "routes/transport.h"
 #include "routes/transports/http_request.h"
 #include "routes/url.h"
@@ -13,7 +14,8 @@
 struct transfer {
     struct ow_trip *trip;
     enum ow_purpose purpose;
-    CURL *handle;
+    struct ow_bearer *bearer; /* May be NULL. */
+    CURL *handle;             /* NULL while a token is awaited. */
     struct ow_departure departure;
     struct ow_http_request request;
     size_t header_bytes;
@@ -93,10 +95,25 @@ static const char *name_trouble(const struct transfer *transfer, CURLcode code)
     return transfer->error[0] ? transfer->error : curl_easy_strerror(code);
 }
 
+/* Leaves it as it was before its launch. */
+static void clear(struct transfer *transfer)
+{
+    if (transfer->handle)
+        ow_transfers_remove(*transfer->trip->shared, transfer->handle);
+    curl_easy_cleanup(transfer->handle);
+    ow_http_request_free(&transfer->request);
+    *transfer = (struct transfer){
+        .trip = transfer->trip, .purpose = transfer->purpose, .bearer = transfer->bearer};
+}
+
 static void on_ended(void *context, CURLcode code)
 {
     struct transfer *transfer = context;
     struct ow_trip *trip = transfer->trip;
+    if (ow_bearer_starts_over(transfer->bearer)) {
+        clear(transfer);
+        return;
+    }
     if (code == CURLE_OK &&
         (trip->answer.ending == OW_CUT_SHORT || transfer->purpose == OW_TO_PROBE)) {
         trip->answer.ending = OW_WHOLE;
@@ -119,14 +136,8 @@ static void set_policy(CURL *handle, const struct ow_request *request)
     curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "");
     curl_easy_setopt(handle, CURLOPT_USERAGENT, "onceward/" ONCEWARD_VERSION);
 
-    /* Without a folder of authorities, libcurl parses their file once and not per connection. */
-    curl_easy_setopt(handle, CURLOPT_CAPATH, NULL);
-    if (request->call->ca_file)
-        curl_easy_setopt(handle, CURLOPT_CAINFO, request->call->ca_file);
-    curl_easy_setopt(handle, CURLOPT_SSLCERT, request->call->client_cert);
-    curl_easy_setopt(handle, CURLOPT_SSLKEY, request->call->client_key);
-    /* Or a key with a passphrase would ask for it at the terminal. */
-    curl_easy_setopt(handle, CURLOPT_KEYPASSWD, "");
+    ow_http_client_trust(handle, request->call->ca_file, request->call->client_cert,
+                         request->call->client_key);
 
     /* An idle connection may have died unseen, which would leave a needless doubt. */
     if (request->purpose == OW_TO_SEND_ONCE || request->purpose == OW_TO_PROBE) {
@@ -147,11 +158,23 @@ static void set_callbacks(CURL *handle, struct transfer *transfer)
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer);
 }
 
-static void free_transfer(struct transfer *transfer)
+static void launch(void *context, const struct ow_request *request)
 {
-    curl_easy_cleanup(transfer->handle);
-    ow_http_request_free(&transfer->request);
-    free(transfer);
+    struct transfer *transfer = context;
+    struct ow_trip *trip = transfer->trip;
+    transfer->departure =
+        (struct ow_departure){may_leave, trip, .is_read = request->purpose == OW_TO_READ};
+    transfer->handle = ow_http_client_new(&transfer->departure);
+
+    struct ow_error err;
+    if (ow_http_request_apply(&transfer->request, request->fields, request->attachments,
+                              transfer->handle, &err) != OW_OK) {
+        ow_trip_give_up(trip, "%s", err.message);
+        return;
+    }
+    set_policy(transfer->handle, request);
+    set_callbacks(transfer->handle, transfer);
+    ow_transfers_add(*trip->shared, transfer->handle);
 }
 
 static void *start(struct ow_trip *trip, const struct ow_request *request)
@@ -161,20 +184,9 @@ static void *start(struct ow_trip *trip, const struct ow_request *request)
     struct transfer *transfer = ow_alloc(1, sizeof *transfer);
     transfer->trip = trip;
     transfer->purpose = request->purpose;
-    transfer->departure =
-        (struct ow_departure){may_leave, trip, .is_read = request->purpose == OW_TO_READ};
-    transfer->handle = ow_http_client_new(&transfer->departure);
-
-    struct ow_error err;
-    if (ow_http_request_apply(&transfer->request, request->fields, request->attachments,
-                              transfer->handle, &err) != OW_OK) {
-        ow_trip_give_up(trip, "%s", err.message);
-        free_transfer(transfer);
-        return NULL;
-    }
-    set_policy(transfer->handle, request);
-    set_callbacks(transfer->handle, transfer);
-    ow_transfers_add(*trip->shared, transfer->handle);
+    transfer->bearer = ow_bearer_start(trip, request, launch, transfer);
+    if (!transfer->bearer)
+        launch(transfer, request);
     return transfer;
 }
 
@@ -182,8 +194,9 @@ static void stop(void *state)
 {
     struct transfer *transfer = state;
     ow_http_request_blot_out(&transfer->request, &transfer->trip->answer.body);
-    ow_transfers_remove(*transfer->trip->shared, transfer->handle);
-    free_transfer(transfer);
+    ow_bearer_stop(transfer->bearer);
+    clear(transfer);
+    free(transfer);
 }
 
 static enum ow_verdict verdict(int status)

@@ -3,6 +3,7 @@
  *   {header: the value of Authorization}
  *   {jwt: terms as in jwt.h, with `scheme`}
  *   {sigv4: {region, service, access_key, secret_key, session_token?}}
+ *   {oauth2: terms as in oauth/grant.h}, which oauth/bearer.h turns into a header first
  */
 #pragma once
 

@@ -1,0 +1,80 @@
+/* `onceward login`: the browser flow, for each grant of a destination that has one. */
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/platform.h"
+#include "doors/cli/commands/commands.h"
+#include "doors/cli/show/problem.h"
+#include "doors/cli/values.h"
+#include "routes/oauth/login.h"
+
+#define DEFAULT_WAIT_MS (5 * OW_MINUTE_MS)
+
+/* The URL is printed too, so a failure needs no word. The browser outlives us. */
+static void open_browser(const char *url)
+{
+    const char *program = getenv("BROWSER");
+    if (!program && (getenv("DISPLAY") || getenv("WAYLAND_DISPLAY")))
+        program = "xdg-open";
+    if (!program)
+        return;
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
+    ow_spawn_confine(&actions, STDERR_FILENO + 1, NULL);
+    (void)posix_spawnp(&(pid_t){0}, program, &actions, &attributes,
+                       (char *[]){(char *)program, (char *)url, NULL}, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+}
+
+static void invite(void *context, const char *url)
+{
+    const struct ow_cli *cli = context;
+    ow_print_line(&cli->notes, OW_PLAIN, "Log in with a browser on this machine, at:");
+    ow_print_line(&cli->notes, OW_COMMAND, "%s", url);
+    open_browser(url);
+}
+
+static enum ow_code log_in(struct ow_cli *cli, const char *name, struct ow_error *err)
+{
+    int64_t wait_ms = DEFAULT_WAIT_MS;
+    if (ow_cli_duration(cli, OW_OPTION_WAIT, 1, &wait_ms, err) != OW_OK ||
+        ow_cli_configure(cli, err) != OW_OK)
+        return err->code;
+    const json_t *grants = json_object_get(cli->config->logins, name);
+    if (!grants && !ow_config_destination(cli->config, name))
+        return ow_config_intent(cli->config, name, NULL, &(const struct ow_intent *){NULL}, err);
+    if (!grants)
+        return ow_fail(err, OW_INVALID,
+                       "%s needs no login, since it has no `oauth2` with an `authorize_url`", name);
+    for (size_t i = 0; i < json_array_size(grants); i++) {
+        const struct ow_grant grant = ow_grant_of(json_array_get(grants, i));
+        if (ow_login(&grant, wait_ms, invite, cli, err) != OW_OK)
+            return err->code;
+    }
+    return OW_OK;
+}
+
+enum ow_exit ow_run_login(struct ow_cli *cli)
+{
+    const char *name = ow_cli_operand(cli, 0);
+    struct ow_error err;
+    if (log_in(cli, name, &err) != OW_OK)
+        return ow_show_error(cli, &err);
+    if (cli->wants_json) {
+        json_t *answer = json_pack("{s:s}", "destination", name);
+        ow_print_json(&cli->out, answer);
+        json_decref(answer);
+        return OW_EXIT_OK;
+    }
+    ow_print_mark(&cli->out, OW_GOOD);
+    ow_print_line(&cli->out, OW_PLAIN,
+                  "Logged in to %s. What was denied needs `onceward retry ID`.", name);
+    return OW_EXIT_OK;
+}
