@@ -17,7 +17,7 @@ from support.service import (Behaviour, Hold, Service, commit_then, commit_then_
 from support.waiting import wait_for
 from support.web import Response, fetch, json_response
 
-LOGIN = {"authorize_url": "https://login.example/authorize?tenant=a"}
+LOGIN: Json = {"authorize_url": "https://login.example/authorize?tenant=a"}
 PERSONAL = {"refresh_token": SEED, **LOGIN}
 
 
@@ -205,6 +205,17 @@ class TestRotation:
             sender.wait().expect(0)
         assert authority.spent == [SEED, "refresh-1"] and len(service.effects) == 6
 
+    def test_the_threads_of_a_server_make_one_refresh(self, onceward: Onceward, service: Service,
+                                                      authority: Authority) -> None:
+        onceward.configure(tracker(service, authority.auth(refresh_token=SEED)))
+        authority.script(hold := Hold())
+        server = onceward.serve()
+        for number in range(8):
+            onceward.send(f"racer-{number}", "--server", server.url, "--wait", "0")
+        hold.release()
+        wait_for(lambda: len(service.effects) == 8)
+        assert authority.spent == [SEED]
+
     @pytest.mark.parametrize("loss", [commit_then_cut(), commit_then_half_answer(),
                                       commit_then_fail(502)])
     def test_a_lost_answer_is_asked_for_again_at_once(
@@ -220,13 +231,14 @@ class TestRotation:
             self, onceward: Onceward, service: Service, authority: Authority,
             is_killed: bool) -> None:
         onceward.configure(tracker(service, authority.auth(**PERSONAL)))
-        hold = Hold()
-        authority.script(hold if is_killed else commit_then_cut())
         if is_killed:
+            authority.script(hold := Hold())
             sender = onceward.start_send("killed")
             hold.wait_for_request()
             sender.kill()
             hold.release()
+        else:
+            authority.script(commit_then_cut())
         for id in "first", "second":
             summary = onceward.send(id).expect(4).json["summary"]
             assert "answer to a refresh was lost" in summary
@@ -303,3 +315,12 @@ class TestLogin:
         onceward.configure(tracker(service, authority.auth()))
         assert "needs no login" in onceward.run("login", "tracker").expect(2).stderr
         assert "unknown destination" in onceward.run("login", "traker").expect(2).stderr
+
+    def test_with_postgresql_the_tokens_are_in_the_state_folder(
+            self, onceward: Onceward, service: Service, authority: Authority) -> None:
+        onceward.configure(tracker(service, authority.auth(**LOGIN)))
+        login = onceward.start("login", "tracker", "--ledger", f"postgresql://{service.url[7:]}/a")
+        asked = invitation(login)
+        fetch("GET", f"{asked['redirect_uri']}?code=a&state={asked['state']}")
+        login.wait().expect(0)
+        assert list(onceward.home.glob(".local/state/onceward/postgresql-*.tokens/*.json"))
