@@ -28,13 +28,13 @@ let:
   excerpt: "{{article.excerpt | or '' | text | at_most '300'}}"
   date: "{{article.date? | utc}}"
   # Without one, a post that is scheduled no longer would keep its date in the future.
-  final_date: "{{article.date? | or read.status | is 'scheduled' | pick op.created_at article.date | utc}}"
+  final_date: "{{(op.created_at if article.date? | or read.status == 'scheduled' else article.date?) | utc}}"
   tags: "{{article.tags | list}}"
   authors: "{{read.users? | where 'name slug email' article.authors}}"
   # Ghost has an endpoint for each of three kinds of file.
-  store: "{{item.name | matches '.*[.](jpe?g|gif|png|svg|ico|webp)' | pick 'images' ''}}\
-    {{item.name | matches '.*[.](mp4|webm|ogv|mp3|wav|ogg|m4a)' | pick 'media' ''}}\
-    {{item.name | matches '.*[.](jpe?g|gif|png|svg|ico|webp|mp4|webm|ogv|mp3|wav|ogg|m4a)' | pick '' 'files'}}"
+  store: "{{'images' if item.name | matches '.*[.](jpe?g|gif|png|svg|ico|webp)' else ''}}\
+    {{'media' if item.name | matches '.*[.](mp4|webm|ogv|mp3|wav|ogg|m4a)' else ''}}\
+    {{'' if item.name | matches '.*[.](jpe?g|gif|png|svg|ico|webp|mp4|webm|ogv|mp3|wav|ogg|m4a)' else 'files'}}"
 
   # All that a write replaces. `updated_at` would miss an edit made within the same second.
   revision:
@@ -192,37 +192,37 @@ intents:
                   the post was deleted in Ghost. To start anew:
                   onceward release {{op.destination}} {{op.subject | shell}}
               - if: "{{last.status?}}"
-                unless: ["{{read.status | is 'published'}}", "{{read.status | is 'scheduled'}}"]
+                unless: ["{{read.status == 'published'}}", "{{read.status == 'scheduled'}}"]
                 refuse: >-
                   the post was unpublished in Ghost, and is left so. To publish over that:
                   {{let.adopt}} '{"id": "{{result.id}}"}'
               - if: "{{last.revision?}}"
-                unless: "{{read.revision | is last.revision}}"
+                unless: "{{read.revision == last.revision}}"
                 refuse: "{{let.edited}}"
-              - if: "{{last.by_slug? | pick result.mark '' | within read.html}}"
-                unless: "{{op.version | within read.html}}"
+              - if: "{{last.by_slug? | pick result.mark '' in read.html}}"
+                unless: "{{op.version in read.html}}"
                 refuse: "{{let.not_ours}}"
               - if: "{{last.by_slug?}}"
-                unless: "{{content.title | trim | sha256 | within read.html}}"
+                unless: "{{content.title | trim | sha256 in read.html}}"
                 refuse: "{{let.not_ours}}"
               - if: "{{last.unseen?}}"
-                unless: "{{read.excerpt? | or '' | sha256 | within read.html}}"
+                unless: "{{read.excerpt? | or '' | sha256 in read.html}}"
                 refuse: "{{let.edited}}"
               - if: "{{last.unseen?}}"
-                unless: "{{read.title | sha256 | within read.html}}"
+                unless: "{{read.title | sha256 in read.html}}"
                 refuse: "{{let.edited}}"
               - if: "{{last.unseen?}}"
                 unless: >-
                   {{read.html? | cut '<!-- onceward:' '-->' | replace '<!--kg-card-begin: html-->' ''
-                  | replace '<!--kg-card-end: html-->' '' | replace result.site '' | trim | sha256 | within read.html}}
+                  | replace '<!--kg-card-end: html-->' '' | replace result.site '' | trim | sha256 in read.html}}
                 refuse: "{{let.edited}}"
               - if: "{{last.unseen?}}"
-                unless: ["{{read.status | matches 'published|scheduled'}}", "{{last.unseen? | pick ' draft -->' '' | within read.html}}"]
+                unless: ["{{read.status | matches 'published|scheduled'}}", "{{last.unseen? | pick ' draft -->' '' in read.html}}"]
                 refuse: "{{let.not_ours}}"
               - if: "{{last.created?}}"
-                unless: "{{last.created? | is last.updated}}"
+                unless: "{{last.created? == last.updated}}"
                 refuse: "{{let.edited}}"
-              - unless: "{{read.slug | is op.subject}}"
+              - unless: "{{read.slug == op.subject}}"
                 refuse: >-
                   the post's slug in Ghost is {{read.slug}}, not the one asked for. Set it there, or
                   choose another slug
@@ -235,13 +235,13 @@ intents:
                   The post is not credited to {{read.users | lacking 'name slug email' article.authors}}:
                   Ghost has no such staff
               - if: "{{read.users? | where 'name slug email' article.authors | pick last.author ''}}"
-                unless: "{{read.author? | is last.author}}"
+                unless: "{{read.author? == last.author}}"
                 refuse: "{{let.edited}}"
               - if: "{{article.cover? | pick last.cover ''}}"
-                unless: "{{read.cover? | is last.cover}}"
+                unless: "{{read.cover? == last.cover}}"
                 refuse: "{{let.edited}}"
               - if: "{{article.canonical? | pick last.canonical ''}}"
-                unless: "{{read.canonical? | is last.canonical}}"
+                unless: "{{read.canonical? == last.canonical}}"
                 refuse: "{{let.edited}}"
             http:
               method: PUT
@@ -250,7 +250,7 @@ intents:
               json:
                 posts:
                   - updated_at: "{{read.updated_at}}"
-                    status: "{{article.scheduled | pick 'scheduled' 'published'}}"
+                    status: "{{'scheduled' if article.scheduled else 'published'}}"
                     title: "{{let.title}}"
                     lexical: "{{let.final}}"
                     custom_excerpt: "{{let.excerpt}}"
@@ -286,7 +286,7 @@ intents:
           ask_first:
             http: {url: "{{let.post}}", auth: "{{let.auth}}"}
             match:
-              /posts/0/lexical: {contains: "{{last.unseen? | pick op.version op.key}}"}
+              /posts/0/lexical: {contains: "{{op.version if last.unseen? else op.key}}"}
               /posts/0/status: {one_of: [published, scheduled]}
             result:
               id: /posts/0/id
@@ -303,7 +303,7 @@ intents:
         listing: "{{with.listing}}"
         ignore: "{{with.ignore?}}"
         skip: "{{with.skip?}}"
-        not_before: "{{result.status? | is 'scheduled' | pick result.date ''}}"
+        not_before: "{{result.date if result.status? == 'scheduled' else ''}}"
 
     adopt:
       - http: {url: "{{let.post}}", auth: "{{let.auth}}"}
@@ -311,7 +311,7 @@ intents:
           denied: "{{let.denied}}"
           rejected: [{status: 404, explain: Ghost has no post with this id}, {status: 422, explain: Ghost has no post with this id}]
         result: {title: /posts/0/title, slug: /posts/0/slug}
-      - unless: ["{{read.slug | is op.subject}}", "{{last.id? | is result.id}}"]
+      - unless: "{{read.slug == op.subject or last.id? == result.id}}"
         refuse: >-
           that post is "{{read.title}}", with the slug {{read.slug}}. If it is the one to overwrite,
           adopt it under that slug

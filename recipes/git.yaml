@@ -107,7 +107,7 @@ intents:
         result: {source: {optional: /0/text}, blob: {optional: /0/blob}, commit: {optional: /0/commit}}
       - unless: "{{read.blob?}}"
         refuse: "the branch has neither {{let.file}} nor {{let.bundle}}"
-      - if: "{{read.blob | replace result.blob '' | is read.blob}}"
+      - if: "{{read.blob | replace result.blob '' == read.blob}}"
         refuse: >-
           that is not the file's blob now. To overwrite what it holds:
           --result '{"commit": "{{read.commit}}", "blob": "{{read.blob}}"}'

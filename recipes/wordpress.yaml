@@ -27,7 +27,7 @@ let:
   final: "<!-- wp:html -->\n<!-- onceward:{{result.mark?}} {{op.version}} {{op.key}} {{let.sums}} -->{{let.body}}"
   date: "{{article.date? | time}}"
   # WordPress reads this only if there is no `date`. Without it, a scheduled post would stay so.
-  unschedule: "{{last.status? | is 'future' | pick op.created_at article.date | utc}}"
+  unschedule: "{{(op.created_at if last.status? == 'future' else article.date?) | utc}}"
   tags: "{{article.tags | list}}"
   categories: "{{read.categories_found? | where 'name slug' article.categories | pluck 'id'}}"
   author: "{{read.users? | where 'name slug' article.authors | pluck 'id' | first}}"
@@ -104,31 +104,31 @@ let:
     overwrite that change: {{let.adopt}} '{"id": {{result.id}}}'
   found_unedited:
     if: "{{last.edits?}}"
-    unless: "{{last.edits? | text | is '0'}}"
+    unless: "{{last.edits? == 0}}"
     refuse: "{{let.edited}}"
   # `unseen` marks a post that was found, and that this ledger has not written since.
   not_ours: >-
     post {{result.id}} was made by onceward with another ledger, and has another title or a later version,
     or was unpublished. It is left as it is. To overwrite it: {{let.adopt}} '{"id": {{result.id}}}'
   unseen_is_unedited:
-    - if: "{{last.by_slug? | pick result.mark '' | within read.content}}"
-      unless: "{{op.version | within read.content}}"
+    - if: "{{last.by_slug? | pick result.mark '' in read.content}}"
+      unless: "{{op.version in read.content}}"
       refuse: "{{let.not_ours}}"
     - if: "{{last.by_slug?}}"
-      unless: "{{content.title | html | replace '--' '&#045;&#045;' | sha256 | within read.content}}"
+      unless: "{{content.title | html | replace '--' '&#045;&#045;' | sha256 in read.content}}"
       refuse: "{{let.not_ours}}"
     - if: "{{last.unseen?}}"
-      unless: "{{read.title? | sha256 | within read.content}}"
+      unless: "{{read.title? | sha256 in read.content}}"
       refuse: "{{let.edited}}"
     - if: "{{last.unseen?}}"
-      unless: "{{read.excerpt? | sha256 | within read.content}}"
+      unless: "{{read.excerpt? | sha256 in read.content}}"
       refuse: "{{let.edited}}"
     - if: "{{last.unseen?}}"
       unless: >-
-        {{read.content? | cut '<!-- wp:html -->' ' -->' | replace '<!-- /wp:html -->' '' | trim | sha256 | within read.content}}
+        {{read.content? | cut '<!-- wp:html -->' ' -->' | replace '<!-- /wp:html -->' '' | trim | sha256 in read.content}}
       refuse: "{{let.edited}}"
     - if: "{{last.unseen?}}"
-      unless: ["{{read.status | matches 'publish|future'}}", "{{last.unseen? | pick ' draft -->' '' | within read.content}}"]
+      unless: ["{{read.status | matches 'publish|future'}}", "{{last.unseen? | pick ' draft -->' '' in read.content}}"]
       refuse: "{{let.not_ours}}"
   # Security plugins often hide users, which must not stop a post.
   hidden: {applied: [401-404]}
@@ -327,26 +327,26 @@ intents:
                   categories: {optional: /categories}
                   author: {optional: /author}
                   cover: {optional: /featured_media}
-              - if: "{{read.status | is 'trash'}}"
+              - if: "{{read.status == 'trash'}}"
                 refuse: >-
                   post {{result.id}} was moved to the trash in WordPress. Restore it there, or start
                   anew: onceward release {{op.destination}} {{op.subject | shell}}
               - if: "{{last.status?}}"
-                unless: ["{{read.status | is 'publish'}}", "{{read.status | is 'future'}}"]
+                unless: ["{{read.status == 'publish'}}", "{{read.status == 'future'}}"]
                 refuse: >-
                   post {{result.id}} was unpublished in WordPress, and is left so. To publish over
                   that: {{let.adopt}} '{"id": {{result.id}}}'
               - "{{let.unseen_is_unedited}}"
               - if: "{{last.revision?}}"
-                unless: "{{read.revision | is last.revision}}"
+                unless: "{{read.revision == last.revision}}"
                 refuse: "{{let.edited}}"
               - if: "{{article.categories? | pick last.categories ''}}"
-                unless: "{{read.categories? | is last.categories}}"
+                unless: "{{read.categories? == last.categories}}"
                 refuse: "{{let.edited}}"
               - if: "{{article.cover.id? | pick last.cover ''}}"
-                unless: "{{read.cover? | is last.cover}}"
+                unless: "{{read.cover? == last.cover}}"
                 refuse: "{{let.edited}}"
-              - if: "{{read.slug | replace op.subject '' | is '-2'}}"
+              - if: "{{read.slug | replace op.subject '' == '-2'}}"
                 refuse: >-
                   WordPress gave post {{result.id}} the slug {{read.slug}}, since the one asked for
                   had just been taken. Choose another slug, and delete that draft
@@ -361,7 +361,7 @@ intents:
               - "{{let.read_own_rights}}"
               - "{{let.find_author}}"
               - if: "{{read.users? | where 'name slug' article.authors | pick last.author ''}}"
-                unless: "{{read.author? | is last.author}}"
+                unless: "{{read.author? == last.author}}"
                 refuse: "{{let.edited}}"
               - "{{let.find_tags}}"
               - "{{let.find_categories}}"
@@ -431,7 +431,7 @@ intents:
           ask_first:
             http: {url: "{{let.posts}}/{{result.id}}?context=edit", auth: "{{let.auth}}"}
             match:
-              /content/raw: {contains: "{{last.unseen? | pick op.version op.key}}"}
+              /content/raw: {contains: "{{op.version if last.unseen? else op.key}}"}
               /status: {one_of: [publish, future]}
             result: {id: /id, url: /link, status: /status, date: {optional: /date_gmt}, unseen: /id}
             optional: true
@@ -443,7 +443,7 @@ intents:
         listing: "{{with.listing}}"
         ignore: "{{with.ignore?}}"
         skip: "{{with.skip?}}"
-        not_before: "{{result.status? | is 'future' | pick result.date ''}}"
+        not_before: "{{result.date if result.status? == 'future' else ''}}"
 
     adopt:
       - http: {url: "{{let.posts}}/{{result.id}}?context=edit", auth: "{{let.auth}}"}
@@ -452,7 +452,7 @@ intents:
           rejected: [{status: 404, explain: WordPress has no post with this id}]
         result: {title: /title/raw, slug: /slug, url: /link}
       - if: "{{read.slug}}"
-        unless: ["{{read.slug | is op.subject}}", "{{read.url | is result.url}}", "{{last.id? | is result.id}}"]
+        unless: "{{read.slug == op.subject or read.url == result.url or last.id? == result.id}}"
         refuse: >-
           post {{result.id}} is "{{read.title}}", with the slug {{read.slug}}. If that is the one to
           overwrite, add "url": "{{read.url}}" to the result

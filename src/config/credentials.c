@@ -2,9 +2,9 @@
 
 #include <ctype.h>
 #include <event2/http.h>
-#include <openssl/evp.h>
 #include <string.h>
 
+#include "base/base64.h"
 #include "base/url.h"
 #include "base/words.h"
 
@@ -126,13 +126,13 @@ char *ow_url_origin(const char *url)
 char *ow_basic_authorization(const char *user, const char *password, struct ow_secrets *secrets)
 {
     char *pair = ow_format("%s:%s", user, password);
-    char *encoded = ow_alloc(strlen(pair) / 3 + 2, 4);
-    EVP_EncodeBlock((unsigned char *)encoded, (const unsigned char *)pair, (int)strlen(pair));
+    struct ow_text encoded = {0};
+    ow_text_add_base64(&encoded, pair, strlen(pair));
     /* Beside a password the user is a mere name, which results may need. Alone, it is a token. */
     ow_secrets_add(secrets, *password ? password : user);
-    ow_secrets_add(secrets, encoded);
-    char *header = ow_format("Basic %s", encoded);
-    free(encoded);
+    ow_secrets_add(secrets, encoded.bytes);
+    char *header = ow_format("Basic %s", encoded.bytes);
+    ow_text_free(&encoded);
     free(pair);
     return header;
 }

@@ -95,7 +95,7 @@ enum ow_paging_kind {
     OW_PAGING_TOKEN,  /* By the value at `pointer` in the answer before. */
     OW_PAGING_LAST,   /* By that in its last item. */
     OW_PAGING_OFFSET, /* By the number of items so far. */
-    OW_PAGING_NUMBER, /* From 1. */
+    OW_PAGING_NUMBER, /* By its number. */
 };
 
 struct ow_paging {

@@ -89,8 +89,10 @@ const char *ow_conditions_unmeetable(const json_t *conditions)
     json_object_foreach ((json_t *)conditions, pointer, condition) {
         const json_t *choices = operand(condition, "one_of");
         const json_t *parts = operand(condition, "mentions");
-        if (is_nothing(operand(condition, "contains")) || (parts && !mentions(parts, parts)) ||
-            (choices && json_array_size(choices) == 0))
+        const json_t *bound = operand(condition, "at_least");
+        bound = bound ? bound : operand(condition, "at_most");
+        if (is_nothing(operand(condition, "contains")) || is_nothing(bound) ||
+            (parts && !mentions(parts, parts)) || (choices && json_array_size(choices) == 0))
             return pointer;
     }
     return NULL;

@@ -23,9 +23,10 @@ struct search {
 
     size_t page;
     size_t item_count;
-    struct ow_hex first_page; /* The digest of its items. */
-    json_t *visited;          /* The digests of the pages' requests, as a set. */
-    json_t *first_seen;       /* A match's digest, to the page on which it first stood. */
+    size_t new_item_count;
+    struct ow_hex page_before; /* The digest of its items. */
+    json_t *visited;           /* The digests of the pages' requests, as a set. */
+    json_t *first_seen; /* An item's or a match's digest, to the page on which it first stood. */
     json_t *matches;
 
     enum ow_finding finding;
@@ -60,9 +61,9 @@ static void stop_at_end(struct search *search)
 }
 
 /* A list that grows while it is read pushes items onto the next page, where they show again. */
-static bool was_on_earlier_page(struct search *search, const json_t *item, const json_t *result)
+static bool was_on_earlier_page(struct search *search, const json_t *item)
 {
-    struct ow_hex digest = ow_sha256_of_json(json_object_size(result) > 0 ? result : item);
+    struct ow_hex digest = ow_sha256_of_json(item);
     const json_t *page = json_object_get(search->first_seen, digest.text);
     if (page)
         return (size_t)json_integer_value(page) < search->page;
@@ -82,7 +83,7 @@ static void consider(struct search *search, const struct ow_answer *answer, cons
         search->detail = ow_answer_detail(answer, err.message);
     } else if (json_array_size(search->matches) == MATCHES_MAX) {
         stop_early(search, OW_LOOKUP_FAILED, ow_format("more than %d items match", MATCHES_MAX));
-    } else if (!was_on_earlier_page(search, item, result)) {
+    } else if (!was_on_earlier_page(search, json_object_size(result) > 0 ? result : item)) {
         json_array_append(search->matches, result);
     }
     json_decref(result);
@@ -93,6 +94,24 @@ static bool is_list(const struct ow_answer *answer, const json_t *value)
 {
     const char *text = answer->reading.is_xml ? json_string_value(value) : NULL;
     return json_is_array(value) || (text && !text[strspn(text, " \t\r\n")]);
+}
+
+static enum ow_code count_items(struct search *search, const json_t *list, struct ow_error *err)
+{
+    const struct ow_paging *paging = &search->lookup->paging;
+    if (paging->kind == OW_PAGING_NONE || json_array_size(list) == 0)
+        return OW_OK;
+    struct ow_hex digest = ow_sha256_of_json(list);
+    if (ow_same(digest.text, search->page_before.text) &&
+        !(search->page == 2 && ow_paging_rereads_first(paging)))
+        return ow_fail(err, OW_INVALID,
+                       "the pages go round in a loop: the service ignores \"%s\" of `paging`",
+                       paging->parameter);
+    search->page_before = digest;
+    search->item_count += json_array_size(list);
+    for (size_t i = 0; paging->total && i < json_array_size(list); i++)
+        search->new_item_count += !was_on_earlier_page(search, json_array_get(list, i));
+    return OW_OK;
 }
 
 static enum ow_code read_items(struct search *search, const struct ow_answer *answer,
@@ -106,15 +125,8 @@ static enum ow_code read_items(struct search *search, const struct ow_answer *an
     const json_t *list = ow_json_pointer(body, items);
     if (!is_list(answer, list))
         return ow_fail(err, OW_INVALID, "the answer has no list at \"%s\"", items);
-    search->item_count += json_array_size(list);
-    if (search->lookup->paging.kind != OW_PAGING_NONE && json_array_size(list) > 0) {
-        struct ow_hex digest = ow_sha256_of_json(list);
-        if (search->page > 1 && ow_same(digest.text, search->first_page.text))
-            return ow_fail(err, OW_INVALID,
-                           "the pages go round in a loop: the service ignores \"%s\" of `paging`",
-                           search->lookup->paging.parameter);
-        search->first_page = search->page == 1 ? digest : search->first_page;
-    }
+    if (count_items(search, list, err) != OW_OK)
+        return err->code;
     for (size_t i = 0; i < json_array_size(list) && !search->detail; i++)
         consider(search, answer, json_array_get(list, i));
     return OW_OK;
@@ -132,14 +144,13 @@ static bool note_visit(struct search *search)
 static enum ow_code turn_page(struct search *search, const struct ow_answer *answer,
                               const json_t *body, struct ow_error *err)
 {
-    const struct ow_list_page page = {search->first_request, search->request,   answer, body,
-                                      search->page,          search->item_count};
+    const struct ow_list_page page = {
+        search->first_request, search->request,       answer, body, search->page,
+        search->item_count,    search->new_item_count};
     json_t *next = NULL;
     if (ow_paging_next(search->lookup, &page, &next, err) != OW_OK)
         return err->code;
-    const char *sign = !next && search->lookup->proves_absence
-                           ? ow_paging_sign_of_more(search->lookup, &page)
-                           : NULL;
+    const char *sign = next ? NULL : ow_paging_sign_of_more(search->lookup, &page);
     if (sign)
         return ow_fail(err, OW_INVALID,
                        "`paging` finds no next page, but the answer's \"%.40s\" tells of one",

@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "base/json_write.h"
 #include "routes/headers.h"
+#include "routes/url.h"
 
 /* Takes `url`. */
 static void set_url(json_t *request, char *url)
@@ -15,16 +16,26 @@ static void set_url(json_t *request, char *url)
     free(url);
 }
 
-static void add_to_query(json_t *request, const char *name, const char *value)
+/* In place of any value that the URL gives it, since a service may heed either of two. */
+static void set_in_query(json_t *request, const char *name, const char *value)
 {
     const char *url = ow_json_text(request, "url");
-    struct ow_text longer = {0};
-    ow_text_add_bytes(&longer, url, strcspn(url, "#"));
-    ow_text_add(&longer, strchr(longer.bytes, '?') ? "&" : "?");
-    ow_text_add_percent_encoded(&longer, name, strlen(name));
-    ow_text_add(&longer, "=");
-    ow_text_add_percent_encoded(&longer, value, strlen(value));
-    set_url(request, ow_text_take(&longer));
+    struct ow_text field = {0};
+    ow_text_add_percent_encoded(&field, name, strlen(name));
+    ow_text_add(&field, "=");
+    struct ow_text changed = {0};
+    const char *rest = url + strcspn(url, "?#");
+    ow_text_printf(&changed, "%.*s?", (int)(rest - url), url);
+    while (*rest == '?' || *rest == '&') {
+        size_t length = strcspn(++rest, "&#");
+        if (length > 0 && !ow_starts_with(rest, field.bytes))
+            ow_text_printf(&changed, "%.*s&", (int)length, rest);
+        rest += length;
+    }
+    ow_text_add(&changed, field.bytes);
+    ow_text_add_percent_encoded(&changed, value, strlen(value));
+    set_url(request, ow_text_take(&changed));
+    ow_text_free(&field);
 }
 
 /* The objects on the way are made if they are not there. */
@@ -52,7 +63,7 @@ static void add_parameter(json_t *request, const char *name, const json_t *value
     else if (json_is_object(json))
         json_object_set_new(json, name, json_deep_copy(value));
     else
-        add_to_query(request, name, text);
+        set_in_query(request, name, text);
     free(text);
 }
 
@@ -68,6 +79,12 @@ json_t *ow_paging_first(const struct ow_lookup *lookup, const json_t *request, i
 {
     const struct ow_since *since = &lookup->since;
     json_t *first = json_deep_copy(request);
+    const char *reference = ow_json_text(first, "follow");
+    char *followed = reference ? ow_url_within_origin(ow_json_text(first, "url"), reference) : NULL;
+    if (followed) { /* Or it would take the place of each later page's address. */
+        set_url(first, followed);
+        json_object_del(first, "follow");
+    }
     if (since->parameter && created_at > since->margin_ms) {
         json_t *time = whole_seconds(created_at - since->margin_ms, since->is_unix);
         add_parameter(first, since->parameter, time);
@@ -110,12 +127,21 @@ static enum ow_code read_more(const struct ow_paging *paging, const struct ow_li
         *has_more = json_is_true(more) || ow_same(word, "true");
     if (!paging->total)
         return OW_OK;
-    json_t *count = json_integer((json_int_t)page->item_count);
+    json_t *count = json_integer((json_int_t)page->new_item_count);
     int order = 0;
     bool is_number = ow_json_order(count, ow_json_pointer(page->body, paging->total), &order);
     json_decref(count);
-    *has_more = order < 0;
-    return is_number ? OW_OK : refuse_pointer(paging->total, "leads to no number", err);
+    if (!is_number)
+        return refuse_pointer(paging->total, "leads to no number", err);
+    if (order > 0)
+        return refuse_pointer(paging->total, "leads to less than the number of items read", err);
+    *has_more = order < 0 || (more && *has_more);
+    return OW_OK;
+}
+
+bool ow_paging_rereads_first(const struct ow_paging *paging)
+{
+    return paging->kind == OW_PAGING_NUMBER && !paging->total;
 }
 
 /* `*token` is a new value, or NULL if this page names no other. */
@@ -130,8 +156,9 @@ static enum ow_code read_token(const struct ow_lookup *lookup, const struct ow_l
     if (!holder)
         return OW_OK;
     if (!paging->pointer) {
+        size_t number = page->number + !ow_paging_rereads_first(paging);
         *token = json_integer(
-            (json_int_t)(paging->kind == OW_PAGING_OFFSET ? page->item_count : page->number + 1));
+            (json_int_t)(paging->kind == OW_PAGING_OFFSET ? page->item_count : number));
         return OW_OK;
     }
     json_t *value = ow_json_pointer(holder, paging->pointer);
@@ -222,7 +249,8 @@ static const char *member_for_more(const json_t *object, size_t depth)
 const char *ow_paging_sign_of_more(const struct ow_lookup *lookup, const struct ow_list_page *page)
 {
     char *link = NULL;
-    if (!lookup->items || lookup->paging.more || lookup->paging.total)
+    bool is_said_to_be_one_page = !lookup->follows_links && lookup->paging.kind == OW_PAGING_NONE;
+    if (!lookup->items || is_said_to_be_one_page || lookup->paging.more || lookup->paging.total)
         return NULL;
     (void)ow_headers_next_link(&page->answer->headers, &link, &(struct ow_error){0});
     const char *sign = link ? "Link" : member_for_more(page->body, 2);

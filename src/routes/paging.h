@@ -10,10 +10,15 @@ struct ow_list_page {
     const json_t *first_request;
     const json_t *request;
     const struct ow_answer *answer;
-    const json_t *body; /* Parsed. */
-    size_t number;      /* From 1. */
-    size_t item_count;  /* On it and on those before. */
+    const json_t *body;    /* Parsed. */
+    size_t number;         /* From 1. */
+    size_t item_count;     /* On it and on those before. */
+    size_t new_item_count; /* The same, less those that came again. Only with a `total`. */
 };
+
+/* Whether the second request is for page 1. A service that counts from 0 would otherwise have a
+ * page skipped, which only a `total` could show. */
+bool ow_paging_rereads_first(const struct ow_paging *paging);
 
 /* Sets `*next` to NULL after the last page. OW_INVALID if there is one that cannot be asked for. */
 enum ow_code ow_paging_next(const struct ow_lookup *lookup, const struct ow_list_page *page,

@@ -119,6 +119,11 @@ typedef void ow_answered(void *context, bool ok, const char *detail);
 void ow_routes_probe(struct ow_routes *routes, const struct ow_call *call, const json_t *request,
                      ow_answered *done, void *context);
 
+/* Reads the first two pages of a lookup's list. Not `ok` only if an answer came that is not as the
+ * lookup describes it: a sample request may well be refused. */
+void ow_routes_try_paging(struct ow_routes *routes, const struct ow_lookup *lookup,
+                          const json_t *request, ow_answered *done, void *context);
+
 /* Runs a child of the engine's own, under the same care as `exec`. If it exited with 0 and wrote
  * JSON, that is `output`; else `output` is NULL and `detail` says how it ended. Secrets are not
  * hidden in `output`, which may be content on its way out: hide them in what is to be recorded. */

@@ -316,7 +316,7 @@ class TestDoctor:
         steps = onceward.run("doctor", "--json").expect(0).json["steps"]
         assert [step["after_lost_answer"] for step in steps] == ["resent", "looked_up",
                                                                  "left_to_a_person"]
-        assert not service.requests
+        assert [request.method for request in service.requests] == ["GET"]  # The lookup.
 
     def test_a_route_that_is_down_is_a_fault(self, onceward: Onceward, tracker: Service) -> None:
         tracker.down()

@@ -40,6 +40,8 @@ destinations:
     concurrency: 4
     rate: {writes: [80/1m], at_once: 1}
     ca_file: "${CA}"
+    client_cert: "${CA}"
+    client_key: "${CA}"
     serves: {folder: public, listen: "127.0.0.1:7412", url: "http://127.0.0.1:7412"}
     override: {intent: send, step: send, route: webhook, headers: {A: b}, hold_window: "off"}
 ---
@@ -69,7 +71,7 @@ intent:
       routes:
         - {name: a, http: {url: "https://a.example/", file: "{{item.file}}"}, result: {url: /url}}
         - name: b
-          http: {url: "https://a.example/", multipart: {a: b, c: {file: d, name: e, type: f}}}
+          http: {url: "https://a.example/", multipart: {a: b, c: {file: d, name: e, type: f}, g: {base64: AAAA}}}
           result: {url: /url}
     - {name: s, routes: [{name: r, file: {path: a, text: b, files: "{{article.files}}", folder: c}}]}
 ---
@@ -81,7 +83,7 @@ intent:
 route:
   exec: {argv: [a], env: {A: b}, stdin: c}
   before: [{refuse: Not now, if: "{{content.a?}}", unless: ["{{content.b?}}"]}]
-  result: {a: /a, b: {optional: /b}, c: {first_of: [/c]}, d: {digest: [/d]}}
+  result: {a: /a, b: {optional: /b}, c: {first_of: [/c]}, d: {digest: [/d]}, e: {header: E}}
   xml: {item: item}
 ---
 route:
@@ -107,6 +109,16 @@ route:
     auth: {jwt: {key: "a:00", scheme: Ghost, claims: {}, lifetime: 5m}}
 ---
 route: {http: {url: "https://a.example/", auth: {jwt: {secret: abc}}}}
+---
+route:
+  http:
+    url: https://a.example/
+    follow: /a
+    client_cert: "${CA}"
+    client_key: "${CA}"
+    signature: {secret: abc, algorithm: sha1, encoding: hex, text: "{body}", headers: {A: "{signature}"}}
+---
+route: {http: {url: "https://a.example/", signature: {base64_secret: AAAA, headers: {A: "{signature}"}}}}
 ---
 route:
   http:
@@ -145,3 +157,13 @@ lookup:
   match: {/a: {contains: b}}
   paging: {token: /next, parameter: after}
   since: {parameter: since, format: unix, margin: 1h}
+---
+lookup:
+  http: {url: "https://a.example/"}
+  items: ""
+  match: {/b: {not: {at_least: 1}}, /c: {at_most: 1}}
+  paging: {last: /id, parameter: after, more: /more}
+---
+lookup: {http: {url: "https://a.example/"}, items: "", paging: {offset: skip, total: /total}}
+---
+lookup: {http: {url: "https://a.example/"}, items: "", paging: {page: page}}

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "base/words.h"
 #include "config/setting/read.h"
 #include "config/template.h"
 
@@ -30,6 +31,8 @@ static struct ow_template *read_condition(struct ow_scope *scope, const struct o
     struct ow_template *condition = ow_template_new(scope, OW_TEMPLATE_MAP);
     ow_read_keys(scope->loader, setting, ow_condition_tests, NULL);
     const struct ow_setting *test = ow_read_one_of(scope->loader, setting, ow_condition_tests);
+    condition->needs_member =
+        test && ow_word_index(OW_WORDS("not", "at_least", "at_most"), test->key) >= 0;
     if (test)
         ow_template_add(condition, test->key, read_test(scope, test));
     else

@@ -65,6 +65,12 @@ static const char *read_method(struct ow_loader *loader, const struct ow_setting
     return method;
 }
 
+void ow_check_header_name(struct ow_loader *loader, const struct ow_setting *header)
+{
+    if (!is_token(header->key))
+        ow_refuse(loader, header->origin, "this cannot be the name of a header");
+}
+
 static bool has_header(const struct ow_template *first, const char *name)
 {
     while (first && strcasecmp(first->key, name) != 0)
@@ -77,9 +83,7 @@ static struct ow_template *read_headers(struct ow_scope *scope, const struct ow_
     struct ow_template *headers = ow_compile_named_texts(scope, setting, OW_PLACE_HEADER);
     for (const struct ow_template *header = headers ? headers->first : NULL; header;
          header = header->next) {
-        if (!is_token(header->key))
-            ow_refuse(scope->loader, ow_setting_get(setting, header->key)->origin,
-                      "this cannot be the name of a header");
+        ow_check_header_name(scope->loader, ow_setting_get(setting, header->key));
         if (has_header(header->next, header->key))
             ow_refuse(scope->loader, ow_setting_get(setting, header->key)->origin,
                       "this header is given twice; letter case does not count");
@@ -151,7 +155,7 @@ void ow_read_http(struct ow_scope *scope, const struct ow_setting *block,
     const struct ow_setting *body =
         ow_read_one_of(loader, block, OW_WORDS("json", "form", "body", "file", "multipart"));
     const struct ow_setting *signature = ow_setting_get(block, "signature");
-    ow_template_add(request, "signature", ow_read_signature(scope, signature));
+    ow_template_add(request, "signature", ow_read_signature(scope, block));
     if (body && (signature || ow_setting_get(auth, "sigv4")) &&
         ow_word_index(OW_WORDS("file", "multipart"), body->key) >= 0)
         ow_refuse(loader, body->origin, "%s cannot sign such a body",

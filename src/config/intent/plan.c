@@ -132,18 +132,27 @@ static json_t *step_plan(const struct ow_step *step)
                      "each", step->copies ? "file" : NULL, "job", poll_plan(step->poll));
 }
 
+static bool is_of_key(const struct ow_operand *operand)
+{
+    if (!operand->inner)
+        return !operand->literal && operand->name &&
+               (operand->source == OW_SOURCE_KEY || operand->source == OW_SOURCE_ID);
+    for (const struct ow_filter_use *use = operand->inner->filters; use; use = use->next)
+        for (size_t i = 0; i < use->filter->argument_count; i++)
+            if (is_of_key(&use->arguments[i]))
+                return true;
+    return is_of_key(&operand->inner->value);
+}
+
 static bool may_be_key(const struct ow_template *template)
 {
     static const char *const words[] = {"idempot", "dedup", "key", "token", "nonce", "request"};
     for (size_t i = 0; template->key && i < OW_COUNT(words); i++)
         if (strcasestr(template->key, words[i]))
             return true;
-    for (size_t i = 0; i < template->part_count; i++) {
-        const struct ow_operand *value = &template->parts[i].placeholder.value;
-        if (value->inner ||
-            (value->name && (value->source == OW_SOURCE_KEY || value->source == OW_SOURCE_ID)))
+    for (size_t i = 0; i < template->part_count; i++)
+        if (is_of_key(&template->parts[i].placeholder.value))
             return true;
-    }
     return false;
 }
 

@@ -5,7 +5,8 @@
 #include "config/setting/read.h"
 
 /* Written-out text would always hold, which nobody means. */
-static struct ow_template *read_value(struct ow_scope *scope, const struct ow_setting *setting)
+static struct ow_template *read_value(struct ow_scope *scope, const struct ow_setting *setting,
+                                      enum ow_place place)
 {
     if (!setting || !ow_read_kind(scope->loader, setting, OW_NODE_SCALAR))
         return NULL;
@@ -13,7 +14,8 @@ static struct ow_template *read_value(struct ow_scope *scope, const struct ow_se
     if (!piece || piece->next || piece->kind != OW_PIECE_PLACEHOLDER)
         ow_refuse(scope->loader, setting->origin,
                   "expected one placeholder and nothing else, as in \"{{read.id?}}\"");
-    struct ow_template *value = ow_compile_json(scope, setting, OW_PLACE_JSON);
+    struct ow_template *value = ow_compile_json(scope, setting, place);
+    /* A condition that comes to nothing is false. */
     if (!scope->loader->failed && value->parts->placeholder.value.inner)
         value->parts->placeholder.is_optional = true;
     return value;
@@ -23,10 +25,10 @@ static struct ow_template *read_exceptions(struct ow_scope *scope, const struct 
 {
     struct ow_template *list = ow_template_new(scope, OW_TEMPLATE_LIST);
     if (setting && setting->kind != OW_NODE_LIST)
-        ow_template_add(list, NULL, read_value(scope, setting));
+        ow_template_add(list, NULL, read_value(scope, setting, OW_PLACE_TRUTH));
     else if (setting)
         for (const struct ow_setting *item = setting->first; item; item = item->next)
-            ow_template_add(list, NULL, read_value(scope, item));
+            ow_template_add(list, NULL, read_value(scope, item, OW_PLACE_TRUTH));
     return list;
 }
 
@@ -40,7 +42,7 @@ static struct ow_precondition read_guard(struct ow_scope *scope, const struct ow
     if (!condition && !exceptions)
         ow_refuse(scope->loader, setting->origin,
                   "this would refuse everything; add \"if\" or \"unless\"");
-    struct ow_precondition guard = {.condition = read_value(scope, condition)};
+    struct ow_precondition guard = {.condition = read_value(scope, condition, OW_PLACE_TRUTH)};
     guard.exceptions = read_exceptions(scope, exceptions);
     guard.reason = ow_compile_text(scope, reason, OW_PLACE_BODY);
     guard.only_remarks = ow_setting_get(setting, "remark") != NULL;
@@ -52,7 +54,7 @@ static void read_request(struct ow_scope *scope, const struct ow_setting *settin
 {
     struct ow_route *request = &preliminary->request;
     const struct ow_setting *result = ow_setting_get(setting, "result");
-    preliminary->each = read_value(scope, ow_setting_get(setting, "each"));
+    preliminary->each = read_value(scope, ow_setting_get(setting, "each"), OW_PLACE_JSON);
     bool step_has_item = scope->has_item;
     scope->has_item = step_has_item || preliminary->each;
     request->call = ow_read_call(

@@ -35,8 +35,9 @@ static void read_parameter_paging(struct ow_loader *loader, const struct ow_sett
     struct ow_paging *paging = &lookup->paging;
     paging->kind = (enum ow_paging_kind)(ow_word_index(kinds, chosen ? chosen->key : NULL) + 1);
     bool counts = paging->kind >= OW_PAGING_OFFSET;
-    ow_read_keys(loader, setting, kinds,
-                 counts ? OW_WORDS("more", "total") : OW_WORDS("more", "total", "parameter"));
+    ow_read_keys(loader, setting, kinds, OW_WORDS("parameter", "more", "total"));
+    if (chosen && counts && ow_setting_get(setting, "parameter"))
+        ow_refuse(loader, chosen->origin, "this names the parameter itself, as in {offset: skip}");
     if (!chosen) {
         ow_refuse(loader, setting->origin,
                   "this needs \"token\", \"last\", \"offset\" or \"page\"");

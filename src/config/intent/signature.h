@@ -3,6 +3,6 @@
 
 #include "config/template/compile.h"
 
-/* Renders to the terms of routes/transports/signature.h, and is no part of the plan. NULL for no
- * setting. */
-struct ow_template *ow_read_signature(struct ow_scope *scope, const struct ow_setting *setting);
+/* Renders to the terms of routes/transports/signature.h, and is no part of the plan. NULL if the
+ * block has none. */
+struct ow_template *ow_read_signature(struct ow_scope *scope, const struct ow_setting *block);

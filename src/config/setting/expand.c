@@ -229,7 +229,7 @@ static const struct ow_setting *whole_argument(const struct expansion *expansion
                                                const struct ow_placeholder *whole)
 {
     const struct ow_setting *value = argument(expansion, whole->value.name, whole->is_optional);
-    if (!value || value->is_typed || !expansion->arguments->parts ||
+    if (!value || ow_setting_is_null(value) || !expansion->arguments->parts ||
         value->origin->parent != expansion->arguments->parts->origin)
         return value;
     *expansion->setting = *value;

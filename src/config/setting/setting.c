@@ -82,9 +82,15 @@ const char *ow_setting_text(struct ow_loader *loader, const struct ow_setting *s
     return ow_keep(loader->memory, ow_text_take(&text));
 }
 
+/* `origin` may have moved on to where a part of `let` is used. */
+static const struct ow_node *written(const struct ow_setting *setting)
+{
+    return setting->pieces ? setting->pieces->origin : setting->origin;
+}
+
 bool ow_setting_is_null(const struct ow_setting *setting)
 {
-    return setting->is_typed && ow_node_is_null(setting->origin);
+    return setting->is_typed && ow_node_is_null(written(setting));
 }
 
 bool ow_setting_has(const struct ow_setting *setting, enum ow_piece_kind kind)
@@ -109,7 +115,7 @@ static json_t *unrounded(json_t *value, const struct ow_node *node)
 json_t *ow_setting_to_json(struct ow_loader *loader, const struct ow_setting *setting)
 {
     if (setting->is_typed)
-        return unrounded(ow_node_to_json(setting->origin), setting->origin);
+        return unrounded(ow_node_to_json(written(setting)), written(setting));
     if (setting->kind == OW_NODE_SCALAR)
         return json_string_nocheck(ow_setting_text(loader, setting));
     json_t *value = setting->kind == OW_NODE_MAP ? json_object() : json_array();

@@ -58,7 +58,7 @@ struct ow_setting {
     size_t count;
     struct ow_piece *pieces;
     struct ow_piece *last_piece;
-    bool is_typed; /* `origin` is a plain scalar, taken as it was written. */
+    bool is_typed; /* It is a plain scalar, taken as it was written. */
 };
 
 /* NULL if `map` is NULL or lacks the key. */

@@ -5,6 +5,7 @@
 #include <strings.h>
 #include <utf8proc.h>
 
+#include "base/compare.h"
 #include "base/date.h"
 #include "base/digest.h"
 #include "base/json.h"
@@ -271,7 +272,7 @@ static enum ow_code is_future(const struct ow_filter_input *input, json_t **out,
 static enum ow_code is(const struct ow_filter_input *input, json_t **out, struct ow_error *err)
 {
     (void)err;
-    *out = json_boolean(json_equal(input->value, input->arguments[0]));
+    *out = json_boolean(ow_json_same(input->value, input->arguments[0]));
     return OW_OK;
 }
 
@@ -333,9 +334,7 @@ static enum ow_code cut(const struct ow_filter_input *input, json_t **out, struc
 static enum ow_code within(const struct ow_filter_input *input, json_t **out, struct ow_error *err)
 {
     (void)err;
-    const char *part = json_string_value(input->value);
-    const char *whole = json_string_value(input->arguments[0]);
-    *out = json_boolean(part && *part && whole && strstr(whole, part));
+    *out = json_boolean(ow_json_contains(input->arguments[0], input->value));
     return OW_OK;
 }
 

@@ -23,9 +23,14 @@ static bool takes_mailboxes(enum ow_place place)
     return place == OW_PLACE_MAILBOXES || place == OW_PLACE_MAILBOXES_OR_NONE;
 }
 
+bool ow_place_keeps_type(enum ow_place place)
+{
+    return place == OW_PLACE_JSON || place == OW_PLACE_CONDITION || place == OW_PLACE_TRUTH;
+}
+
 const char *ow_place_forbids_text(enum ow_place place, const char *bytes, size_t length)
 {
-    if (place == OW_PLACE_JSON || place == OW_PLACE_CONDITION || place == OW_PLACE_BODY)
+    if (ow_place_keeps_type(place) || place == OW_PLACE_BODY)
         return NULL;
     if (memchr(bytes, '\0', length))
         return "holds a NUL character, which only a request's body can carry";

@@ -6,6 +6,7 @@
 enum ow_place {
     OW_PLACE_JSON,      /* A lone placeholder keeps its value's type. */
     OW_PLACE_CONDITION, /* As JSON, in `match` or `expect`. */
+    OW_PLACE_TRUTH,     /* As JSON, where it only matters whether the value holds. */
     OW_PLACE_BODY,
     OW_PLACE_BASE64,
     OW_PLACE_WORD, /* An argument, or an environment variable. */
@@ -19,6 +20,8 @@ enum ow_place {
 
 /* The keys that make a map a condition other than equality. Ends with NULL. */
 extern const char *const ow_condition_tests[];
+
+bool ow_place_keeps_type(enum ow_place place);
 
 /* These return NULL, or why it cannot be: the end of a sentence that starts with the text's name.
  * The first is for any text, the second for a value from a caller or a service. */

@@ -13,22 +13,10 @@
 /* A field that an article lacks is null, and one that is still to be made is not there. */
 static bool is_known_only_later(const struct ow_operand *operand, const struct ow_values *values)
 {
-    if (operand->inner) {
-        bool is_late = is_known_only_later(&operand->inner->value, values);
-        for (const struct ow_filter_use *use = operand->inner->filters; use; use = use->next)
-            for (size_t i = 0; i < use->filter->argument_count; i++)
-                is_late = is_late || is_known_only_later(&use->arguments[i], values);
-        return is_late;
-    }
     if (operand->source != OW_SOURCE_ARTICLE)
         return operand->source > OW_SOURCE_CONTENT;
     const char *name = operand->pointer + 1;
     return !json_object_getn(values->article, name, strcspn(name, "/"));
-}
-
-static bool may_stand_in(const struct ow_placeholder *placeholder, const struct ow_values *values)
-{
-    return !values || (values->is_rehearsal && is_known_only_later(&placeholder->value, values));
 }
 
 static json_t *field(const json_t *whole, const struct ow_operand *operand)
@@ -79,6 +67,32 @@ static enum ow_code fetch(const struct ow_operand *operand, const void *context,
         break;
     }
     return OW_OK;
+}
+
+/* Whether some name in it has no value yet, and may get one. */
+static bool awaits_value(const struct ow_operand *operand, const struct ow_values *values)
+{
+    if (operand->inner) {
+        for (const struct ow_filter_use *use = operand->inner->filters; use; use = use->next)
+            for (size_t i = 0; i < use->filter->argument_count; i++)
+                if (awaits_value(&use->arguments[i], values))
+                    return true;
+        return awaits_value(&operand->inner->value, values);
+    }
+    if (operand->literal || !is_known_only_later(operand, values))
+        return false;
+    json_t *value = NULL;
+    (void)fetch(operand, values, &value, &(struct ow_error){0});
+    bool is_absent = !value;
+    json_decref(value);
+    return is_absent;
+}
+
+static bool may_stand_in(const struct ow_placeholder *placeholder, const struct ow_values *values)
+{
+    const struct ow_operand *value = &placeholder->value;
+    return !values || (values->is_rehearsal &&
+                       (value->inner ? awaits_value : is_known_only_later)(value, values));
 }
 
 /* As fetch(), but only an optional placeholder may have no value. Null is a value in JSON alone. */
@@ -183,8 +197,8 @@ static enum ow_code render_text(const struct ow_template *template, const struct
 
 static bool keeps_type(const struct ow_template *template)
 {
-    return (template->place == OW_PLACE_JSON || template->place == OW_PLACE_CONDITION) &&
-           template->part_count == 1 && !template->parts->fixed;
+    return ow_place_keeps_type(template->place) && template->part_count == 1 &&
+           !template->parts->fixed;
 }
 
 static enum ow_code render_typed(const struct ow_template *template, const struct ow_values *values,
@@ -226,7 +240,10 @@ static enum ow_code render(const struct ow_template *template, const struct ow_v
         else if (value)
             json_array_append_new(container, value);
     }
-    *out = container;
+    if (template->needs_member && json_object_size(container) == 0)
+        json_decref(container);
+    else
+        *out = container;
     return OW_OK;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/url.h"
 #include "config/credentials.h"
+#include "config/template/placeholder_plan.h"
 
 static bool is_secret(const struct ow_piece *piece, bool is_credential)
 {
@@ -38,29 +39,6 @@ const char *ow_public_text(struct ow_loader *loader, const struct ow_setting *se
     return take_credentials(loader, setting, false);
 }
 
-static json_t *placeholder_plan(const struct ow_placeholder *placeholder);
-
-/* A name, or the plan of a part, or null for a literal. */
-static json_t *name_plan(const struct ow_operand *operand)
-{
-    return operand->inner     ? placeholder_plan(operand->inner)
-           : operand->literal ? json_null()
-                              : json_string(operand->name);
-}
-
-static json_t *placeholder_plan(const struct ow_placeholder *placeholder)
-{
-    json_t *plan = json_pack("[obo*]", name_plan(&placeholder->value), placeholder->is_optional,
-                             json_deep_copy(placeholder->value.literal));
-    for (const struct ow_filter_use *use = placeholder->filters; use; use = use->next) {
-        json_array_append_new(plan, json_string(use->filter->name));
-        for (size_t i = 0; i < use->filter->argument_count; i++)
-            json_array_append_new(plan, json_pack("[oo?]", name_plan(&use->arguments[i]),
-                                                  json_deep_copy(use->arguments[i].literal)));
-    }
-    return plan;
-}
-
 /* A whole URL may be a secret, but another host is another plan. */
 static void add_secret_origins(json_t *plan, const struct ow_setting *setting)
 {
@@ -91,7 +69,8 @@ const json_t *ow_text_plan(struct ow_loader *loader, const struct ow_setting *se
     for (size_t i = 0; i < compiled->part_count; i++) {
         const struct ow_placeholder *placeholder = &compiled->parts[i].placeholder;
         if (placeholder->value.name)
-            json_array_append_new(plan, placeholder_plan(placeholder));
+            json_array_append_new(
+                plan, ow_placeholder_plan(placeholder, compiled->place == OW_PLACE_TRUTH));
     }
     return plan;
 }

@@ -22,5 +22,6 @@ struct ow_template {
     size_t part_count;
     enum ow_place place;
     bool may_vanish;    /* A lone placeholder that has no value leaves this out of its parent. */
+    bool needs_member;  /* Of a map: it is left out with its last member. */
     const json_t *plan; /* What a constant or a text adds to the plan; NULL for a credential. */
 };

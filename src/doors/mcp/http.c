@@ -2,9 +2,9 @@
  * can go on after a restart, or with another server on the same ledger. */
 #include "doors/mcp/http.h"
 
-#include <openssl/evp.h>
 #include <string.h>
 
+#include "base/base64.h"
 #include "base/digest.h"
 
 enum { SESSION_DIGITS = 32 };
@@ -60,13 +60,12 @@ static bool header_says(const char *header, const char *value)
 {
     if (!header || !value || ow_same(header, value))
         return header && value;
-    size_t length = strlen(value);
-    unsigned char *digits = ow_alloc(length / 3 + 2, 4);
-    EVP_EncodeBlock(digits, (const unsigned char *)value, (int)length);
-    char *encoded = ow_format("=?base64?%s?=", digits);
-    bool is_same = ow_same(header, encoded);
-    free(encoded);
-    free(digits);
+    struct ow_text encoded = {0};
+    ow_text_add(&encoded, "=?base64?");
+    ow_text_add_base64(&encoded, value, strlen(value));
+    ow_text_add(&encoded, "?=");
+    bool is_same = ow_same(header, encoded.bytes);
+    ow_text_free(&encoded);
     return is_same;
 }
 

@@ -15,10 +15,25 @@
 #include "routes/transports/signature.h"
 #include "routes/url.h"
 
+static void add_form_field(struct ow_text *body, const char *name, const json_t *value)
+{
+    struct ow_text spelled = {0};
+    ow_text_add_spelled(&spelled, value);
+    ow_text_add(body, body->length > 0 ? "&" : "");
+    ow_text_add_percent_encoded(body, name, strlen(name));
+    ow_text_add(body, "=");
+    ow_text_add_percent_encoded(body, ow_text_string(&spelled), spelled.length);
+    ow_text_free(&spelled);
+}
+
 /* Nested values are spelled as Rails, PHP and Stripe read them: a[b]=c, a[0]=b, or a[]=b. The limit
  * on the content's depth bounds the recursion. */
 static void add_form(struct ow_text *body, const char *name, const json_t *value)
 {
+    if (name && (ow_json_is_number(value) || json_is_string(value) || json_is_boolean(value))) {
+        add_form_field(body, name, value);
+        return;
+    }
     bool repeats = name && ow_ends_with(name, "[]");
     int length = name ? (int)(strlen(name) - (repeats ? strlen("[]") : 0)) : 0;
     const char *key = NULL;
@@ -29,19 +44,13 @@ static void add_form(struct ow_text *body, const char *name, const json_t *value
         free(inner);
     }
     for (size_t i = 0; i < json_array_size(value); i++) {
-        char *inner = repeats ? ow_copy(name) : ow_format("%s[%zu]", name, i);
-        add_form(body, inner, json_array_get(value, i));
+        member = json_array_get(value, i);
+        char *inner = repeats && ow_json_depth(member) == 0
+                          ? ow_copy(name)
+                          : ow_format("%.*s[%zu]", length, name, i);
+        add_form(body, inner, member);
         free(inner);
     }
-    if (!name || json_is_object(value) || json_is_array(value) || json_is_null(value))
-        return;
-    struct ow_text spelled = {0};
-    ow_text_add_spelled(&spelled, value);
-    ow_text_add(body, body->length > 0 ? "&" : "");
-    ow_text_add_percent_encoded(body, name, strlen(name));
-    ow_text_add(body, "=");
-    ow_text_add_percent_encoded(body, ow_text_string(&spelled), spelled.length);
-    ow_text_free(&spelled);
 }
 
 /* Returns its media type, or NULL if the request has no body. */

@@ -5,6 +5,9 @@
 
 #define URL(url) ROUTE("http: {url: '" url "'}")
 #define EXEC(keys) ROUTE("exec: {argv: [x]}, " keys)
+#define VALUE(inside) HTTP("json: \"{{" inside "}}\"")
+#define GUARD(inside) EXEC("before: [{if: \"{{" inside "}}\", refuse: no}]")
+#define PAGED(paging) LOOKUP("http: {url: 'http://h/'}, items: '', paging: {" paging "}")
 
 struct pair {
     const char *name, *before, *after;
@@ -49,6 +52,14 @@ static void these_keep_the_plan(void **unused)
          ROUTE("exec: {argv: [x], env: {PGPASSWORD: b}}")},
         {"a token anywhere, by its variable's name", URL("http://h/${A_TOKEN}/x"),
          URL("http://h/${B_TOKEN}/x")},
+        {"a signature", URL("http://h/"),
+         HTTP("signature: {secret: abcd, headers: {A: '{signature}'}}")},
+        {"== for `is` in a guard", GUARD("last.a? | is op.id"), GUARD("last.a? == op.id")},
+        {"a number for its text", GUARD("last.a | text | is '0'"), GUARD("last.a == 0")},
+        {"`in` for `within`", GUARD("op.id | lower | within last.a"),
+         GUARD("op.id | lower in last.a")},
+        {"`if` for `pick` after a test", VALUE("last.a? | is 'b' | pick op.id last.c | lower"),
+         VALUE("(op.id if last.a == 'b' else last.c?) | lower")},
     };
     (void)unused;
     assert_pairs(rows, OW_COUNT(rows), true);
@@ -75,6 +86,16 @@ static void these_change_the_plan(void **unused)
          LOOKUP("exec: {argv: [x]}, match: {/token: b}")},
         {"proof of absence", LOOKUP("exec: {argv: [x]}"),
          LOOKUP("exec: {argv: [x]}, paging: link, absence_is_proof_after: 0s")},
+        {"== for `is` where absence would be left out", VALUE("last.a? | is 'b'"),
+         VALUE("last.a? == 'b'")},
+        {"`if` for `pick` on what may be empty", VALUE("last.a | pick 'b' 'c'"),
+         VALUE("'b' if last.a else 'c'")},
+        {"an operator", GUARD("last.a < 1"), GUARD("last.a <= 1")},
+        {"a literal", GUARD("1 < last.a"), GUARD("2 < last.a")},
+        {"grouping", GUARD("last.a and (last.b or last.c)"), GUARD("last.a and last.b or last.c")},
+        {"a kind of paging", PAGED("offset: a"), PAGED("page: a")},
+        {"the end of a list", PAGED("token: /a, parameter: a"),
+         PAGED("token: /a, parameter: a, more: /b")},
     };
     (void)unused;
     assert_pairs(rows, OW_COUNT(rows), false);

@@ -80,6 +80,17 @@ static void start_probe(struct doctor *doctor, json_t *probes, const char *name,
     json_decref(request);
 }
 
+static void try_lookup(struct doctor *doctor, json_t *probes, const struct ow_lookup *lookup)
+{
+    start_probe(doctor, probes, "lookup", &lookup->call);
+    json_t *request = NULL;
+    if (lookup->call.transport == OW_TRANSPORT_HTTP && lookup->items &&
+        ow_template_render_sample(lookup->call.request, &request, &(struct ow_error){0}) == OW_OK)
+        ow_routes_try_paging(doctor->routes, lookup, request, on_probed,
+                             probe_new(doctor, probes, "paging"));
+    json_decref(request);
+}
+
 static struct ow_values sample_values(const void *context)
 {
     const struct probe *probe = context;
@@ -193,7 +204,7 @@ static json_t *examine_step(struct doctor *doctor, const struct ow_intent *inten
     if (step->poll)
         start_probe(doctor, probes, "job", &step->poll->call);
     if (step->lookup)
-        start_probe(doctor, probes, "lookup", &step->lookup->call);
+        try_lookup(doctor, probes, step->lookup);
     if (step == &intent->steps[intent->step_count - 1] && intent->check.kind == OW_CHECK_READBACK)
         start_probe(doctor, probes, "readback", &intent->check.call);
     return report;
@@ -216,7 +227,7 @@ static json_t *examine_wrapped_tool(struct doctor *doctor, const struct ow_wrapp
     free(fault);
     json_decref(tools);
     if (lookup && !lookup->needs_wrapped_server)
-        start_probe(doctor, json_object_get(report, "probes"), "lookup", &lookup->call);
+        try_lookup(doctor, json_object_get(report, "probes"), lookup);
     ow_json_set_text(report, "after_lost_answer", lookup ? "looked_up" : "left_to_a_person");
     ow_json_set_text(report, "summary",
                      lookup ? "After a lost answer it is looked up; until that settles it, its "
@@ -235,7 +246,7 @@ static json_t *examine_proxied_path(struct doctor *doctor, const struct ow_inten
         lookup ? "After a lost answer it is looked up; until that settles it, its repeats wait."
                : "After a lost answer its repeats are refused, until a person settles it.");
     if (lookup)
-        start_probe(doctor, json_object_get(report, "probes"), "lookup", &lookup->call);
+        try_lookup(doctor, json_object_get(report, "probes"), lookup);
     return report;
 }
 

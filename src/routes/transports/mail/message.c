@@ -2,10 +2,10 @@
  * any language. libcurl's MIME writer is not used: it would hide the moment of the final dot. */
 #include "routes/transports/mail/message.h"
 
-#include <openssl/evp.h>
 #include <string.h>
 #include <time.h>
 
+#include "base/base64.h"
 #include "base/clock.h"
 #include "base/json.h"
 #include "base/mailbox.h"
@@ -31,9 +31,9 @@ static void add_encoded_words(struct ow_text *data, const char *text)
 {
     for (const char *at = text; *at;) {
         size_t length = ow_utf8_prefix(at, strnlen(at, WORD_BYTES_MAX));
-        unsigned char encoded[WORD_BYTES_MAX / 3 * 4 + 1];
-        EVP_EncodeBlock(encoded, (const unsigned char *)at, (int)length);
-        ow_text_printf(data, "%s=?UTF-8?B?%s?=", at > text ? "\r\n " : "", encoded);
+        ow_text_printf(data, "%s=?UTF-8?B?", at > text ? "\r\n " : "");
+        ow_text_add_base64(data, at, length);
+        ow_text_add(data, "?=");
         at += length;
     }
 }
