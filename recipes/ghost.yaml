@@ -192,7 +192,7 @@ intents:
                   the post was deleted in Ghost. To start anew:
                   onceward release {{op.destination}} {{op.subject | shell}}
               - if: "{{last.status?}}"
-                unless: ["{{read.status == 'published'}}", "{{read.status == 'scheduled'}}"]
+                unless: "{{read.status in ['published', 'scheduled'] or last.withdrawn?}}"
                 refuse: >-
                   the post was unpublished in Ghost, and is left so. To publish over that:
                   {{let.adopt}} '{"id": "{{result.id}}"}'
@@ -217,12 +217,19 @@ intents:
                   | replace '<!--kg-card-end: html-->' '' | replace result.site '' | trim | sha256 in read.html}}
                 refuse: "{{let.edited}}"
               - if: "{{last.unseen?}}"
-                unless: ["{{read.status | matches 'published|scheduled'}}", "{{last.unseen? | pick ' draft -->' '' in read.html}}"]
+                unless: ["{{read.status in ['published', 'scheduled'] or last.withdrawn?}}", "{{last.unseen? | pick ' draft -->' '' in read.html}}"]
                 refuse: "{{let.not_ours}}"
               - if: "{{last.created?}}"
                 unless: "{{last.created? == last.updated}}"
                 refuse: "{{let.edited}}"
-              - unless: "{{read.slug == op.subject}}"
+              - each: "{{(['posts', 'pages'] if article.formerly?) | list}}"
+                http: {url: "{{let.root}}/{{item}}/slug/{{op.subject}}/?fields=id", auth: "{{let.auth}}"}
+                verdicts: "{{let.maybe_absent}}"
+                result: {rivals: {optional: /posts/0/id}, pages: {optional: /pages/0/id}}
+              - if: "{{read.pages? or read.rivals?}}"
+                unless: "{{read.slug == op.subject}}"
+                refuse: another post or a page in Ghost has the new slug. Choose another
+              - unless: "{{read.slug == op.subject or read.slug == article.formerly?}}"
                 refuse: >-
                   the post's slug in Ghost is {{read.slug}}, not the one asked for. Set it there, or
                   choose another slug
@@ -250,6 +257,7 @@ intents:
               json:
                 posts:
                   - updated_at: "{{read.updated_at}}"
+                    slug: "{{op.subject}}"
                     status: "{{'scheduled' if article.scheduled else 'published'}}"
                     title: "{{let.title}}"
                     lexical: "{{let.final}}"
@@ -324,3 +332,40 @@ intents:
         verdicts:
           applied: [{status: 200, body: {/site/url: "{{with.url}}/"}}]
           rejected: [{status: 200, explain: "`url` must be the address that Ghost gives as its own"}]
+
+  unpublish:
+    description: Take a published or scheduled article down. The subject is its slug.
+    withdraws: publish
+    steps:
+      - name: withdraw
+        reaches: delivery_started
+        routes:
+          - name: api
+            before:
+              - http: {url: "{{let.post}}", auth: "{{let.auth}}"}
+                verdicts: "{{let.maybe_absent}}"
+                result: {updated_at: {optional: /posts/0/updated_at}}
+              - unless: "{{read.updated_at?}}"
+                refuse: >-
+                  the post was deleted in Ghost. To record that:
+                  onceward release {{op.destination}} {{op.subject | shell}}
+            http:
+              method: PUT
+              url: "{{let.post}}"
+              auth: "{{let.auth}}"
+              json: {posts: [{updated_at: "{{read.updated_at}}", status: draft}]}
+            contract: natural
+            verdicts:
+              denied: "{{let.denied}}"
+              throttled: [{status: 409, body: {/errors/0/code: UPDATE_COLLISION}}]
+            result: {status: /posts/0/status}
+        lookup:
+          http: {url: "{{let.post}}", auth: "{{let.auth}}"}
+          verdicts: "{{let.maybe_absent}}"
+          match: {/posts/0/status: draft}
+          result: {status: /posts/0/status}
+        provides: {url: "{{with.url}}/{{op.subject | percent}}/"}
+
+  rename:
+    description: Give an article a new slug, which is the subject. `from` is the old one.
+    renames: publish

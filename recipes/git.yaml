@@ -17,7 +17,7 @@ with:
 
 let:
   # An index.md would make Hugo drop every other article in the folder.
-  name: "{{with.folder}}/{{op.subject | is 'index' | pick 'index-page' op.subject}}"
+  name: "{{with.folder}}/{{'index-page' if op.subject == 'index' else op.subject}}"
   file: "{{let.name}}.md"
   bundle: "{{let.name}}/index.md"
   page: "{{with.url}}{{with.path}}"
@@ -81,7 +81,8 @@ intents:
               check: {when: with.build, then: "{{with.build}}", else: "{{let.check}}"}
               message: "Publish {{op.subject}}\n\nVersion: {{op.version}}\n"
               author: "{{with.author?}}"
-              replaces: "{{last.blob?}}"
+              former: "{{'index-page' if article.formerly? == 'index' else article.formerly?}}"
+              replaces: "{{last.blob? if not last.withdrawn?}}"
               # Other files that would be built into the same page.
               absent: ["{{let.name}}/_index.md", "{{let.name}}.markdown", "{{let.name}}.html"]
               unique: {slug: "{{op.subject}}"}
@@ -121,3 +122,31 @@ intents:
             - status: 3xx
               headers: {location: {contains: "://"}}
               explain: this address redirects. Write `url` as the site does, with its scheme and www
+
+  unpublish:
+    description: Take a published or scheduled article down. The subject is its slug.
+    withdraws: publish
+    steps:
+      - name: remove
+        reaches: delivery_started
+        routes:
+          - name: git
+            git:
+              remote: "{{with.remote}}"
+              branch: "{{with.branch}}"
+              path: "{{let.file}}"
+              bundle: "{{let.bundle}}"
+              removes: true
+              message: "Unpublish {{op.subject}}\n"
+              author: "{{with.author?}}"
+            timeout: 5m
+            contract: {key: {scope: git, lifetime: 3650d}}
+            result: {commit: /commit}
+        lookup:
+          git: {remote: "{{with.remote}}", path: "{{let.file}}", bundle: "{{let.bundle}}"}
+          items: ""
+          result: {commit: /commit}
+
+  rename:
+    description: Give an article a new slug, which is the subject. `from` is the old one.
+    renames: publish

@@ -12,6 +12,15 @@ with:
 let:
   render: ["{{onceward.program}}", render, --content, "{{with.content}}",
            --public, "{{with.public}}", --url, "{{with.url}}", "--slug={{op.subject}}"]
+  build:
+    name: build
+    reaches: delivery_started
+    routes:
+      - name: command
+        exec: {argv: {when: with.build, then: "{{with.build}}", else: "{{let.render}}"}}
+        timeout: 5m
+        contract: natural
+        verdicts: {rejected: [1-255]}
 
 serves:
   when: with.listen
@@ -36,17 +45,11 @@ intents:
               text: "{{article.source}}"
               folder: "{{with.content}}/{{op.subject}}"
               files: "{{article.files}}"
+              former: "{{article.formerly?}}"
             contract: natural
         provides:
           url: "{{with.url}}/{{op.subject | percent}}/"
-      - name: build
-        reaches: delivery_started
-        routes:
-          - name: command
-            exec: {argv: {when: with.build, then: "{{with.build}}", else: "{{let.render}}"}}
-            timeout: 5m
-            contract: natural
-            verdicts: {rejected: [1-255]}
+      - "{{let.build}}"
     verify:
       article:
         url: "{{with.url}}/{{op.subject | percent}}/"
@@ -54,3 +57,18 @@ intents:
         listing: "{{with.listing}}"
         ignore: "{{with.ignore?}}"
         skip: "{{with.skip?}}"
+
+  unpublish:
+    description: Take a published or scheduled article down. The subject is its slug.
+    withdraws: publish
+    steps:
+      - name: remove
+        routes:
+          - name: file
+            file: {path: "{{with.content}}/{{op.subject}}.md", folder: "{{with.content}}/{{op.subject}}", removes: true}
+            contract: natural
+      - "{{let.build}}"
+
+  rename:
+    description: Give an article a new slug, which is the subject. `from` is the old one.
+    renames: publish

@@ -128,7 +128,7 @@ let:
         {{read.content? | cut '<!-- wp:html -->' ' -->' | replace '<!-- /wp:html -->' '' | trim | sha256 in read.content}}
       refuse: "{{let.edited}}"
     - if: "{{last.unseen?}}"
-      unless: ["{{read.status | matches 'publish|future'}}", "{{last.unseen? | pick ' draft -->' '' in read.content}}"]
+      unless: ["{{read.status in ['publish', 'future'] or last.withdrawn?}}", "{{last.unseen? | pick ' draft -->' '' in read.content}}"]
       refuse: "{{let.not_ours}}"
   # Security plugins often hide users, which must not stop a post.
   hidden: {applied: [401-404]}
@@ -332,7 +332,7 @@ intents:
                   post {{result.id}} was moved to the trash in WordPress. Restore it there, or start
                   anew: onceward release {{op.destination}} {{op.subject | shell}}
               - if: "{{last.status?}}"
-                unless: ["{{read.status == 'publish'}}", "{{read.status == 'future'}}"]
+                unless: "{{read.status in ['publish', 'future'] or last.withdrawn?}}"
                 refuse: >-
                   post {{result.id}} was unpublished in WordPress, and is left so. To publish over
                   that: {{let.adopt}} '{"id": {{result.id}}}'
@@ -467,3 +467,34 @@ intents:
         verdicts:
           applied: [{status: 200, body: {/home: "{{with.url}}"}}]
           rejected: [{status: 200, explain: "`url` must be the address that WordPress gives as its own"}]
+
+  unpublish:
+    description: Take a published or scheduled article down. The subject is its slug.
+    withdraws: publish
+    steps:
+      - name: withdraw
+        reaches: delivery_started
+        routes:
+          - name: api
+            before:
+              - http: {url: "{{let.posts}}/{{result.id}}?context=edit&_fields=status", auth: "{{let.auth}}"}
+                verdicts: "{{let.read_answers}}"
+                result: {status: /status}
+            http:
+              url: "{{let.posts}}/{{result.id}}"
+              auth: "{{let.auth}}"
+              # With no status, a post that is in the trash stays there.
+              json: {status: "{{'draft' if read.status != 'trash'}}"}
+            contract: natural
+            verdicts: "{{let.answers}}"
+            result: {status: /status}
+        lookup:
+          http: {url: "{{let.posts}}/{{result.id}}?context=edit&_fields=status", auth: "{{let.auth}}"}
+          verdicts: "{{let.read_answers}}"
+          match: {/status: {one_of: [draft, trash]}}
+          result: {status: /status}
+        provides: {url: "{{with.url}}/?p={{result.id}}"}
+
+  rename:
+    description: Give an article a new slug, which is the subject. `from` is the old one.
+    renames: publish

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "article/checks/gone.h"
 #include "article/checks/round.h"
 #include "article/inspection/inspection.h"
 #include "article/markdown/markdown.h"
@@ -118,7 +119,10 @@ static json_t *check(const json_t *task)
                                    .files = json_object_get(task, "files"),
                                    .previous_files = json_object_get(task, "previous_files")};
     const struct ow_reader reader = reader_for(task, origin);
-    json_t *answer = ow_check_round(&expected, &reader, listing, json_object_get(task, "skip"));
+    const json_t *skip = json_object_get(task, "skip");
+    json_t *answer = json_is_true(json_object_get(task, "is_gone"))
+                         ? ow_check_gone(url, title, &reader, listing, skip)
+                         : ow_check_round(&expected, &reader, listing, skip);
     free(origin);
     free(url);
     free(listing);

@@ -189,7 +189,7 @@ enum ow_code ow_article_values(const struct ow_article_view *view, json_t **out,
         return ow_fail(err, err->code, "content.meta.%s is no clear date: %s", date.key,
                        err->message);
     json_t *values = ow_must(json_pack(
-        "{ss? sb sO? so? so? sO? so* sO? so sO? sO? sO? sO? sO*}", "date",
+        "{ss? sb sO? so? so? sO? so* sO? so sO? sO? sO? sO? sO? sO*}", "date",
         date.is_known ? date.date.normal.text : NULL, "scheduled",
         date.is_known && date.date.at > ow_now(), "tags", ow_meta_facet(meta, OW_FACET_TAGS).value,
         "categories", ow_meta_names(meta, OW_FACET_CATEGORIES), "authors",
@@ -199,7 +199,8 @@ enum ow_code ow_article_values(const struct ow_article_view *view, json_t **out,
         ow_meta_facet(meta, OW_FACET_CANONICAL).value, "files", ow_article_files(view), "file",
         json_object_get(view->about, "file"), "line", json_object_get(view->about, "line"),
         "raw_html", json_object_get(view->about, "raw_html"), "embed",
-        json_object_get(view->about, "embed"), "html", json_object_get(view->rendering, "html")));
+        json_object_get(view->about, "embed"), "formerly", json_object_get(view->about, "formerly"),
+        "html", json_object_get(view->rendering, "html")));
     enum ow_code code = view->terms->uses_source ? add_source(view, &date, values, err) : OW_OK;
     if (code == OW_OK)
         *out = json_incref(values);

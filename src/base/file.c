@@ -200,3 +200,11 @@ char *ow_path_folder(const char *path)
     free(scratch);
     return folder;
 }
+
+char *ow_path_sibling(const char *path, const char *name, bool keeps_ending)
+{
+    const char *slash = strrchr(path, '/');
+    const char *last = slash ? slash + 1 : path;
+    const char *ending = keeps_ending ? strrchr(last, '.') : NULL;
+    return ow_format("%.*s%s%s", (int)(last - path), path, name, ending ? ending : "");
+}

@@ -32,6 +32,9 @@ enum ow_code ow_folder_make(const char *path, struct ow_error *err);
 /* A new folder under $TMPDIR that only this user may enter. On success the caller frees `*out`. */
 enum ow_code ow_folder_make_temporary(char **out, struct ow_error *err);
 
+/* The format of the name under which a removed file is kept. Builders pass over it. */
+#define OW_REMOVED_NAME ".%s.removed"
+
 /* As `rm -rf`. */
 void ow_folder_remove(const char *path);
 
@@ -40,3 +43,7 @@ char *ow_path_from(const char *folder, const char *path);
 
 /* As dirname(1). The caller frees it. */
 char *ow_path_folder(const char *path);
+
+/* `path` with `name` in place of its last part; with `keeps_ending`, of all but that part's ending.
+ * The caller frees it. */
+char *ow_path_sibling(const char *path, const char *name, bool keeps_ending);

@@ -67,8 +67,7 @@ enum ow_code ow_caller_check_request(const struct ow_config *config, const char 
     const char *destination = ow_json_text(request, "destination");
     const char *named = ow_json_text(request, "intent");
     const struct ow_destination *found = ow_config_destination(config, destination);
-    const char *intent =
-        !named && found && found->intent_count == 1 ? found->intents[0].name : named;
+    const char *intent = !named && found && ow_only_intent(found) ? found->intents[0].name : named;
     if (!destination || ow_caller_may(config, caller, destination, intent))
         return OW_OK;
 

@@ -247,17 +247,24 @@ const struct ow_destination *ow_config_destination(const struct ow_config *confi
     return NULL;
 }
 
+const struct ow_intent *ow_only_intent(const struct ow_destination *destination)
+{
+    for (size_t i = 1; i < destination->intent_count; i++)
+        if (!destination->intents[i].base)
+            return NULL;
+    return destination->intents;
+}
+
 enum ow_code ow_config_intent(const struct ow_config *config, const char *destination,
                               const char *name, const struct ow_intent **out, struct ow_error *err)
 {
     const struct ow_destination *found = ow_config_destination(config, destination);
     size_t count = found ? found->intent_count : config->destination_count;
-    for (size_t i = 0; found && i < count; i++) {
-        if (name ? ow_same(found->intents[i].name, name) : count == 1) {
-            *out = &found->intents[i];
-            return OW_OK;
-        }
-    }
+    *out = found && !name ? ow_only_intent(found) : NULL;
+    for (size_t i = 0; found && !*out && i < count; i++)
+        *out = ow_same(found->intents[i].name, name) ? &found->intents[i] : NULL;
+    if (*out)
+        return OW_OK;
     const char **names = ow_alloc(count + 1, sizeof *names);
     for (size_t i = 0; i < count; i++)
         names[i] = found ? found->intents[i].name : config->destinations[i].name;
@@ -275,7 +282,6 @@ enum ow_code ow_config_intent(const struct ow_config *config, const char *destin
                 hint.bytes);
     ow_text_free(&hint);
     free(names);
-    *out = NULL;
     return OW_INVALID;
 }
 
@@ -300,8 +306,10 @@ const struct ow_intent *ow_intent_of(const struct ow_config *config,
     if (ow_is_relayed(&operation->facts))
         return ow_intent_of_relayed(config, identity, operation->facts.about);
     const struct ow_destination *destination = ow_config_destination(config, identity->destination);
+    const char *action = ow_facts_action(&operation->facts);
     for (size_t i = 0; destination && i < destination->intent_count; i++)
-        if (ow_same(destination->intents[i].name, identity->intent))
+        if (ow_same(destination->intents[i].name, action ? action : identity->intent) &&
+            ow_same(ow_intent_filed_as(&destination->intents[i]), identity->intent))
             return &destination->intents[i];
     return NULL;
 }

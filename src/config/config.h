@@ -74,6 +74,9 @@ void ow_config_free(struct ow_config *config); /* Accepts NULL. */
 const struct ow_destination *ow_config_destination(const struct ow_config *config,
                                                    const char *name);
 
+/* NULL if it has several. Those that withdraw or rename do not count. */
+const struct ow_intent *ow_only_intent(const struct ow_destination *destination);
+
 /* `name` may be NULL where the destination has one intent. OW_INVALID suggests the likely word. */
 enum ow_code ow_config_intent(const struct ow_config *config, const char *destination,
                               const char *name, const struct ow_intent **out, struct ow_error *err);

@@ -4,6 +4,7 @@
 
 #include "config/intent/http.h"
 #include "config/intent/intent.h"
+#include "config/intent/revision.h"
 #include "config/override.h"
 #include "config/rate.h"
 #include "config/recipe.h"
@@ -117,6 +118,7 @@ static void read_intents(struct ow_loader *loader, const struct layers *layers,
     destination->intent_count = map->count;
     for (const struct ow_setting *entry = map->first; entry; entry = entry->next, intent++) {
         *intent = common;
+        intent->base = ow_read_base(loader, entry, destination->intents, intent);
         ow_read_intent(scope, entry, intent);
     }
 }

@@ -22,6 +22,7 @@ struct change {
     struct ow_loader *loader;
     const struct ow_setting *setting;
     bool has_reached[LEVEL_COUNT];
+    bool is_aside; /* What is said of publishing is not true of a withdrawal, unless it is named. */
 };
 
 static struct ow_setting *empty_like(struct ow_loader *loader, const struct ow_setting *container)
@@ -75,8 +76,12 @@ static const struct ow_setting *change_one(struct change *change, enum level lev
     if (!map || map->kind != OW_NODE_MAP)
         return map;
     change->has_reached[level] = true;
+    if (level == INTENT)
+        change->is_aside = (ow_setting_get(map, "withdraws") || ow_setting_get(map, "renames")) &&
+                           !ow_setting_get(change->setting, selectors[INTENT]);
     for (size_t i = 0; i < OW_COUNT(changeable); i++)
-        if (changeable[i].level == level)
+        if (changeable[i].level == level &&
+            (!change->is_aside || ow_same(changeable[i].key, "timeout")))
             map = with_key(loader, map, changeable[i].key,
                            ow_setting_get(change->setting, changeable[i].key));
     if (level == ROUTE)

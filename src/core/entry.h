@@ -102,7 +102,8 @@ struct ow_entry {
     json_t *result;
     json_t *values;
     /* An object of things that no rule about sending reads. The advice tells of its `change`,
-     * `notes`, `remarks` and `warning`. */
+     * `notes`, `remarks` and `warning`. In the first entry, `action`, `formerly` and `known` say
+     * which intent it follows, and on what: see facts.h. */
     json_t *about;
 };
 

@@ -46,6 +46,21 @@ enum ow_level ow_facts_reached(const struct ow_facts *facts)
     return reached;
 }
 
+const char *ow_facts_action(const struct ow_facts *facts)
+{
+    return json_string_value(json_object_get(facts->about, "action"));
+}
+
+const char *ow_facts_formerly(const struct ow_facts *facts)
+{
+    return json_string_value(json_object_get(facts->about, "formerly"));
+}
+
+bool ow_facts_withdraw(const struct ow_facts *facts)
+{
+    return ow_facts_action(facts) && !ow_facts_formerly(facts);
+}
+
 bool ow_facts_has_new_duplicates(const struct ow_facts *facts)
 {
     return json_array_size(facts->duplicates) > facts->acknowledged_duplicates;
@@ -129,9 +144,12 @@ const struct ow_attempt *ow_facts_first_doubt(const struct ow_facts *facts)
 json_t *ow_facts_result(const struct ow_facts *facts)
 {
     json_t *result = json_object();
+    json_object_update(result, json_object_get(facts->about, "known"));
     for (size_t i = 0; i < facts->step_count; i++)
         if (facts->steps[i].result && facts->steps[i].item == 0)
             json_object_update(result, facts->steps[i].result);
+    /* Readers had it there, whatever the service calls a draft's address. */
+    json_object_set(result, "url", json_object_get(json_object_get(facts->about, "known"), "url"));
     json_object_update(result, facts->checked_result);
     return result;
 }

@@ -129,6 +129,13 @@ enum ow_level ow_facts_reached(const struct ow_facts *facts);
 bool ow_facts_open(const struct ow_facts *facts);
 bool ow_facts_has_new_duplicates(const struct ow_facts *facts); /* Not yet acknowledged. */
 
+/* Of one that withdraws or renames its subject: the intent that was asked for. Else NULL. */
+const char *ow_facts_action(const struct ow_facts *facts);
+
+/* The subject from which it renames its own, or NULL. */
+const char *ow_facts_formerly(const struct ow_facts *facts);
+bool ow_facts_withdraw(const struct ow_facts *facts);
+
 /* Whether an operator gave it up, and it has or may have had an effect. */
 bool ow_facts_abandoned(const struct ow_facts *facts);
 
@@ -155,6 +162,6 @@ const struct ow_step_facts *ow_facts_open_job(const struct ow_facts *facts);
 const struct ow_attempt *ow_facts_attempt_out(const struct ow_facts *facts);
 const struct ow_attempt *ow_facts_first_doubt(const struct ow_facts *facts);
 
-/* A new object: the results of the steps and then of the checks, later ones over earlier ones.
- * Those of a step with `each` are left out. */
+/* A new object: what was known of a subject that it withdraws, the results of the steps and then of
+ * the checks, later ones over earlier ones. Those of a step with `each` are left out. */
 json_t *ow_facts_result(const struct ow_facts *facts);

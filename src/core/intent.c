@@ -2,7 +2,12 @@
 
 #include "base/text.h"
 
-const char *const ow_check_kind_names[] = {"none", "readback", "article", NULL};
+const char *const ow_check_kind_names[] = {"none", "readback", "article", "gone", NULL};
+
+const char *ow_intent_filed_as(const struct ow_intent *intent)
+{
+    return intent->base ? intent->base->name : intent->name;
+}
 
 const struct ow_step *ow_intent_step(const struct ow_intent *intent, const char *name)
 {

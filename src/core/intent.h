@@ -158,7 +158,7 @@ struct ow_step {
     size_t item; /* Of a copy, from 1; else 0. */
 };
 
-enum ow_check_kind { OW_CHECK_NONE, OW_CHECK_READBACK, OW_CHECK_ARTICLE };
+enum ow_check_kind { OW_CHECK_NONE, OW_CHECK_READBACK, OW_CHECK_ARTICLE, OW_CHECK_GONE };
 extern const char *const ow_check_kind_names[];
 
 struct ow_check {
@@ -189,10 +189,15 @@ struct ow_rate {
 struct ow_intent {
     const char *destination;
     const char *name;
+    /* For one that withdraws or renames the subjects of another: that one. The ledger files its
+     * operations under that name, so that both share their holds, order and memory. Else NULL. */
+    const struct ow_intent *base;
+    bool renames;
     const char *description;   /* May be NULL. */
     const json_t *schema;      /* Of the content: as given, or from the templates' fields. */
     const json_t *used_fields; /* Its keys are the content's that a template reads; NULL for all. */
     const json_t *used_results; /* Its keys are the result fields that a template reads. */
+    const json_t *results;      /* Its keys are the result fields that its steps give. */
     enum ow_per_subject per_subject;
     bool holds_repeats; /* False for `hold_window: off`. */
     int64_t hold_window_ms;
@@ -213,6 +218,9 @@ struct ow_intent {
     const struct ow_article_terms *article; /* NULL if the content is no article. */
     struct ow_hex plan; /* Digest of the steps, less credentials, time-outs and retry settings. */
 };
+
+/* The name under which the ledger has its operations. */
+const char *ow_intent_filed_as(const struct ow_intent *intent);
 
 /* NULL if the intent has no such step. */
 const struct ow_step *ow_intent_step(const struct ow_intent *intent, const char *name);

@@ -6,7 +6,7 @@
  *   attempts         [index of its step, route, verdict, in doubt, milliseconds after `created`],
  *                    and the kind of its contract if it has one
  *   ended, released, distinct_from, duplicates, acknowledged, checks, checked_result, lapsed,
- * account: where it has them */
+ * account, about: where it has them */
 #include "core/pruning.h"
 
 #include "base/json.h"
@@ -75,6 +75,11 @@ struct ow_operation *ow_pruned(const struct ow_operation *operation, int64_t now
         facts->released ? json_true() : NULL, "distinct_from", facts->distinct_from, "duplicates",
         facts->duplicates, "checks", checks_to_keep(facts));
     ow_json_set_text(kept, "account", facts->account);
+    if (ow_facts_action(facts))
+        json_object_set_new(kept, "about",
+                            json_pack("{ss ss* sO*}", "action", ow_facts_action(facts), "formerly",
+                                      ow_facts_formerly(facts), "known",
+                                      json_object_get(facts->about, "known")));
     json_object_set(kept, "checked_result", facts->checked_result);
     if (facts->has_lapsed)
         json_object_set_new(kept, "lapsed", json_true());
@@ -167,6 +172,7 @@ bool ow_facts_recall(struct ow_facts *facts, const struct ow_entry *entry)
     *facts = (struct ow_facts){
         .length = 1,
         .is_pruned = true,
+        .about = json_copy(json_object_get(kept, "about")),
         .plan = entry->plan,
         .planned_steps = entry->steps,
         .account = ow_json_text(kept, "account"),

@@ -42,11 +42,18 @@ static enum ow_code choose_intents(struct drill *drill, struct ow_error *err)
     /* Content suits one intent. */
     if (found && !terms->intent && !terms->content) {
         drill->intents = found->intents;
-        drill->intent_count = found->intent_count;
+        while (drill->intent_count < found->intent_count &&
+               !found->intents[drill->intent_count].base)
+            drill->intent_count++;
         return OW_OK;
     }
     drill->intent_count = 1;
-    return ow_config_intent(terms->config, terms->destination, terms->intent, &drill->intents, err);
+    if (ow_config_intent(terms->config, terms->destination, terms->intent, &drill->intents, err) ==
+            OW_OK &&
+        drill->intents->base)
+        return ow_fail(err, OW_INVALID, "%s needs an article that exists, so it cannot be drilled",
+                       terms->intent);
+    return drill->intents ? OW_OK : err->code;
 }
 
 static enum ow_code check_terms(struct drill *drill, struct ow_error *err)

@@ -38,7 +38,7 @@ json_t *ow_record_of(const struct ow_operation *operation, const struct ow_inten
         {"id", json_string(identity->id)},
         {"caller", json_string(identity->caller)},
         {"destination", json_string(identity->destination)},
-        {"intent", json_string(identity->intent)},
+        {"intent", json_string(ow_facts_action(facts) ? ow_facts_action(facts) : identity->intent)},
         {"subject", json_string(identity->subject)},
         {"version", json_string(identity->version)},
         {"state", json_string(ow_state_names[standing.state])},

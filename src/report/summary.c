@@ -53,10 +53,25 @@ static void say_confirmed(const struct telling *it)
             reason && !ow_same(reason, "skipped") ? reason : "a reader's check was skipped");
 }
 
+static void say_withdrawn(const struct telling *it)
+{
+    enum ow_level reached = ow_facts_reached(it->facts);
+    if (reached >= OW_REACHED_CONFIRMED && !ow_first_check(it->facts, "skipped", true))
+        say(it, "Unpublished: an anonymous reader no longer gets it, or finds it listed");
+    else if (reached >= OW_REACHED_CONFIRMED)
+        say(it, "Unpublished, but a reader's check was skipped");
+    else if (reached != OW_REACHED_NOTHING)
+        say(it, "The destination was told to take it down");
+}
+
 static void say_reached(const struct telling *it)
 {
     if (ow_facts_open_job(it->facts)) {
         say(it, "The service accepted it as a job");
+        return;
+    }
+    if (ow_facts_withdraw(it->facts)) {
+        say_withdrawn(it);
         return;
     }
     switch (ow_facts_reached(it->facts)) {
@@ -118,7 +133,7 @@ static void tell_complete(const struct telling *it)
     if (it->summary->length == 0)
         say(it, "Nothing was sent: the subject exists already");
     say_failed_check(it, "passed before, but fails now");
-    if (it->facts->passed_at &&
+    if (it->facts->passed_at && !ow_facts_withdraw(it->facts) &&
         (it->facts->has_lapsed || it->facts->checked_level == OW_REACHED_PUBLICLY_VERIFIED))
         say(it, "It was last seen whole at %s", ow_time_format(it->facts->passed_at).text);
     if (ow_is_watched(it->facts))

@@ -6,11 +6,12 @@
  *          json: any, form: {name: any}, body: text, file,
  *          multipart: {name: text or {file or base64, name?, type?}}}
  *   exec  {argv: [text], env?: {name: text}, stdin?: text}
- *   file  {path, text, files?: [{name, file}], folder?}
+ *   file  {path, text or removes, former?, files?: [{name, file}], folder?}
  *   mcp   {tool, arguments?, answer?, and argv with env?, or url with headers? and auth?, or
  *          neither}
- *   git   {remote, path, bundle?, branch?}, and to send: {branch, text, message, author, replaces?,
- *          absent?: [path], unique?: {name: text}, files?: [{name, file}], check?: [text]}
+ *   git   {remote, path, bundle?, branch?}, and to send: {branch, text or removes, message,
+ *          author, former?, replaces?, absent?: [path], unique?: {name: text},
+ *          files?: [{name, file}], check?: [text]}
  *   smtp  {url, user?, password?, from, to, cc?, bcc?, reply_to?, subject, text, message_id}
  *   imap  {url, user?, password?, search: {header: text}}
  *

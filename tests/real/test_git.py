@@ -477,3 +477,21 @@ def test_a_remote_with_sha256_ids(writer: Writer, tmp_path: Path) -> None:
     git(tmp_path / "new", "switch", "--detach")
     writer.configure(remote="../new")
     assert writer.unread()["result"]["commit"] == git(tmp_path / "new", "rev-parse", "main").strip()
+
+
+@pytest.mark.parametrize("body", [FIRST, FIRST + "\n![A pier](pier.png)\n"], ids=["file", "bundle"])
+def test_an_article_is_renamed_taken_down_and_brought_back(writer: Writer, site: Site,
+                                                           body: str) -> None:
+    def files() -> list[str]:
+        listed = git(site.repository, "ls-tree", "-r", "--name-only", "main").split()
+        return [name.replace(old, "") for name in listed if old in name]
+    writer.onceward.write("pier.png", picture(1))
+    writer.verified(body)
+    old = writer.slug
+    before = files()
+    writer.slug += "-moved"
+    writer.onceward.run("rename", old, writer.slug).expect(0)
+    assert files() == [name.replace("posts/", "posts/-moved") for name in before]
+    writer.onceward.run("unpublish", writer.slug).expect(0)
+    assert files() == [] and site.page(f"/posts/{writer.slug}/").status == 404
+    writer.verified(body)

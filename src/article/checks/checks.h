@@ -40,3 +40,6 @@ json_t *ow_pictures_of(const struct ow_expected *expected);
 /* `final_url` is where the article's URL redirects to; an entry may name either. */
 char *ow_check_listing(const struct ow_expected *expected, const char *final_url,
                        const struct ow_reader *reader, const char *listing_url);
+
+/* The opposite: the listing has no link to `url`. */
+char *ow_check_unlisted(const char *url, const struct ow_reader *reader, const char *listing_url);

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 #include <sys/stat.h>
 
 #include "article/child.h"
@@ -261,7 +262,9 @@ static enum ow_code add_articles(struct build *build, const char *folder, struct
     if (count < 0)
         return ow_fail(err, OW_INVALID, "cannot read the folder %s: %s", folder, strerror(errno));
     char *needed = build->slug ? ow_format("%s" ENDING, build->slug) : NULL;
-    bool has_needed = !needed;
+    char *unpublished = ow_format("%s/" OW_REMOVED_NAME, folder, needed ? needed : "");
+    bool has_needed = !needed || access(unpublished, F_OK) == 0;
+    free(unpublished);
     for (int i = 0; i < count; i++) {
         bool is_needed = !needed || ow_same(needed, entries[i]->d_name);
         has_needed = has_needed || is_needed;

@@ -46,6 +46,19 @@ static void read_mcp(struct ow_scope *scope, const struct ow_setting *block,
     ow_read_mcp(scope, block, request);
 }
 
+void ow_read_text_or_removal(struct ow_scope *scope, const struct ow_setting *block,
+                             struct ow_template *request)
+{
+    struct ow_loader *loader = scope->loader;
+    if (ow_read_flag(loader, ow_setting_get(block, "removes"), false)) {
+        ow_read_one_of(loader, block, OW_WORDS("removes", "text", "files", "former"));
+        ow_template_add(request, "removes", ow_template_fixed(scope, "yes", false));
+        return;
+    }
+    ow_add_field(scope, request, ow_require(loader, block, "text"), ow_compile_text, OW_PLACE_BODY);
+    ow_add_field(scope, request, ow_setting_get(block, "former"), ow_compile_text, OW_PLACE_PATH);
+}
+
 static void read_file(struct ow_scope *scope, const struct ow_setting *block,
                       enum ow_call_purpose purpose, struct ow_template *request)
 {
@@ -53,12 +66,13 @@ static void read_file(struct ow_scope *scope, const struct ow_setting *block,
     if (purpose == OW_CALL_ASKS)
         ow_refuse(loader, block->origin, "\"file\" only writes; look with \"http\" or \"exec\"");
     ow_add_field(scope, request, ow_require(loader, block, "path"), ow_compile_text, OW_PLACE_PATH);
-    ow_add_field(scope, request, ow_require(loader, block, "text"), ow_compile_text, OW_PLACE_BODY);
-    if (!ow_setting_get(block, "files"))
+    ow_read_text_or_removal(scope, block, request);
+    if (ow_setting_get(block, "files"))
+        ow_require(loader, block, "folder");
+    else if (!ow_setting_get(block, "removes"))
         return;
     ow_add_field(scope, request, ow_setting_get(block, "files"), ow_compile_json, OW_PLACE_JSON);
-    ow_add_field(scope, request, ow_require(loader, block, "folder"), ow_compile_text,
-                 OW_PLACE_PATH);
+    ow_add_field(scope, request, ow_setting_get(block, "folder"), ow_compile_text, OW_PLACE_PATH);
 }
 
 static const struct transport {
@@ -80,10 +94,13 @@ static const struct transport {
                           read_mcp,
                           {0, 599},
                           true},
-    [OW_TRANSPORT_FILE] = {OW_WORDS("path", "text", "files", "folder"), read_file, {0, 0}, false},
+    [OW_TRANSPORT_FILE] = {OW_WORDS("path", "text", "files", "folder", "removes", "former"),
+                           read_file,
+                           {0, 0},
+                           false},
     [OW_TRANSPORT_GIT] = {OW_WORDS("remote", "branch", "path", "text", "message", "author",
                                    "replaces", "absent", "unique", "bundle", "files", "check",
-                                   "ca_file"),
+                                   "removes", "former", "ca_file"),
                           ow_read_git,
                           {0, 0},
                           true},

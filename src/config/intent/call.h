@@ -33,6 +33,10 @@ void ow_add_field(struct ow_scope *scope, struct ow_template *request,
 void ow_read_tls(const struct ow_scope *scope, const struct ow_setting *block,
                  struct ow_call *call);
 
+/* The `text` and `former`, or else the `removes`, of a `file` or `git` block. */
+void ow_read_text_or_removal(struct ow_scope *scope, const struct ow_setting *block,
+                             struct ow_template *request);
+
 /* The absolute path of a readable file, or `fallback`. */
 const char *ow_read_file_name(struct ow_loader *loader, const struct ow_setting *setting,
                               const char *fallback);

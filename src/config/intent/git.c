@@ -36,7 +36,7 @@ static void read_commit(struct ow_scope *scope, const struct ow_setting *block,
     const char *author = read_author(loader, ow_setting_get(block, "author"));
     ow_template_add(request, "branch", ow_template_fixed(scope, branch, false));
     ow_template_add(request, "author", ow_template_fixed(scope, author, false));
-    ow_add_field(scope, request, ow_require(loader, block, "text"), ow_compile_text, OW_PLACE_BODY);
+    ow_read_text_or_removal(scope, block, request);
     ow_add_field(scope, request, ow_require(loader, block, "message"), ow_compile_text,
                  OW_PLACE_WORD);
     ow_add_field(scope, request, ow_setting_get(block, "replaces"), ow_compile_text, OW_PLACE_WORD);

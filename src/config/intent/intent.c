@@ -8,6 +8,7 @@
 #include "config/intent/preliminaries.h"
 #include "config/intent/question.h"
 #include "config/intent/result.h"
+#include "config/intent/revision.h"
 #include "config/setting/read.h"
 #include "config/template/schema.h"
 
@@ -213,16 +214,21 @@ void ow_read_intent(struct ow_scope scope, const struct ow_setting *setting,
                     struct ow_intent *intent)
 {
     struct ow_loader *loader = scope.loader;
-    scope.results = ow_keep_json(loader->memory, json_object());
+    ow_check_name(loader, setting->origin, setting->key);
+    if (intent->base && ow_setting_get(setting, "renames")) {
+        ow_read_renaming(loader, setting, intent);
+        return;
+    }
+    intent->results = scope.results = ow_keep_json(
+        loader->memory, intent->base ? json_deep_copy(intent->base->results) : json_object());
     scope.used_results = ow_keep_json(loader->memory, json_object());
     scope.reads = ow_keep_json(loader->memory, json_object());
     scope.article_fields = ow_keep_json(loader->memory, json_object());
     scope.schema = ow_keep_json(loader->memory, ow_schema_new());
     intent->name = setting->key;
-    ow_check_name(loader, setting->origin, intent->name);
     ow_read_keys(loader, setting,
                  OW_WORDS("description", "schema", "per_subject", "hold_window", "steps", "verify",
-                          "doctor", "adopt", "article"),
+                          "doctor", "adopt", "article", "withdraws", "renames"),
                  NULL);
     intent->per_subject = (enum ow_per_subject)ow_read_word(
         loader, ow_setting_get(setting, "per_subject"), ow_per_subject_names, OW_PER_SUBJECT_MANY);
@@ -245,6 +251,8 @@ void ow_read_intent(struct ow_scope scope, const struct ow_setting *setting,
     intent->schema = ow_read_kind(loader, schema, OW_NODE_MAP)
                          ? ow_keep_json(loader->memory, ow_setting_to_json(loader, schema))
                          : scope.schema;
+    if (intent->base)
+        ow_complete_withdrawal(loader, setting, intent);
     if (!loader->failed)
         intent->plan = ow_plan_digest(intent);
 }

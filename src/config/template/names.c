@@ -26,8 +26,8 @@ static const char *const roots[] = {"content", "item", "result", "read", "last",
 
 /* See article/values.h. */
 static const char *const article_fields[] = {
-    "html",    "source", "files",     "date", "scheduled", "tags",     "categories", "authors",
-    "excerpt", "cover",  "canonical", "file", "line",      "raw_html", "embed",      NULL};
+    "html",  "source",    "files", "date", "scheduled", "tags",  "categories", "authors", "excerpt",
+    "cover", "canonical", "file",  "line", "raw_html",  "embed", "formerly",   NULL};
 
 /* From ".a.b" to "/a/b". */
 static const char *pointer_of(struct ow_loader *loader, const char *fields)

@@ -102,6 +102,7 @@ enum ow_code ow_reset_read(const struct ow_config *config, struct ow_reset *rese
         ow_config_intent(config, ow_json_text(request, "destination"),
                          ow_json_text(request, "intent"), &reset->intent, err) != OW_OK)
         return err->code;
+    reset->intent = reset->intent->base ? reset->intent->base : reset->intent;
     const char *subject = ow_json_text(request, "subject");
     return *subject ? ow_subject_check(subject, err)
                     : ow_fail(err, OW_INVALID, "the subject is empty");

@@ -46,7 +46,7 @@ enum ow_code ow_pace_turn(struct ow_transaction *tx, struct ow_turn *turn, struc
     enum ow_move move = turn->decision.move;
     json_t *memory = NULL;
     /* A reader's check asks the public site, and not the service. */
-    if (intent->is_relayed || (move == OW_MOVE_CHECK && intent->check.kind == OW_CHECK_ARTICLE))
+    if (intent->is_relayed || (move == OW_MOVE_CHECK && intent->check.kind != OW_CHECK_READBACK))
         return OW_OK;
     if (recall(tx, turn, &memory, err) != OW_OK)
         return err->code;

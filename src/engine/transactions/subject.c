@@ -1,5 +1,6 @@
 #include "engine/transactions/subject.h"
 
+#include "base/json.h"
 #include "core/hold.h"
 #include "core/watch.h"
 #include "engine/transactions/subject_memory.h"
@@ -108,6 +109,24 @@ static enum ow_code weigh_doubt(struct ow_transaction *tx, struct ow_operation *
     return OW_OK;
 }
 
+static enum ow_code is_left_behind(struct ow_store *store, const struct ow_operation *renaming,
+                                   const char *from, bool *out, struct ow_error *err)
+{
+    struct ow_selection later = ow_on_subject(&renaming->identity, OW_MARK_SENT);
+    const struct ow_subject old = {later.destination, later.intent, from};
+    json_t *memory = NULL;
+    later.subject = from;
+    later.after_serial = renaming->serial;
+    if (has_any(store, later, out, err) != OW_OK ||
+        ow_store_subject(store, &old, &memory, err) != OW_OK)
+        return err->code;
+    const json_t *renamed = json_object_get(memory, "renamed");
+    *out |= renamed && !(ow_same(ow_json_text(renamed, "id"), renaming->identity.id) &&
+                         ow_same(ow_json_text(renamed, "caller"), renaming->identity.caller));
+    json_decref(memory);
+    return OW_OK;
+}
+
 enum ow_code ow_subject_survey(struct ow_transaction *tx, const struct ow_operation *operation,
                                const struct ow_intent *intent, const struct ow_step *step,
                                struct ow_surroundings *around, struct ow_error *err)
@@ -115,6 +134,11 @@ enum ow_code ow_subject_survey(struct ow_transaction *tx, const struct ow_operat
     struct ow_selection newer;
     if (ow_overtaking(operation, intent, &newer) &&
         has_any(tx->store, newer, &around->overtaken, err) != OW_OK)
+        return err->code;
+    /* A renaming that is retried must not bring back an older text, or move a post twice. */
+    const char *from = ow_facts_formerly(&operation->facts);
+    if (from && !around->overtaken && operation->serial != 0 &&
+        is_left_behind(tx->store, operation, from, &around->overtaken, err) != OW_OK)
         return err->code;
     const char *item = ow_item_id(&operation->facts, step->item);
     if (item)

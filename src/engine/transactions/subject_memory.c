@@ -6,12 +6,25 @@ static struct ow_subject subject_of(const struct ow_operation *operation)
     return (struct ow_subject){identity->destination, identity->intent, identity->subject};
 }
 
+/* Until a renaming has applied a step, the old subject has what is known. */
+static enum ow_code recall(struct ow_store *store, const struct ow_operation *operation,
+                           const char *key, json_t **memory, struct ow_error *err)
+{
+    struct ow_subject subject = subject_of(operation);
+    enum ow_code code = ow_store_subject(store, &subject, memory, err);
+    subject.name = ow_facts_formerly(&operation->facts);
+    if (code != OW_OK || !subject.name || json_object_size(json_object_get(*memory, key)) > 0)
+        return code;
+    json_decref(*memory);
+    *memory = NULL;
+    return ow_store_subject(store, &subject, memory, err);
+}
+
 enum ow_code ow_subject_created(struct ow_store *store, const struct ow_operation *operation,
                                 const char *step, json_t **out, struct ow_error *err)
 {
-    struct ow_subject subject = subject_of(operation);
     json_t *memory = NULL;
-    if (ow_store_subject(store, &subject, &memory, err) != OW_OK)
+    if (recall(store, operation, "created", &memory, err) != OW_OK)
         return err->code;
     *out = json_incref(json_object_get(json_object_get(memory, "created"), step));
     json_decref(memory);
@@ -115,6 +128,21 @@ static enum ow_code remember_step(struct ow_store *store, const struct ow_subjec
     return code;
 }
 
+/* The rest stays, so that the next version still notices what a person had changed. */
+static enum ow_code remember_withdrawal(struct ow_store *store, const struct ow_subject *subject,
+                                        struct ow_error *err)
+{
+    json_t *memory = NULL;
+    if (ow_store_subject(store, subject, &memory, err) != OW_OK)
+        return err->code;
+    if (!json_object_get(memory, "last"))
+        json_object_set_new(memory, "last", json_object());
+    json_object_set_new(json_object_get(memory, "last"), "withdrawn", json_true());
+    enum ow_code code = ow_store_set_subject(store, subject, memory, err);
+    json_decref(memory);
+    return code;
+}
+
 enum ow_code ow_subject_remember(struct ow_store *store, const struct ow_operation *operation,
                                  const struct ow_intent *intent, struct ow_error *err)
 {
@@ -128,6 +156,8 @@ enum ow_code ow_subject_remember(struct ow_store *store, const struct ow_operati
             continue;
         if (item)
             code = ow_item_remember(store, &operation->identity, item, step->result, err);
+        else if (ow_facts_withdraw(&operation->facts))
+            code = as_last ? remember_withdrawal(store, &subject, err) : OW_OK;
         else if (*subject.name && (step->creates || as_last))
             code = remember_step(store, &subject, step, as_last, err);
     }
@@ -148,7 +178,7 @@ enum ow_code ow_subject_last_result(struct ow_store *store, const struct ow_oper
             *out = result_of(&operation->facts.steps[i - 1]);
     if (*out)
         return OW_OK;
-    if (ow_store_subject(store, &subject, &memory, err) != OW_OK)
+    if (recall(store, operation, "last", &memory, err) != OW_OK)
         return err->code;
     *out = json_incref(json_object_get(memory, "last"));
     json_decref(memory);

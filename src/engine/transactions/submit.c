@@ -3,6 +3,7 @@
 #include "core/hold.h"
 #include "core/subject.h"
 #include "engine/transactions/article/files.h"
+#include "engine/transactions/article/revising.h"
 #include "engine/transactions/article/succession.h"
 #include "engine/transactions/input.h"
 #include "engine/transactions/requests.h"
@@ -37,6 +38,8 @@ enum ow_code ow_submission_read(const struct ow_config *config, struct ow_submis
         ow_input_check_distinct_from(json_object_get(request, "distinct_from"), err) != OW_OK ||
         ow_input_check_size(json_object_get(request, "content"), &config->limits, err) != OW_OK)
         return err->code;
+    if (turn->intent->renames) /* Its content is in the ledger. */
+        return OW_OK;
     turn->content = json_incref(json_object_get(request, "content"));
     enum ow_code code = ow_admission_begin(turn->intent, ow_input_member(request, "source"),
                                            &turn->content, &submission->article, err);
@@ -84,9 +87,11 @@ static enum ow_code identify(struct run *it, struct ow_error *err)
 {
     struct ow_submission *submission = it->submission;
     struct ow_store *store = it->tx->store;
+    if (it->intent->renames && ow_renaming_resolve(it->tx, submission, it->turn, err) != OW_OK)
+        return err->code;
     it->identity = (struct ow_identity){.caller = submission->caller,
                                         .destination = it->intent->destination,
-                                        .intent = it->intent->name,
+                                        .intent = ow_intent_filed_as(it->intent),
                                         .subject = subject_in(submission->request),
                                         .version = submission->version.text};
     struct ow_operation *known = NULL;
@@ -203,10 +208,12 @@ static enum ow_code accept_surveyed(const struct run *it, struct ow_survey *surv
                                     ow_input_member(it->submission->request, "distinct_from")};
     if (article)
         ow_admission_describe(article, it->identity.subject, &accepted);
+    enum ow_code code =
+        ow_revising_admit(tx, it->submission, it->intent, &it->identity, &accepted, err);
     ow_turn_accept(tx, turn, &it->identity, accepted);
     json_decref(accepted.about);
     free(unused);
-    if (check_queue(it, err) != OW_OK ||
+    if (code != OW_OK || check_queue(it, err) != OW_OK ||
         ow_subject_admit(tx, turn->operation, it->intent, err) != OW_OK ||
         ow_gap_check(tx, err) != OW_OK ||
         (article && (ow_succession_admit(tx, article, turn->operation, err) != OW_OK ||

@@ -4,6 +4,7 @@
 #include "core/action.h"
 #include "core/watch.h"
 #include "engine/transactions/article/files.h"
+#include "engine/transactions/article/revising.h"
 #include "engine/transactions/article/succession.h"
 #include "engine/transactions/bindings.h"
 #include "engine/transactions/denials.h"
@@ -137,7 +138,7 @@ static enum ow_code decide_once(struct ow_transaction *tx, struct ow_turn *turn,
     struct ow_surroundings around = {
         .now = tx->now,
         .clock = tx->clock,
-        .is_ledger_new = tx->now < tx->age.is_new_until_at,
+        .is_ledger_new = tx->now < tx->age.is_new_until_at && !intent->base,
         .worker = ow_store_worker(tx->store),
         .permitted = intent->is_relayed || ow_caller_may(tx->config, operation->identity.caller,
                                                          intent->destination, intent->name),
@@ -215,7 +216,8 @@ static enum ow_code save(struct ow_transaction *tx, struct ow_turn *turn, struct
     struct ow_operation *operation = turn->operation;
     if (!claim(tx, turn) && operation->facts.length == operation->stored_length)
         return OW_OK;
-    if (ow_subject_remember(tx->store, operation, turn->intent, err) != OW_OK)
+    if (ow_subject_remember(tx->store, operation, turn->intent, err) != OW_OK ||
+        ow_revising_remember(tx, operation, err) != OW_OK)
         return err->code;
     return ow_store_with_notices(tx, operation, turn->content, err);
 }

@@ -1,8 +1,9 @@
 /* The `file` transport: replaces one file, whole or not at all. Any `files` go first, so that
- * the text never names one that is not there. */
+ * the text never names one that is not there. What it removes goes last, and is only hidden. */
 #include "base/file.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -22,6 +23,8 @@ struct writing {
     struct ow_text text;
     char *folder; /* For `files`. */
     json_t *files;
+    char *old_path; /* These two are to be removed. Each may be NULL. */
+    char *old_folder;
     int64_t deadline_at;
 
     struct ow_text overwritten;
@@ -42,11 +45,39 @@ static bool copy_files(struct writing *writing)
     return code == OW_OK;
 }
 
+/* It is kept, since it may hold what a person has written. */
+static bool set_aside(const char *path, bool is_folder, struct ow_error *err)
+{
+    struct stat about;
+    if (!path || (lstat(path, &about) == 0 ? S_ISDIR(about.st_mode) != is_folder : errno == ENOENT))
+        return true;
+    char *folder = ow_path_folder(path);
+    char *hidden = ow_format("%s/" OW_REMOVED_NAME, folder, strrchr(path, '/') + 1);
+    ow_folder_remove(hidden);
+    bool is_done = rename(path, hidden) == 0 && ow_folder_sync(folder);
+    if (!is_done)
+        ow_fail(err, OW_UNAVAILABLE, "cannot remove %s: %s", path, strerror(errno));
+    free(hidden);
+    free(folder);
+    return is_done;
+}
+
+static void remove_old(struct writing *writing)
+{
+    bool is_done = set_aside(writing->old_path, false, &writing->err) &&
+                   set_aside(writing->old_folder, true, &writing->err);
+    writing->ending = is_done ? OW_WHOLE : OW_NO_ANSWER;
+}
+
 static void write_file(void *context)
 {
     struct writing *writing = context;
     if (ow_now() >= writing->deadline_at) {
         ow_fail(&writing->err, OW_UNAVAILABLE, "timed out before anything was written");
+        return;
+    }
+    if (ow_same(writing->old_path, writing->path)) {
+        remove_old(writing);
         return;
     }
     if (!copy_files(writing)) {
@@ -66,6 +97,8 @@ static void write_file(void *context)
     writing->status = is_replaced ? WRITTEN : UNCHANGED;
     /* In place but not synced, it may or may not outlast a power cut. */
     writing->ending = is_replaced && code != OW_OK ? OW_NO_ANSWER : OW_WHOLE;
+    if (code == OW_OK)
+        remove_old(writing);
 }
 
 /* Folders that are missing would be made, so the nearest that is there decides. */
@@ -90,6 +123,8 @@ static void free_writing(struct writing *writing)
 {
     free(writing->path);
     free(writing->folder);
+    free(writing->old_path);
+    free(writing->old_folder);
     json_decref(writing->files);
     ow_text_free(&writing->text);
     ow_text_free(&writing->overwritten);
@@ -137,6 +172,18 @@ static void *start(struct ow_trip *trip, const struct ow_request *request)
     writing->trip = trip;
     writing->deadline_at = request->deadline_at;
     writing->path = ow_path_from(start, path);
+    const char *former = ow_json_text(request->fields, "former");
+    if (json_object_get(request->fields, "removes")) {
+        writing->old_path = ow_copy(writing->path);
+        writing->old_folder = folder ? ow_copy(writing->folder) : NULL;
+    } else if (former && *former) {
+        char *old_path = ow_path_sibling(writing->path, former, true);
+        bool is_other = !ow_same(old_path, writing->path);
+        writing->old_path = is_other ? ow_copy(old_path) : NULL;
+        writing->old_folder =
+            is_other && folder ? ow_path_sibling(writing->folder, former, false) : NULL;
+        free(old_path);
+    }
     if (json_is_string(text))
         ow_text_add_bytes(&writing->text, json_string_value(text), json_string_length(text));
     trip->answer.ending = OW_NO_ANSWER;

@@ -50,6 +50,53 @@ static char *describe_absence(const struct ow_search *search, const char *url, s
     return ow_text_take(&fault);
 }
 
+/* Until it is found, or the listing ends. Returns why a page could not be read, or NULL. */
+static char *read_pages(struct ow_search *search, const struct ow_reader *reader, size_t *pages,
+                        char **age)
+{
+    json_t *seen = json_object();
+    char *fault = NULL;
+    while (search->next && !search->found && !fault && json_object_size(seen) < PAGES_MAX &&
+           !json_object_get(seen, search->next)) {
+        struct ow_fetched fetched = {0};
+        json_object_set_new_nocheck(seen, search->next, json_true());
+        fault = ow_fetch(reader, search->next, &fetched);
+        free(search->next);
+        search->next = NULL;
+        if (!fault)
+            fault = search_answer(search, &fetched);
+        if (!*age)
+            *age = ow_copy(fetched.age);
+        ow_fetched_free(&fetched);
+    }
+    *pages = json_object_size(seen);
+    json_decref(seen);
+    return fault;
+}
+
+char *ow_check_unlisted(const char *url, const struct ow_reader *reader, const char *listing_url)
+{
+    /* Any link to it counts, and another article may well have its title. */
+    const char *no_title = "\x01";
+    struct ow_search search = {.urls = {url, url},
+                               .title = no_title,
+                               .marked_up = no_title,
+                               .less_tags = no_title,
+                               .next = ow_copy(listing_url)};
+    size_t pages = 0;
+    char *age = NULL;
+    char *fault = read_pages(&search, reader, &pages, &age);
+    if (search.found_url) {
+        free(fault);
+        fault =
+            ow_format("%s still links to it%s", search.first_url, age ? " (a cache answered)" : "");
+    }
+    free(search.next);
+    free(search.first_url);
+    free(age);
+    return fault;
+}
+
 char *ow_check_listing(const struct ow_expected *expected, const char *final_url,
                        const struct ow_reader *reader, const char *listing_url)
 {
@@ -64,27 +111,12 @@ char *ow_check_listing(const struct ow_expected *expected, const char *final_url
                                .marked_up = marked_up,
                                .less_tags = *less_tags ? less_tags : title,
                                .next = ow_copy(listing_url)};
-    json_t *seen = json_object();
-    char *fault = NULL;
+    size_t pages = 0;
     char *age = NULL;
-    while (search.next && !search.found && !fault && json_object_size(seen) < PAGES_MAX &&
-           !json_object_get(seen, search.next)) {
-        struct ow_fetched fetched = {0};
-        json_object_set_new_nocheck(seen, search.next, json_true());
-        fault = ow_fetch(reader, search.next, &fetched);
-        free(search.next);
-        search.next = NULL;
-        if (!fault)
-            fault = search_answer(&search, &fetched);
-        if (!age)
-            age = ow_copy(fetched.age);
-        ow_fetched_free(&fetched);
-    }
-    size_t pages = json_object_size(seen);
+    char *fault = read_pages(&search, reader, &pages, &age);
     if (!fault && !search.found)
         fault =
             describe_absence(&search, listing_url, pages, search.next && pages == PAGES_MAX, age);
-    json_decref(seen);
     free(search.next);
     free(search.first_url);
     free(title);

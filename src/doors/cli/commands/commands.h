@@ -17,6 +17,11 @@ enum ow_exit ow_run_release(struct ow_cli *cli);
 /* Adds the options that narrow a list to its filter. */
 void ow_copy_filters(const struct ow_cli *cli, json_t *filter);
 
+enum ow_code ow_choose_publisher(struct ow_cli *cli, json_t *body, struct ow_error *err);
+
+/* revise.c */
+enum ow_exit ow_run_revision(struct ow_cli *cli);
+
 /* Each has a file of its name. */
 enum ow_exit ow_run_doctor(struct ow_cli *cli);
 enum ow_exit ow_run_export(struct ow_cli *cli);

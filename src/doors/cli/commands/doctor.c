@@ -260,7 +260,7 @@ static json_t *examine_steps(struct doctor *doctor, const struct ow_cli *cli)
         const struct ow_destination *destination = &config->destinations[i];
         for (const struct ow_intent *intent = destination->intents;
              intent < destination->intents + destination->intent_count; intent++)
-            for (size_t step = 0; step < intent->step_count; step++)
+            for (size_t step = 0; !intent->base && step < intent->step_count; step++)
                 json_array_append_new(steps, examine_step(doctor, intent, &intent->steps[step]));
     }
     for (const struct ow_wrapped_tool *tool = config->wrapped_tools; tool; tool = tool->next)

@@ -78,7 +78,7 @@ static enum ow_exit show_record(struct ow_cli *cli, json_t *record)
     return ow_exit_of_record(record);
 }
 
-static enum ow_code choose_publisher(struct ow_cli *cli, json_t *body, struct ow_error *err)
+enum ow_code ow_choose_publisher(struct ow_cli *cli, json_t *body, struct ow_error *err)
 {
     if (ow_cli_configure(cli, err) != OW_OK)
         return err->code;
@@ -112,7 +112,7 @@ static enum ow_code fill_article(struct ow_cli *cli, json_t *body, struct ow_art
 {
     struct ow_limits limits;
     copy_option(cli, OW_OPTION_TO, body, "destination");
-    if ((!cli->options[OW_OPTION_TO] && choose_publisher(cli, body, err) != OW_OK) ||
+    if ((!cli->options[OW_OPTION_TO] && ow_choose_publisher(cli, body, err) != OW_OK) ||
         ow_cli_limits(cli, &limits, err) != OW_OK ||
         ow_article_read(ow_cli_operand(cli, 0), ow_cli_option(cli, OW_OPTION_SLUG),
                         ow_cli_option(cli, OW_OPTION_TITLE), &limits, article, err) != OW_OK)

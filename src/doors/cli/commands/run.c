@@ -107,9 +107,9 @@ static const char *check(const struct run *run, const char *command)
     json_t *argv = json_pack("[sss]", _PATH_BSHELL, "-c", command);
     bool may_prove_absence = run->absence_after_ms != NEVER &&
                              ow_now() >= run->session.doubted_since_at + run->absence_after_ms;
-    const struct ow_job_ending ending =
-        ow_foreground_run(run->session.loop, &(struct ow_foreground_job){argv, CHECK_TIMEOUT_MS,
-                                                                         pass_complaints, NULL, false});
+    const struct ow_job_ending ending = ow_foreground_run(
+        run->session.loop,
+        &(struct ow_foreground_job){argv, CHECK_TIMEOUT_MS, pass_complaints, NULL, false});
     json_decref(argv);
     bool finds_nothing = ending.how == OW_JOB_EXITED && ending.status == CHECK_FINDS_NOTHING;
     if (ending.how == OW_JOB_EXITED && ending.status == 0)

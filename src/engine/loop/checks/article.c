@@ -76,4 +76,16 @@ static void run(struct ow_checking *checking, const struct ow_question *question
     json_decref(task);
 }
 
+static void run_gone(struct ow_checking *checking, const struct ow_question *question)
+{
+    const char *title = ow_json_text(checking->bindings->result, "title");
+    json_t *task = json_copy((json_t *)question->request);
+    json_object_update_new(task, json_pack("{ss sb ss ss}", "task", "check", "is_gone", true,
+                                           "title", title ? title : "", "markdown", ""));
+    ow_task_add_reader(task, checking->call, &checking->engine->config->limits);
+    ow_task_run(checking->engine, task, checked, checking);
+    json_decref(task);
+}
+
+const struct ow_checker ow_gone_checker = {.first_check = "status", .run = run_gone};
 const struct ow_checker ow_article_checker = {.first_check = "status", .run = run};

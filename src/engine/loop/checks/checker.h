@@ -31,6 +31,7 @@ struct ow_checker {
 
 extern const struct ow_checker ow_readback_checker;
 extern const struct ow_checker ow_article_checker;
+extern const struct ow_checker ow_gone_checker;
 
 /* NULL if there is nothing to check. */
 const struct ow_checker *ow_checker_of(const struct ow_intent *intent);

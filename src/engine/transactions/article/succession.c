@@ -242,7 +242,7 @@ enum ow_code ow_succession_admit(struct ow_transaction *tx, const struct ow_admi
                                  const struct ow_operation *operation, struct ow_error *err)
 {
     const struct candidate it = {tx, admission, operation};
-    if (admission->intent->per_subject != OW_PER_SUBJECT_LATEST)
+    if (admission->intent->per_subject != OW_PER_SUBJECT_LATEST || admission->intent->renames)
         return OW_OK;
     struct holder holder;
     enum ow_code code =
@@ -263,6 +263,11 @@ enum ow_code ow_succession_describe(struct ow_store *store, const struct ow_oper
                                     json_t **about, struct ow_error *err)
 {
     const struct ow_identity *identity = &operation->identity;
+    const char *from = ow_facts_formerly(&operation->facts);
+    if (from) {
+        *about = json_pack("{ss+}", "change", "It moved the article from ", from);
+        return OW_OK;
+    }
     struct ow_operation *earlier = NULL;
     json_t *content = NULL;
     json_t *memory = NULL;
@@ -275,8 +280,11 @@ enum ow_code ow_succession_describe(struct ow_store *store, const struct ow_oper
             store, &(struct ow_subject){identity->destination, identity->intent, identity->subject},
             &memory, err);
     char *title = title_of(earlier ? content : memory);
-    *about =
-        json_pack("{so}", "change", earlier || title ? say_replaced(title) : json_string(CREATED));
+    *about = json_pack("{so}", "change",
+                       earlier && ow_facts_withdraw(&earlier->facts)
+                           ? json_string("It brought the article back")
+                       : earlier || title ? say_replaced(title)
+                                          : json_string(CREATED));
     free(title);
     json_decref(memory);
     json_decref(content);

@@ -39,8 +39,9 @@ static void add_data(struct ow_text *stream, const json_t *text)
 
 /* What the commit is to change. */
 struct changes {
-    char *path;    /* Of the text. */
+    char *path;    /* Of the text; NULL if it is removed. */
     char *former;  /* Where the text was until now. */
+    char *dropped; /* The folder of a bundle that is moved or removed; else NULL. */
     json_t *files; /* Path to blob, for the files beside the text. */
 };
 
@@ -65,8 +66,10 @@ static void write_stream(struct ow_text *stream, const json_t *fields,
     ow_text_add(stream, has_base ? "from " OW_GIT_BASE_REF "\n" : "");
     if (!ow_same(changes->former, changes->path)) {
         ow_text_add(stream, "D");
-        add_path(stream, changes->former);
+        add_path(stream, changes->dropped ? changes->dropped : changes->former);
     }
+    if (!changes->path)
+        return;
     const char *path = NULL;
     const json_t *blob = NULL;
     json_object_foreach (changes->files, path, blob) {
@@ -84,15 +87,55 @@ static bool list_files(struct ow_git *git, const char *commit, const char *path)
                                   commit, "--", path));
 }
 
+bool ow_git_lacks(struct ow_git *git, const char *commit, const char *path)
+{
+    return list_files(git, commit, path) && git->output.length == 0;
+}
+
+/* The bundle's, if the commit has that. `bundle` may be NULL. */
+static char *find_text(struct ow_git *git, const char *commit, const char *path, const char *bundle,
+                       bool *is_bundle)
+{
+    char *tidy = bundle ? ow_git_path(bundle) : NULL;
+    bool is_listed = !tidy || list_files(git, commit, tidy);
+    *is_bundle = tidy && is_listed && git->output.length > 0;
+    if (*is_bundle)
+        return tidy;
+    free(tidy);
+    return is_listed ? ow_git_path(path) : NULL;
+}
+
 char *ow_git_text_path(struct ow_git *git, const char *commit)
 {
-    const char *written = ow_json_text(git->blocking->fields, "bundle");
-    char *bundle = written ? ow_git_path(written) : NULL;
-    bool is_listed = !bundle || list_files(git, commit, bundle);
-    if (bundle && is_listed && git->output.length > 0)
-        return bundle;
-    free(bundle);
-    return is_listed ? ow_git_path(ow_json_text(git->blocking->fields, "path")) : NULL;
+    const json_t *fields = git->blocking->fields;
+    return find_text(git, commit, ow_json_text(fields, "path"), ow_json_text(fields, "bundle"),
+                     &(bool){false});
+}
+
+/* The name under which the text has been until now, or NULL. */
+static const char *former_name(const json_t *fields)
+{
+    const char *name = ow_json_text(fields, "former");
+    return name && *name ? name : NULL;
+}
+
+static char *find_former_text(struct ow_git *git, bool *is_bundle)
+{
+    const json_t *fields = git->blocking->fields;
+    const char *name = former_name(fields);
+    const char *bundle = ow_json_text(fields, "bundle");
+    if (!name)
+        return find_text(git, OW_GIT_BASE_REF, ow_json_text(fields, "path"), bundle, is_bundle);
+    char *path = ow_path_sibling(ow_json_text(fields, "path"), name, true);
+    char *folder = ow_path_folder(bundle ? bundle : ".");
+    char *old_folder = ow_path_sibling(folder, name, false);
+    char *old_bundle = bundle ? ow_path_from(old_folder, basename(bundle)) : NULL;
+    char *found = find_text(git, OW_GIT_BASE_REF, path, old_bundle, is_bundle);
+    free(old_bundle);
+    free(old_folder);
+    free(folder);
+    free(path);
+    return found;
 }
 
 /* Git reads each file itself, so that none is held in memory here. */
@@ -119,14 +162,23 @@ static enum ow_code plan_changes(struct ow_git *git, bool has_base, struct chang
     const json_t *fields = git->blocking->fields;
     const char *bundle = ow_json_text(fields, "bundle");
     json_t *files = NULL;
-    changes->former = has_base ? ow_git_text_path(git, OW_GIT_BASE_REF)
-                               : ow_git_path(ow_json_text(fields, "path"));
+    const char *path = ow_json_text(fields, "path");
+    const char *from = former_name(fields);
+    bool is_removed = json_object_get(fields, "removes");
+    bool was_bundle = false;
+    changes->former = has_base ? find_former_text(git, &was_bundle) : ow_git_path(path);
     if (!changes->former)
         return OW_UNAVAILABLE;
+    if (was_bundle && (from || is_removed))
+        changes->dropped = ow_path_folder(changes->former);
+    if (is_removed)
+        return OW_OK;
     if (ow_attachments_find(git->blocking->attachments, json_object_get(fields, "files"), &files,
                             err) != OW_OK)
         return OW_WRONG_STATE;
-    changes->path = json_array_size(files) > 0 ? ow_git_path(bundle) : ow_copy(changes->former);
+    changes->path = json_array_size(files) > 0 ? ow_git_path(bundle)
+                    : from                     ? ow_git_path(path)
+                                               : ow_copy(changes->former);
     enum ow_code code = store_files(git, files, changes);
     json_decref(files);
     return code;
@@ -173,11 +225,13 @@ static enum ow_code check_changes(struct ow_git *git, const struct changes *chan
             return OW_UNAVAILABLE;
         bool was_there = old[strspn(old, "0")] != '\0';
         bool is_text = ow_same(changed, changes->path) || ow_same(changed, changes->former);
-        if (!is_text && !json_object_get(changes->files, changed))
+        bool is_dropped = changes->dropped && ow_starts_with(changed, changes->dropped) &&
+                          changed[strlen(changes->dropped)] == '/';
+        if (!is_text && !is_dropped && !json_object_get(changes->files, changed))
             return ow_fail(err, OW_WRONG_STATE,
                            "%s cannot be written without removing %s, which may be a link or a "
                            "submodule",
-                           changes->path, changed);
+                           changes->path ? changes->path : changes->former, changed);
         changes_text = changes_text || is_text;
         if (was_there && is_text)
             memcpy(replaced, old, sizeof old);
@@ -185,6 +239,8 @@ static enum ow_code check_changes(struct ow_git *git, const struct changes *chan
             overwritten = changed;
         change = changed + strlen(changed) + 1;
     }
+    if (!changes->path) /* Whoever has changed it since, the history keeps their text. */
+        return OW_OK;
     /* Where it has this very text, nothing is lost. */
     if (changes_text && check_replaced(changes->former, base, replaced, expected, err) != OW_OK)
         return err->code;
@@ -284,16 +340,23 @@ enum ow_code ow_git_commit(struct ow_git *git, const char *base, struct ow_error
         write_stream(&git->input, fields, &changes, has_base);
         code = ow_git_run(git, OW_GIT("fast-import", "--quiet")) ? OW_OK : OW_UNAVAILABLE;
     }
+    bool is_moved = former_name(fields) && has_base;
+    if (code == OW_OK && is_moved)
+        code = check_absent(git, ow_json_text(fields, "path"), err);
+    if (code == OW_OK && is_moved && ow_json_text(fields, "bundle"))
+        code = check_absent(git, ow_json_text(fields, "bundle"), err);
     if (code == OW_OK)
         code = check_changes(git, &changes, base, is_new ? "" : replaces, err);
-    if (code == OW_OK && is_new && has_base)
+    if (code == OW_OK && changes.path && (is_new || is_moved) && has_base)
         code = check_rivals(git, changes.former, err);
-    if (code == OW_OK && has_base && !ow_same(changes.former, changes.path))
+    if (code == OW_OK && has_base && json_object_size(changes.files) > 0 &&
+        !ow_same(changes.former, changes.path))
         code = check_new_bundle(git, changes.path, err);
-    if (code == OW_OK)
+    if (code == OW_OK && changes.path)
         code = ow_git_check(git, changes.path, err);
     json_decref(changes.files);
     free(changes.former);
+    free(changes.dropped);
     free(changes.path);
     return code;
 }

@@ -17,3 +17,6 @@ char *ow_git_text_path(struct ow_git *git, const char *commit);
  * none). OW_WRONG_STATE: it would overwrite or hide somebody else's work, as `err` says.
  * OW_UNAVAILABLE: git's last run failed. */
 enum ow_code ow_git_commit(struct ow_git *git, const char *base, struct ow_error *err);
+
+/* False also if git fails. */
+bool ow_git_lacks(struct ow_git *git, const char *commit, const char *path);

@@ -24,7 +24,8 @@ struct visit {
 /* A preliminary comes as a send too, but has nothing to commit. */
 static bool is_send(enum ow_purpose purpose, const json_t *fields)
 {
-    return (purpose == OW_TO_SEND || purpose == OW_TO_SEND_ONCE) && json_object_get(fields, "text");
+    return (purpose == OW_TO_SEND || purpose == OW_TO_SEND_ONCE) &&
+           json_object_get(fields, "message");
 }
 
 /* Ends the exchange with a failure. Returns false, so that failing takes one line. */
@@ -135,7 +136,8 @@ static char *id_of(struct visit *visit, const char *name)
     return ow_format("%.*s", (int)strcspn(line, "\n"), line);
 }
 
-/* A new {commit, blob} for OW_GIT_COMMIT_REF. NULL if the exchange has failed. */
+/* A new {commit, blob} for OW_GIT_COMMIT_REF, with no blob if it lacks the file. NULL if the
+ * exchange has failed. */
 static json_t *describe_commit(struct visit *visit)
 {
     char *path = ow_git_text_path(&visit->git, OW_GIT_COMMIT_REF);
@@ -145,8 +147,10 @@ static json_t *describe_commit(struct visit *visit)
     }
     char *file = ow_format(OW_GIT_COMMIT_REF ":%s", path);
     char *commit = id_of(visit, OW_GIT_COMMIT_REF);
-    char *blob = commit ? id_of(visit, file) : NULL;
-    json_t *description = blob ? json_pack("{ssss}", "commit", commit, "blob", blob) : NULL;
+    bool is_gone = commit && ow_git_lacks(&visit->git, OW_GIT_COMMIT_REF, path);
+    char *blob = commit && !is_gone ? id_of(visit, file) : NULL;
+    json_t *description =
+        blob || is_gone ? json_pack("{ssss*}", "commit", commit, "blob", blob) : NULL;
     free(blob);
     free(commit);
     free(file);
@@ -270,7 +274,7 @@ static void deliver(struct visit *visit)
 static void probe(struct visit *visit)
 {
     struct ow_blocking *blocking = visit->git.blocking;
-    bool is_route = json_object_get(blocking->fields, "text") != NULL;
+    bool is_route = json_object_get(blocking->fields, "message") != NULL;
     if (!is_route ||
         (check_branch(visit) && run(visit, OW_GIT("push", "--dry-run", "--atomic", "--no-verify",
                                                   "origin", ":refs/onceward/probe"))))

@@ -1,0 +1,31 @@
+/* `unpublish` and `rename`. Each command's name is its intent's. */
+#include "base/json.h"
+#include "doors/cli/client/client.h"
+#include "doors/cli/command.h"
+#include "doors/cli/commands/commands.h"
+#include "doors/cli/show/problem.h"
+#include "doors/cli/show/record.h"
+
+enum ow_exit ow_run_revision(struct ow_cli *cli)
+{
+    const char *new_slug = ow_cli_operand(cli, 1);
+    const char *slug = ow_cli_operand(cli, 0);
+    json_t *body = json_pack("{ss ss s{ss*} ss* sO*}", "intent", cli->command->name, "subject",
+                             new_slug ? new_slug : slug, "content", "from", new_slug ? slug : NULL,
+                             "destination", ow_cli_option(cli, OW_OPTION_TO), "distinct_from",
+                             cli->options[OW_OPTION_DISTINCT_FROM]);
+    struct ow_error err;
+    const struct ow_ask ask = {
+        .kind = OW_ASK_SUBMIT, .reference.id = ow_cli_option(cli, OW_OPTION_ID), .body = body};
+    struct ow_response answer =
+        cli->options[OW_OPTION_TO] || ow_choose_publisher(cli, body, &err) == OW_OK
+            ? ow_client_ask(cli, &ask)
+            : ow_response_of_error(&err);
+    if (answer.ok)
+        ow_show_record(cli, answer.body);
+    enum ow_exit status =
+        answer.ok ? ow_exit_of_record(answer.body) : ow_show_problem(cli, answer.body);
+    json_decref(answer.body);
+    json_decref(body);
+    return status;
+}
