@@ -3,7 +3,7 @@
 #include "core/relay.h"
 
 const char *const ow_concern_names[] = {"approval", "unknown",   "paused", "duplicates", "failed",
-                                        "denied",   "abandoned", "lapsed", NULL};
+                                        "denied",   "abandoned", "lapsed", "complete",   NULL};
 
 static unsigned concern_of_pause(const struct ow_facts *facts)
 {
@@ -70,6 +70,23 @@ unsigned ow_concerns_since(const struct ow_operation *operation, size_t length)
             concerns &= ~(1U << concern);
     ow_facts_free(&earlier);
     return concerns;
+}
+
+static bool is_complete_at(const struct ow_facts *facts, enum ow_level level)
+{
+    return facts->complete && !facts->has_lapsed && ow_facts_reached(facts) >= level;
+}
+
+bool ow_completed_since(const struct ow_operation *operation, size_t length, enum ow_level level)
+{
+    bool is_news = is_complete_at(&operation->facts, level);
+    struct ow_facts earlier = {0};
+    for (size_t i = 0; is_news && i < length; i++) {
+        ow_facts_learn(&earlier, &operation->evidence[i]);
+        is_news = !is_complete_at(&earlier, level);
+    }
+    ow_facts_free(&earlier);
+    return is_news;
 }
 
 bool ow_is_notice(const struct ow_operation *operation)

@@ -124,6 +124,9 @@ struct ow_facts {
 bool ow_facts_learn(struct ow_facts *facts, const struct ow_entry *entry);
 void ow_facts_free(struct ow_facts *facts);
 
+/* These leave `updated_at` alone, or a replay would differ from the first answer. */
+bool ow_is_about_hearing(enum ow_entry_kind kind);
+
 enum ow_state ow_facts_state(const struct ow_facts *facts);
 enum ow_level ow_facts_reached(const struct ow_facts *facts);
 bool ow_facts_open(const struct ow_facts *facts);

@@ -364,8 +364,7 @@ static bool makes_sense(const struct ow_facts *facts, const struct ow_entry *ent
     }
 }
 
-/* These leave `updated_at` alone, or a replay would differ from the first answer. */
-static bool is_about_hearing(enum ow_entry_kind kind)
+bool ow_is_about_hearing(enum ow_entry_kind kind)
 {
     return kind == OW_ENTRY_AWAITED || kind == OW_ENTRY_UNHEARD || kind == OW_ENTRY_HEARD ||
            kind == OW_ENTRY_SHOWN;
@@ -377,7 +376,7 @@ bool ow_facts_learn(struct ow_facts *facts, const struct ow_entry *entry)
         return false;
     facts->length++;
     facts->deferral = entry->kind == OW_ENTRY_DEFERRED ? entry->detail : NULL;
-    if (!is_about_hearing(entry->kind))
+    if (!ow_is_about_hearing(entry->kind))
         facts->updated_at = ow_later(facts->updated_at, entry->at);
     if (entry->about && !facts->about)
         facts->about = json_object();

@@ -133,3 +133,13 @@ struct ow_standing ow_operation_standing(const struct ow_operation *operation)
             standing.marks |= (unsigned)marks[i].mark;
     return standing;
 }
+
+bool ow_operation_has_changed(const struct ow_operation *operation)
+{
+    for (size_t i = operation->stored_length; i < operation->facts.length; i++) {
+        enum ow_entry_kind kind = operation->evidence[i].kind;
+        if (!ow_is_about_hearing(kind) && kind != OW_ENTRY_PRUNED)
+            return true;
+    }
+    return false;
+}

@@ -37,6 +37,9 @@ enum ow_code ow_operation_restore(struct ow_operation *operation, const json_t *
 /* Forgets the entries after the first `length`, none of which may be stored. */
 void ow_operation_rewind(struct ow_operation *operation, size_t length);
 
+/* Whether the entries that are not yet stored say more than who has heard, or that it is pruned. */
+bool ow_operation_has_changed(const struct ow_operation *operation);
+
 /* What the ledger keeps beside the evidence, so that operations can be found without reading it. */
 enum ow_mark {
     OW_MARK_OPEN = 1 << 0,

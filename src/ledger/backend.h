@@ -17,6 +17,7 @@ struct ow_store {
     struct ow_rows *statements; /* A list of all that were used. */
     int64_t writes;
     int64_t last_serial; /* 0 until this transaction has needed it. */
+    int64_t stamp;       /* Likewise; see changes.h. */
     struct ow_prefetch prefetch;
     _Atomic(struct ow_operation *) spares[OW_SPARES]; /* See ow_ledger_recycle(). */
     struct ow_error failure;                          /* What spoiled the transaction, or OW_OK. */

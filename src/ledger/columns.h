@@ -15,6 +15,7 @@
 #define OW_IS_UNHEARD "marks & 256 <> 0"
 #define OW_HAS_LIKENESS "likeness <> 0"
 #define OW_HAS_SUBJECT "subject <> ''"
+#define OW_IS_STAMPED "changed <> 0"
 #define OW_IS_ABANDONED "marks & 9 = 8"
 #define OW_IS_RUNNING "marks & 2 <> 0"
 #define OW_IS_AWAITED "marks & 1024 <> 0"

@@ -55,7 +55,7 @@ enum ow_code ow_store_begin(struct ow_store *store, enum ow_access access, struc
 enum ow_code ow_store_end(struct ow_store *store, struct ow_error *err)
 {
     store->backend->end(store);
-    store->last_serial = 0;
+    store->last_serial = store->stamp = 0;
     ow_prefetch_clear(store);
     if (!ow_store_is_spoiled(store))
         return OW_OK;

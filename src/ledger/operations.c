@@ -2,8 +2,8 @@
 #include <stdatomic.h>
 
 #include "base/json_write.h"
-#include "ledger/backend.h"
-#include "ledger/columns.h"
+#include "ledger/changes.h"
+#include "ledger/matching.h"
 
 #define SELECT_OPERATION \
     "SELECT caller, id, destination, intent, subject, version, serial, entries, driver, " \
@@ -16,6 +16,11 @@
         OW_NUMBER((standing).marks &OW_MARK_AWAITED ? (operation)->facts.listener \
                                                     : (operation)->driver), \
         OW_NUMBER((operation)->lease_end_at)
+
+#define APPEND(more) \
+    "UPDATE operation SET state = ?1, marks = ?2, entries = ?3, closed_at = ?4, driver = ?5, " \
+    "lease_end_at = ?6" more " WHERE serial = ?7 AND entries = ?8"
+#define STAMPED_APPEND(D) APPEND(", changed = " D##_STAMP("?9"))
 
 static struct ow_operation *operation_from(struct ow_rows *row)
 {
@@ -219,7 +224,7 @@ enum ow_code ow_store_insert(struct ow_store *store, struct ow_operation *operat
     struct ow_standing standing = ow_operation_standing(operation);
     operation->serial = ow_store_next_serial(store);
     operation->stored_length = 0;
-    const struct ow_value values[] = {
+    struct ow_value values[OW_OPERATION_COLUMNS] = {
         OW_NUMBER(operation->serial),
         CHANGING_COLUMNS(operation, standing),
         OW_NUMBER(operation->is_sought_by_id_alone ? 0 : ow_likeness(identity)),
@@ -230,7 +235,7 @@ enum ow_code ow_store_insert(struct ow_store *store, struct ow_operation *operat
         OW_TEXT(identity->subject),
         OW_TEXT(identity->version),
     };
-    if (ow_sql_insert(store, "operation", values, OW_COUNT(values), err) != OW_OK ||
+    if (ow_store_insert_stamped(store, values, err) != OW_OK ||
         write_content(store, operation->serial, content, err) != OW_OK)
         return err->code;
     return write_new_evidence(store, operation, err);
@@ -239,16 +244,17 @@ enum ow_code ow_store_insert(struct ow_store *store, struct ow_operation *operat
 enum ow_code ow_store_append(struct ow_store *store, struct ow_operation *operation,
                              struct ow_error *err)
 {
-    static const char sql[] =
-        "UPDATE operation SET state = ?1, marks = ?2, entries = ?3, closed_at = ?4, driver = ?5, "
-        "lease_end_at = ?6 WHERE serial = ?7 AND entries = ?8";
+    bool is_change = ow_operation_has_changed(operation);
+    const char *sql = is_change ? SQL_FOR(store, STAMPED_APPEND) : APPEND("");
     struct ow_standing standing = ow_operation_standing(operation);
     const struct ow_value values[] = {
         CHANGING_COLUMNS(operation, standing),
         OW_NUMBER(operation->serial),
         OW_NUMBER(operation->stored_length),
+        OW_NUMBER(is_change ? ow_store_stamp(store) : 0),
     };
-    if (ow_sql_change_one(store, "operation", sql, values, OW_COUNT(values), err) != OW_OK)
+    size_t count = is_change ? OW_COUNT(values) : OW_COUNT(values) - 1;
+    if (ow_sql_change_one(store, "operation", sql, values, count, err) != OW_OK)
         return err->code;
     return write_new_evidence(store, operation, err);
 }

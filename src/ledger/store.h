@@ -78,6 +78,28 @@ enum ow_code ow_store_search(struct ow_store *store, const struct ow_selection *
                              const char *prefix, struct ow_serials *out, bool *is_partial,
                              struct ow_error *err);
 
+/* A place in the order of changes. */
+struct ow_cursor {
+    int64_t era;
+    int64_t stamp;
+    int64_t serial;
+};
+
+struct ow_changes {
+    struct ow_serials serials; /* The caller frees them, also after a failure. */
+    struct ow_cursor cursor;   /* To go on from. */
+    bool has_more;             /* There may be, even with no serials: a page's work is bounded. */
+};
+
+/* Those whose last change is past `after`, which is NULL for the start, in that order. It needs a
+ * limit, and obeys only a person's filters; `prefix` may be NULL. This and the next fail with
+ * OW_WRONG_STATE where something could be missed, as with a cursor of another era. */
+enum ow_code ow_store_changed(struct ow_store *store, const struct ow_selection *selection,
+                              const char *prefix, const struct ow_cursor *after,
+                              struct ow_changes *out, struct ow_error *err);
+enum ow_code ow_store_last_change(struct ow_store *store, struct ow_cursor *out,
+                                  struct ow_error *err);
+
 /* Those that need an operator or are unknown, oldest first. `caller` is NULL for everyone's. */
 enum ow_code ow_store_inbox(struct ow_store *store, const char *caller, struct ow_serials *out,
                             struct ow_error *err);

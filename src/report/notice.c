@@ -13,6 +13,7 @@ static const char *const headlines[] = {
     [OW_CONCERN_DENIED] = "Denied",
     [OW_CONCERN_ABANDONED] = "Abandoned",
     [OW_CONCERN_LAPSED] = "No longer passes its check",
+    [OW_CONCERN_COMPLETE] = "Complete",
 };
 
 static char *link_to(const struct ow_identity *identity, const char *console_url)

@@ -9,6 +9,7 @@ from support import config
 from support.ledgers import Ledgers
 from support.program import ROOT, Onceward
 from support.service import Service
+from test_changes import follow
 
 KEPT = sorted((ROOT / "tests" / "fixtures").glob("ledger-*"))
 
@@ -69,3 +70,20 @@ def test_doctor_finds_a_damaged_index(onceward: Onceward, service: Service) -> N
     assert whole.count(b"needlelocal") == 1  # The key in the index of ids.
     onceward.ledger.write_bytes(whole.replace(b"needlelocal", b"noodlelocal"))
     assert "index operation_id" in onceward.run("doctor").expect(1).stdout
+
+
+def test_a_cursor_outlasts_a_lost_commit_and_a_clock_set_back(onceward: Onceward, service: Service,
+                                                              ledgers: Ledgers) -> None:
+    onceward.configure(config.tracker(config.route(service)))
+    onceward.send("a").expect(0)
+    before = onceward.ledger.read_bytes()
+    onceward.send("lost").expect(0)
+    _, cursor = follow(onceward, "now")
+    onceward.ledger.write_bytes(before)
+    onceward.send("b").expect(0)
+    assert follow(onceward, cursor)[0] == ["b"]
+
+    ledgers.sql(str(onceward.ledger), "UPDATE operation SET changed = changed * 2")
+    _, cursor = follow(onceward, "now")
+    onceward.send("c").expect(0)
+    assert follow(onceward, cursor)[0] == ["c"]

@@ -298,12 +298,20 @@ def test_files_outlast_a_backup_and_are_pruned_once_sent(onceward: Onceward, por
     assert (onceward.folder / "public/tides/chart.png").read_bytes() == picture(3)
 
 
+def make_format_2(ledgers: Ledgers, ledger: str) -> None:
+    for statement in ("DROP INDEX changed_operation", "DROP TABLE era",
+                      "ALTER TABLE operation DROP COLUMN changed"):
+        ledgers.sql(ledger, statement)
+    ledgers.set_format(ledger, 2)
+
+
 def test_a_ledger_of_format_1_is_migrated(onceward: Onceward, service: Service,
                                           ledgers: Ledgers) -> None:
     ledger = use(onceward, plain(service), ledgers.new("old"))
     onceward.run("restore", shutil.copy(ROOT / "tests/fixtures/ledger-1/ledger.db",
                                         onceward.folder / "old.db")).expect(0)
     onceward.run("restore", "--confirm").expect(0)
+    make_format_2(ledgers, ledger)
     for added in ("TABLE part", "TABLE part_use", "INDEX subject_version",
                   "INDEX running_operation", "INDEX awaited_call", "INDEX abandoned_operation",
                   "INDEX denial_scope", "INDEX contested_operation"):

@@ -7,7 +7,9 @@ limits: {content: 8MiB, json_depth: 64, answer: 1024, headers: 64KiB, waiting: 1
 callers: {ann: {token: abc, may: ["*"], roles: [approver]}}
 ---
 console_url: https://onceward.example
-notices: {ops: {to: d, about: [unknown], content: {room: ops}, per_hour: 5}}
+notices:
+  ops: {to: d, about: [unknown], content: {room: ops}, per_hour: 5}
+  news: {to: d, about: complete, of: [d.send], reached: confirmed, every_version: true}
 destinations: {d: {recipe: webhook, with: {url: "https://a.example/"}}}
 ---
 wrap:

@@ -6,6 +6,7 @@ import pytest
 
 from postgres.databases import Databases
 from support.program import PROGRAM
+from test_changes import *  # noqa: F401, F403
 from test_upkeep import *  # noqa: F401, F403
 
 

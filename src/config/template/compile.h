@@ -17,6 +17,7 @@ struct ow_scope {
     json_t *article_fields; /* Its keys are those that were used; may be NULL if none may be. */
     bool has_item;          /* Inside a step or a preliminary with `each`. */
     bool has_own_server;    /* In the lookup of a wrapped tool. */
+    bool is_notice;         /* It speaks of another operation, whose result may have any field. */
     bool uses_all_content;
     bool uses_last_result;
     bool uses_all_meta;

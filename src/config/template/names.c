@@ -117,6 +117,11 @@ static void compile_name(struct ow_scope *scope, const struct ow_node *at,
     }
     operand->source = (enum ow_source)source;
     operand->pointer = pointer_of(loader, fields);
+    if (scope->is_notice) {
+        if (source == OW_SOURCE_KEY || (source > OW_SOURCE_CONTENT && source != OW_SOURCE_RESULT))
+            ow_refuse(loader, at, "{{%s}} has no value in a notice", name);
+        return;
+    }
     if (source == OW_SOURCE_CONTENT)
         ow_schema_add_field(scope->schema, fields, is_required);
     if (source == OW_SOURCE_CONTENT && scope->used_content)

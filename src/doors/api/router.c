@@ -29,9 +29,9 @@ static const char *const to_submit[] = {"wait", NULL};
 static const char *const to_act[] = {"wait", "caller", NULL};
 static const char *const to_read[] = {"caller", NULL};
 static const char *const to_page[] = {"limit", "after", NULL};
-static const char *const to_list[] = {"state",  "destination", "intent", "subject",
-                                      "search", "caller",      "own",    "limit",
-                                      "after",  "evidence",    NULL};
+static const char *const to_list[] = {"state",  "destination", "intent",        "subject",
+                                      "search", "caller",      "own",           "limit",
+                                      "after",  "evidence",    "changed_after", NULL};
 
 static const struct route routes[] = {
     {PUT, "/v1/operations/?*", ow_api_submit, .parameters = to_submit},

@@ -100,7 +100,7 @@ const struct ow_command ow_commands[] = {
         .description = "Those that wait for a person are marked with \"!\".",
         .examples = {"list", "list --state unknown", "list --destination blog --limit 5 --json"},
         .takes = ASKS | WITH(CALLER) | WITH(STATE) | WITH(DESTINATION) | WITH(SUBJECT) |
-                 WITH(LIMIT) | WITH(AFTER),
+                 WITH(LIMIT) | WITH(AFTER) | WITH(CHANGED_AFTER),
         .option_help = {FILTERS},
         .run = ow_run_list,
     },

@@ -221,10 +221,12 @@ static json_t *commit_times(const struct ow_ledger *ledger)
 json_t *ow_engine_counts(const struct ow_engine *engine)
 {
     const struct ow_engine_counts *own = &engine->counts;
-    return json_pack(
-        "{sI sI so so so sI so}", "accepted", (json_int_t)own->accepted, "replayed",
-        (json_int_t)own->replayed, "verdicts", counts_by_name(ow_verdict_names, own->verdicts),
-        "lookups", counts_by_name(ow_finding_names, own->lookups), "concerns",
-        counts_by_name(ow_concern_names, own->concerns), "notices_withheld",
-        (json_int_t)own->notices_withheld, "commit_seconds", commit_times(engine->ledger));
+    json_t *concerns = counts_by_name(ow_concern_names, own->concerns);
+    json_object_del(concerns, ow_concern_names[OW_CONCERN_COMPLETE]); /* It is no trouble. */
+    return json_pack("{sI sI so so so sI so}", "accepted", (json_int_t)own->accepted, "replayed",
+                     (json_int_t)own->replayed, "verdicts",
+                     counts_by_name(ow_verdict_names, own->verdicts), "lookups",
+                     counts_by_name(ow_finding_names, own->lookups), "concerns", concerns,
+                     "notices_withheld", (json_int_t)own->notices_withheld, "commit_seconds",
+                     commit_times(engine->ledger));
 }

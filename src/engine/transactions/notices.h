@@ -7,6 +7,7 @@
 
 /* Stores a new operation with its `content`, or the news of a known one, along with the notices
  * that this calls for. Each concern goes into the transaction's list: as ow_notice_content() has
- * it, with the serials of its `notices`, and why any audience's was `withheld`. */
+ * it, with the serials of its `notices`, why any audience's was `withheld`, and which fields of
+ * any were `unfilled`. A completion is there only for an audience that asks for it. */
 enum ow_code ow_store_with_notices(struct ow_transaction *tx, struct ow_operation *operation,
                                    const json_t *content, struct ow_error *err);

@@ -1,6 +1,7 @@
-/* Pages of records: a filtered list, and the inbox. */
+/* Pages of records: a filtered list, what has changed, and the inbox. */
 #include <errno.h>
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/json.h"
 #include "base/words.h"
@@ -8,15 +9,15 @@
 #include "engine/views/views.h"
 #include "report/report.h"
 
-enum { PAGE_DEFAULT = 50, PAGE_MAX = 1000 };
+enum { PAGE_DEFAULT = 50, PAGE_MAX = 1000, CURSOR_DIGITS_MAX = 15 };
 
 static const struct ow_member filter_members[] = {
-    {"state", JSON_STRING, false},  {"destination", JSON_STRING, false},
-    {"intent", JSON_STRING, false}, {"subject", JSON_STRING, false},
-    {"search", JSON_STRING, false}, {"caller", JSON_STRING, false},
-    {"limit", JSON_STRING, false},  {"after", JSON_STRING, false},
-    {"own", JSON_STRING, false},    {"evidence", JSON_STRING, false},
-    {NULL, JSON_NULL, false},
+    {"state", JSON_STRING, false},         {"destination", JSON_STRING, false},
+    {"intent", JSON_STRING, false},        {"subject", JSON_STRING, false},
+    {"search", JSON_STRING, false},        {"caller", JSON_STRING, false},
+    {"limit", JSON_STRING, false},         {"after", JSON_STRING, false},
+    {"own", JSON_STRING, false},           {"evidence", JSON_STRING, false},
+    {"changed_after", JSON_STRING, false}, {NULL, JSON_NULL, false},
 };
 
 /* A filter that is left empty, as a form leaves it, is no filter. */
@@ -115,17 +116,76 @@ static enum ow_code answer_page(struct ow_transaction *tx, const struct ow_query
     return code;
 }
 
+static json_t *text_of_cursor(struct ow_cursor cursor)
+{
+    return json_sprintf("%" PRIx64 "-%" PRIx64 "-%" PRIx64, (uint64_t)cursor.era,
+                        (uint64_t)cursor.stamp, (uint64_t)cursor.serial);
+}
+
+static enum ow_code read_cursor(const char *text, struct ow_cursor *out, struct ow_error *err)
+{
+    int64_t *const parts[] = {&out->era, &out->stamp, &out->serial};
+    const char *at = text;
+    for (size_t i = 0; i < OW_COUNT(parts); i++) {
+        size_t digits = strspn(at, "0123456789abcdef");
+        if (digits == 0 || digits > CURSOR_DIGITS_MAX ||
+            at[digits] != (i + 1 < OW_COUNT(parts) ? '-' : '\0'))
+            return ow_fail(err, OW_INVALID,
+                           "\"%.60s\" is not a cursor of changes; give `start`, `now`, or the "
+                           "`next` of an earlier page of changes",
+                           text);
+        *parts[i] = strtoll(at, NULL, 16);
+        at += digits + 1;
+    }
+    return OW_OK;
+}
+
+static enum ow_code find_changes(struct ow_store *store, const json_t *filter,
+                                 const struct ow_selection *stored, struct ow_changes *out,
+                                 struct ow_error *err)
+{
+    const char *text = filled(filter, "changed_after");
+    bool is_start = ow_same(text, "start");
+    struct ow_cursor after = {0};
+    if (filled(filter, "after"))
+        return ow_fail(err, OW_INVALID, "give `after` or `changed_after`, not both");
+    if (ow_same(text, "now"))
+        return ow_store_last_change(store, &out->cursor, err);
+    if (!is_start && read_cursor(text, &after, err) != OW_OK)
+        return err->code;
+    return ow_store_changed(store, stored, filled(filter, "search"), is_start ? NULL : &after, out,
+                            err);
+}
+
+static enum ow_code answer_changes(struct ow_transaction *tx, const struct ow_query *query,
+                                   const struct ow_selection *page,
+                                   const struct ow_selection *stored, struct ow_error *err)
+{
+    struct ow_changes changes = {0};
+    enum ow_code code = find_changes(tx->store, query->filter, stored, &changes, err);
+    if (code == OW_OK)
+        code = answer_page(tx, query, page, changes.serials, err);
+    if (code == OW_OK)
+        json_object_update_new(
+            tx->document,
+            json_pack("{so sb}", "next", text_of_cursor(changes.cursor), "more", changes.has_more));
+    free(changes.serials.values);
+    return code;
+}
+
 enum ow_code ow_view_list(struct ow_transaction *tx, struct ow_query *query, struct ow_error *err)
 {
     struct ow_selection page = {0};
     if (read_filter(query, &page, err) != OW_OK)
         return err->code;
     struct ow_selection stored = page;
-    stored.limit++; /* One more shows whether there is a next page. */
     /* One that is stored as in flight is unknown if its process has died. */
     if (page.states & 1U << OW_STATE_UNKNOWN)
         stored.states |= 1U << OW_STATE_IN_FLIGHT;
+    if (filled(query->filter, "changed_after"))
+        return answer_changes(tx, query, &page, &stored, err);
 
+    stored.limit++; /* One more shows whether there is a next page. */
     const char *prefix = filled(query->filter, "search");
     struct ow_serials serials = {0};
     bool is_partial = false;

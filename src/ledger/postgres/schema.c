@@ -66,7 +66,15 @@ static const char second_format[] =
     "CREATE INDEX unheard_call ON operation (" OW_AWAITING_WORKER ")"
     " WHERE " OW_IS_UNHEARD ";";
 
-static const char *const migrations[] = {first_format, second_format};
+/* No row is rewritten, and the index starts empty. */
+static const char third_format[] =
+    "ALTER TABLE operation ADD COLUMN changed bigint NOT NULL DEFAULT 0;"
+    "ALTER TABLE operation ALTER changed SET DEFAULT pg_current_xact_id()::text::bigint;"
+    "CREATE INDEX changed_operation ON operation (changed, (serial + 0)) WHERE " OW_IS_STAMPED ";"
+    "CREATE TABLE era (number bigint NOT NULL, unstamped bigint NOT NULL);"
+    "INSERT INTO era SELECT floor(random() * 2 ^ 40), coalesce(max(serial), 0) FROM operation;";
+
+static const char *const migrations[] = {first_format, second_format, third_format};
 static_assert(OW_COUNT(migrations) == OW_FORMAT_VERSION, "each version has its migration");
 
 /* 0 if there is no ledger yet. */

@@ -25,8 +25,6 @@ static void send_beginning(struct ow_postgres *pg)
     }
     ow_pg_command(pg, "BEGIN ISOLATION LEVEL READ COMMITTED");
     ow_pg_command(pg, "SELECT pg_advisory_xact_lock(" OW_PG_WRITE_LOCK ")");
-    if (pg->access == OW_NOTES)
-        ow_pg_command(pg, "SET LOCAL synchronous_commit = off");
 }
 
 /* Returns the number of this worker's last commit, as the database has it. */
@@ -156,6 +154,9 @@ void ow_pg_end(struct ow_store *store)
     if (ow_store_is_spoiled(store)) {
         roll_back(pg);
     } else {
+        /* A cursor may come to rest on a stamp, which a crash must then not free for use again. */
+        if (pg->access == OW_NOTES && store->stamp == 0)
+            ow_pg_command(pg, "SET LOCAL synchronous_commit = off");
         ow_pg_command(pg, "COMMIT");
         ow_pg_round_trip(pg);
     }

@@ -58,7 +58,14 @@ static const char second_format[] =
     "CREATE INDEX unheard_call ON operation (" OW_AWAITING_WORKER ")"
     " WHERE " OW_IS_UNHEARD ";";
 
-static const char *const migrations[] = {first_format, second_format};
+/* No row is rewritten, and the index starts empty. */
+static const char third_format[] =
+    "ALTER TABLE operation ADD COLUMN changed INTEGER NOT NULL DEFAULT 0;"
+    "CREATE INDEX changed_operation ON operation (changed) WHERE " OW_IS_STAMPED ";"
+    "CREATE TABLE era (number INTEGER NOT NULL, unstamped INTEGER NOT NULL);"
+    "INSERT INTO era SELECT random() & 0xffffffffff, coalesce(max(serial), 0) FROM operation;";
+
+static const char *const migrations[] = {first_format, second_format, third_format};
 static_assert(OW_COUNT(migrations) == OW_FORMAT_VERSION, "each version has its migration");
 
 /* Only the header is read, since a newer schema may be past this SQLite's understanding. */

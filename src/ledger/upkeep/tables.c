@@ -1,10 +1,11 @@
-/* Copying every table of format.c, row by row, between any two kinds of database. */
+/* Copying the tables of format.c, row by row, between any two kinds of database. */
 #include <assert.h>
 #include <string.h>
 
+#include "ledger/changes.h"
 #include "ledger/upkeep/whole.h"
 
-enum { COLUMNS_MAX = 14 };
+enum { COLUMNS_MAX = OW_OPERATION_COLUMNS };
 
 struct table {
     const char *name;
@@ -13,7 +14,8 @@ struct table {
     const char *select;
     const char *first_select; /* For the first format, if it differs. */
     int64_t since_format;     /* 0 for the first. */
-    bool is_paged; /* PostgreSQL gives a query's rows all at once, so long tables go in pages. */
+    bool is_stamped; /* Anew, in a last column: one database's stamps mean nothing in another. */
+    bool is_paged;   /* PostgreSQL gives a query's rows all at once, so long tables go in pages. */
 };
 
 #define TABLE(name_, types_, rest) \
@@ -23,7 +25,7 @@ struct table {
     TABLE(name, types, " WHERE " key " > ?1 ORDER BY " key " LIMIT " #rows), .is_paged = true
 
 static const struct table tables[] = {
-    {PAGED("operation", "nnnnnnnntttttt", "serial", 1000)},
+    {PAGED("operation", "nnnnnnnntttttt", "serial", 1000), .is_stamped = true},
     {PAGED("evidence", "nt", "place", 1000)},
     {PAGED("content", "nt", "serial", 16)},
     {PAGED("answer", "nnnb", "serial", 16)},
@@ -56,7 +58,8 @@ static enum ow_code copy_row(const struct table *table, struct ow_rows *row, str
                     : table->types[i] == 't' ? OW_TEXT(ow_rows_text(row, i))
                                              : OW_BYTES(&bytes);
     }
-    enum ow_code code = ow_sql_insert(to, table->name, values, count, err);
+    enum ow_code code = table->is_stamped ? ow_store_insert_stamped(to, values, err)
+                                          : ow_sql_insert(to, table->name, values, count, err);
     ow_text_free(&bytes);
     return code;
 }

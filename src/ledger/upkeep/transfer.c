@@ -8,6 +8,7 @@
 #include "base/digest.h"
 #include "base/file.h"
 #include "core/restoring.h"
+#include "ledger/changes.h"
 #include "ledger/sqlite/upkeep.h"
 #include "ledger/upkeep/whole.h"
 
@@ -124,8 +125,11 @@ static enum ow_code restore_in_place(const char *location, const struct ow_inten
     struct ow_store *store = NULL;
     bool is_done = ow_store_open_existing(location, &store, err) == OW_OK &&
                    (strstr(location, "://") || check_unused(store, err) == OW_OK) &&
-                   ow_store_begin(store, OW_WRITES, err) == OW_OK &&
-                   ow_store_conclude(store, take_stock(store, intents, out, err), err) == OW_OK;
+                   ow_store_begin(store, OW_WRITES, err) == OW_OK;
+    if (is_done) {
+        ow_store_begin_era(store, err); /* A failure spoils the transaction. */
+        is_done = ow_store_conclude(store, take_stock(store, intents, out, err), err) == OW_OK;
+    }
     ow_store_close(store);
     return is_done ? OW_OK : err->code;
 }

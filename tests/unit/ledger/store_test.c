@@ -239,10 +239,11 @@ static void a_denial_stands_in_its_scope_until_it_is_lifted(void **state)
     const struct ow_denial other = {"blog", "publish", "save", "api", "", 1};
     struct ow_error err;
     struct ow_store *store = open_and_begin(*state);
+    int64_t before = ow_store_changes(store);
     ASSERT_OK(ow_store_set_denial(store, &denial, true, &err));
     ASSERT_OK(ow_store_set_denial(store, &denial, true, &err));
     ASSERT_OK(ow_store_set_denial(store, &other, false, &err));
-    assert_int_equal(ow_store_changes(store), 1);
+    assert_int_equal(ow_store_changes(store) - before, 1);
     assert_true(stands(store, &denial));
     assert_false(stands(store, &other));
     ASSERT_OK(ow_store_set_denial(store, &denial, false, &err));
@@ -258,6 +259,7 @@ static void subjects_and_targets_keep_their_latest_value(void **state)
     json_t *found = NULL;
     char *target = NULL;
     struct ow_store *store = open_and_begin(*state);
+    int64_t before = ow_store_changes(store);
     ASSERT_OK(ow_store_target(store, "blog", &target, &err));
     assert_null(target);
     ASSERT_OK(ow_store_subject(store, &subject, &memory, &err));
@@ -267,7 +269,7 @@ static void subjects_and_targets_keep_their_latest_value(void **state)
     for (int repeat = 0; repeat < 2; repeat++) {
         ASSERT_OK(ow_store_set_subject(store, &subject, memory, &err));
         ASSERT_OK(ow_store_set_target(store, "blog", "live", &err));
-        assert_int_equal(ow_store_changes(store), 4);
+        assert_int_equal(ow_store_changes(store) - before, 4);
     }
     ASSERT_OK(ow_store_subject(store, &subject, &found, &err));
     ASSERT_OK(ow_store_target(store, "blog", &target, &err));

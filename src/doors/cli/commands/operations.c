@@ -273,12 +273,14 @@ static enum ow_code fill_filter(struct ow_cli *cli, json_t *body, struct ow_erro
 {
     (void)err;
     ow_copy_filters(cli, body);
+    copy_option(cli, OW_OPTION_CHANGED_AFTER, body, "changed_after");
     return OW_OK;
 }
 
 static enum ow_exit show_list(struct ow_cli *cli, json_t *page)
 {
     const json_t *records = json_object_get(page, "operations");
+    const json_t *more = json_object_get(page, "more"); /* Only a page of changes has it. */
     if (cli->wants_json) {
         for (size_t i = 0; i < json_array_size(records); i++)
             ow_advice_adapt_member(cli, json_array_get(records, i), "next");
@@ -288,10 +290,14 @@ static enum ow_exit show_list(struct ow_cli *cli, json_t *page)
     } else {
         ow_show_table(&cli->out, records);
         fflush(cli->out.file);
-        if (ow_json_text(page, "next"))
+        if (!more && ow_json_text(page, "next"))
             ow_print_line(&cli->notes, OW_FAINT, "There are more. To see them, add --after %s",
                           ow_json_text(page, "next"));
     }
+    if (more && !cli->wants_json)
+        ow_print_line(&cli->notes, OW_FAINT, "%s, use --changed-after %s",
+                      json_is_true(more) ? "There may be more. To go on" : "For later changes",
+                      ow_json_text(page, "next"));
     return OW_EXIT_OK;
 }
 
