@@ -11,8 +11,8 @@
 
 #include "base/digest.h"
 
-static enum ow_code read_bytes(const char *path, size_t bytes_max, struct ow_text *out,
-                               struct ow_error *err)
+enum ow_code ow_file_read_bytes(const char *path, size_t bytes_max, struct ow_text *out,
+                                struct ow_error *err)
 {
     FILE *file = ow_same(path, "-") ? stdin : fopen(path, "rbe");
     if (!file)
@@ -51,7 +51,7 @@ static void drop_mark_and_carriage_returns(struct ow_text *text)
 enum ow_code ow_file_read_text(const char *path, size_t bytes_max, struct ow_text *out,
                                struct ow_error *err)
 {
-    if (read_bytes(path, bytes_max, out, err) != OW_OK) {
+    if (ow_file_read_bytes(path, bytes_max, out, err) != OW_OK) {
         ow_text_free(out);
         return err->code;
     }

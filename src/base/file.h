@@ -11,6 +11,10 @@
 enum ow_code ow_file_read_text(const char *path, size_t bytes_max, struct ow_text *out,
                                struct ow_error *err);
 
+/* The same with the bytes as they are. The caller frees `out` after a failure too. */
+enum ow_code ow_file_read_bytes(const char *path, size_t bytes_max, struct ow_text *out,
+                                struct ow_error *err);
+
 /* Replaces the file, and makes its folders. A reader sees the old bytes or the new, and after OW_OK
  * the new ones survive a power cut. */
 enum ow_code ow_file_write(const char *path, const char *bytes, size_t length, mode_t mode,

@@ -1,7 +1,7 @@
 # NAME_fuzz.c is one target, and corpus/NAME holds its seeds and findings. Without libFuzzer,
 # replay.c is its main(), and the corpus is a test.
 add_library(fuzz_support STATIC fuzz.c)
-target_link_libraries(fuzz_support PUBLIC article routes)
+target_link_libraries(fuzz_support PUBLIC doors)
 
 file(GLOB targets CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_fuzz.c)
 add_custom_target(fuzzers)

@@ -351,6 +351,16 @@ const struct ow_command ow_commands[] = {
         .run = ow_run_serve,
     },
     {
+        .name = "protect",
+        OPERANDS("[FILE...]", 0, SIZE_MAX),
+        .summary = "Wrap every MCP server of Claude, Cursor and VS Code",
+        .description = "It finds your settings and those of this folder, shows what it would "
+                       "change, and asks. It keeps a copy of each file, and its comments.",
+        .examples = {"protect", "protect .mcp.json --yes", "protect --undo"},
+        .takes = WITH(UNDO) | WITH(YES) | WITH(JSON),
+        .run = ow_run_protect,
+    },
+    {
         .name = "mcp",
         .summary = "Offer the configured actions to an assistant, as MCP tools",
         .description = "It speaks MCP on standard input and output, so a client starts it.",

@@ -74,6 +74,8 @@ const struct ow_option_row ow_options[OW_OPTION_COUNT] = {
     ROW(EMPTY, "--empty", NULL, "the ledger is lost, with no backup: start afresh"),
     ROW(OLDER_THAN, "--older-than", "DURATION",
         "how long ago it must have finished (default: 30d)"),
+    ROW(UNDO, "--undo", NULL, "take the wrapping out again"),
+    ROW(YES, "--yes", NULL, "make the changes without asking"),
     ROW(JUNIT, "--junit", "FILE", "also write the report there, as JUnit XML"),
     ROW(WAIT, "--wait", "DURATION", "how long to wait for the outcome (default: 60s)"),
     ROW(CALLER, "--caller", "NAME", "whose operation it is (default: your own)"),

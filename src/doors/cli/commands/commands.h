@@ -27,6 +27,7 @@ enum ow_exit ow_run_doctor(struct ow_cli *cli);
 enum ow_exit ow_run_export(struct ow_cli *cli);
 enum ow_exit ow_run_init(struct ow_cli *cli);
 enum ow_exit ow_run_login(struct ow_cli *cli);
+enum ow_exit ow_run_protect(struct ow_cli *cli);
 enum ow_exit ow_run_proxy(struct ow_cli *cli);
 enum ow_exit ow_run_run(struct ow_cli *cli);
 enum ow_exit ow_run_verify(struct ow_cli *cli);

@@ -50,8 +50,7 @@ static bool step(struct ow_span container, struct ow_span *part)
     return is_there;
 }
 
-/* `*value` starts as {0}. */
-static bool next_member(struct ow_span object, struct ow_span *key, struct ow_span *value)
+bool ow_span_next_member(struct ow_span object, struct ow_span *key, struct ow_span *value)
 {
     *key = *value;
     if (!ow_span_is_object(object) || !step(object, key))
@@ -73,7 +72,7 @@ static bool is_named(struct ow_span key, const char *name)
 struct ow_span ow_span_member(struct ow_span object, const char *name)
 {
     struct ow_span found = {0};
-    for (struct ow_span key, value = {0}; next_member(object, &key, &value);)
+    for (struct ow_span key, value = {0}; ow_span_next_member(object, &key, &value);)
         if (is_named(key, name))
             found = value;
     return found;
@@ -118,7 +117,7 @@ void ow_text_add_edited(struct ow_text *text, struct ow_span object, const char 
     bool was_there = false;
     ow_text_add(text, "{");
     size_t start = text->length;
-    for (struct ow_span key, old = {0}; next_member(object, &key, &old);) {
+    for (struct ow_span key, old = {0}; ow_span_next_member(object, &key, &old);) {
         bool is_ours = is_named(key, *path);
         was_there |= is_ours;
         if (!is_ours)

@@ -30,6 +30,9 @@ struct ow_span ow_span_member(struct ow_span object, const char *name);
 /* Moves `*item`, which starts as {0}, to the next element. False after the last. */
 bool ow_span_next(struct ow_span list, struct ow_span *item);
 
+/* The same for the members of an object. `*value` starts as {0}. */
+bool ow_span_next_member(struct ow_span object, struct ow_span *key, struct ow_span *value);
+
 /* The caller owns each result, which is NULL if Jansson cannot read the value. The second is also
  * NULL for anything but a string with no NUL. */
 json_t *ow_span_parse(struct ow_span span);
