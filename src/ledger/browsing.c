@@ -35,8 +35,7 @@ static int newest_first(const void *left, const void *right)
     return (first < second) - (first > second);
 }
 
-/* Sorts them, and drops repeats and all past the limit. */
-static void keep_newest(struct ow_serials *serials, size_t limit)
+void ow_serials_keep_newest(struct ow_serials *serials, size_t limit)
 {
     size_t kept = 0;
     if (serials->count > 0)
@@ -63,7 +62,7 @@ static enum ow_code merge_intent(struct ow_store *store, struct ow_selection *na
             continue;
         if (ow_store_match(store, sql, narrowed, state, page, err) != OW_OK)
             return err->code;
-        keep_newest(page, narrowed->limit);
+        ow_serials_keep_newest(page, narrowed->limit);
         if (page->count > 0 && page->count == narrowed->limit)
             narrowed->after_serial = page->values[page->count - 1];
     }
@@ -151,7 +150,7 @@ enum ow_code ow_store_search(struct ow_store *store, const struct ow_selection *
                                err);
         *is_partial = *is_partial || found.count == before + OW_SEARCH_MAX;
     }
-    keep_newest(&found, SIZE_MAX);
+    ow_serials_keep_newest(&found, SIZE_MAX);
 
     *out = (struct ow_serials){0};
     for (size_t i = 0; code == OW_OK && i < found.count && out->count < selection->limit; i++)

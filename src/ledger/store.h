@@ -57,6 +57,9 @@ struct ow_serials {
 
 void ow_serials_add(struct ow_serials *serials, int64_t serial);
 
+/* Sorts them, newest first, and drops repeats and all past the limit. */
+void ow_serials_keep_newest(struct ow_serials *serials, size_t limit);
+
 /* Newest first. */
 enum ow_code ow_store_select(struct ow_store *store, const struct ow_selection *selection,
                              struct ow_serials *out, struct ow_error *err);

@@ -29,6 +29,7 @@ static const char *const to_submit[] = {"wait", NULL};
 static const char *const to_act[] = {"wait", "caller", NULL};
 static const char *const to_read[] = {"caller", NULL};
 static const char *const to_page[] = {"limit", "after", NULL};
+static const char *const to_survey[] = {"destination", "limit", "after", NULL};
 static const char *const to_list[] = {"state",  "destination", "intent",        "subject",
                                       "search", "caller",      "own",           "limit",
                                       "after",  "evidence",    "changed_after", NULL};
@@ -45,6 +46,7 @@ static const struct route routes[] = {
      .parameters = to_read},
     {GET, "/v1/operations/?*/review", ow_api_read, .view = ow_view_review, .parameters = to_read},
     {GET, "/v1/inbox", ow_api_read, .view = ow_view_inbox, .parameters = to_page},
+    {GET, "/v1/articles", ow_api_read, .view = ow_view_articles, .parameters = to_survey},
     {GET, "/v1/destinations", ow_api_read, .view = ow_view_destinations},
     {GET, "/v1/session", .handle = ow_api_session},
     {GET, "/v1/operations", ow_api_read, .view = ow_view_list, .parameters = to_list},

@@ -1,83 +1,11 @@
 /* Pages of records: a filtered list, what has changed, and the inbox. */
-#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/json.h"
-#include "base/words.h"
-#include "engine/transactions/input.h"
-#include "engine/views/views.h"
+#include "engine/views/paging.h"
 #include "report/report.h"
 
-enum { PAGE_DEFAULT = 50, PAGE_MAX = 1000, CURSOR_DIGITS_MAX = 15 };
-
-static const struct ow_member filter_members[] = {
-    {"state", JSON_STRING, false},         {"destination", JSON_STRING, false},
-    {"intent", JSON_STRING, false},        {"subject", JSON_STRING, false},
-    {"search", JSON_STRING, false},        {"caller", JSON_STRING, false},
-    {"limit", JSON_STRING, false},         {"after", JSON_STRING, false},
-    {"own", JSON_STRING, false},           {"evidence", JSON_STRING, false},
-    {"changed_after", JSON_STRING, false}, {NULL, JSON_NULL, false},
-};
-
-/* A filter that is left empty, as a form leaves it, is no filter. */
-static const char *filled(const json_t *filter, const char *name)
-{
-    const char *text = ow_json_text(filter, name);
-    return text && *text ? text : NULL;
-}
-
-static enum ow_code read_positive(const json_t *filter, const char *name, int64_t *out,
-                                  struct ow_error *err)
-{
-    const char *text = filled(filter, name);
-    char *end = NULL;
-    if (!text)
-        return OW_OK;
-    errno = 0;
-    *out = strtoll(text, &end, 10);
-    if (errno != 0 || *end || *out < 1)
-        return ow_fail(err, OW_INVALID, "\"%.40s\" is not a valid `%s`", text, name);
-    return OW_OK;
-}
-
-static enum ow_code read_state(const char *name, unsigned *states, struct ow_error *err)
-{
-    int state = ow_word_index(ow_state_names, name);
-    if (state >= 0) {
-        *states = 1U << state;
-        return OW_OK;
-    }
-    struct ow_text hint = {0};
-    ow_text_add_suggestion(&hint, ow_state_names, name);
-    ow_fail(err, OW_INVALID, "there is no state \"%.40s\"; %s", name, hint.bytes);
-    ow_text_free(&hint);
-    return OW_INVALID;
-}
-
-static enum ow_code read_filter(const struct ow_query *query, struct ow_selection *selection,
-                                struct ow_error *err)
-{
-    const json_t *filter = query->filter;
-    const char *caller = filled(filter, "caller");
-    const char *state = filled(filter, "state");
-    int64_t limit = PAGE_DEFAULT;
-    if (query->actor.roles == 0 && caller && !ow_same(caller, query->actor.caller))
-        return ow_fail(err, OW_FORBIDDEN, "only an approver or an operator may list for others");
-    if (ow_input_check(filter, filter_members, err) != OW_OK ||
-        read_positive(filter, "limit", &limit, err) != OW_OK ||
-        read_positive(filter, "after", &selection->before_serial, err) != OW_OK ||
-        (state && read_state(state, &selection->states, err) != OW_OK))
-        return err->code;
-    selection->caller = query->actor.roles == 0 || ow_same(filled(filter, "own"), "true")
-                            ? query->actor.caller
-                            : caller;
-    selection->destination = filled(filter, "destination");
-    selection->intent = filled(filter, "intent");
-    selection->subject = filled(filter, "subject");
-    selection->limit = (size_t)ow_earlier(limit, PAGE_MAX);
-    return OW_OK;
-}
+enum { CURSOR_DIGITS_MAX = 15 };
 
 static enum ow_code add_record(struct ow_transaction *tx, const struct ow_query *query,
                                int64_t serial, unsigned states, json_t *records,
@@ -90,7 +18,7 @@ static enum ow_code add_record(struct ow_transaction *tx, const struct ow_query 
     ow_view_catch_up(tx, operation);
     if (states == 0 || (states & 1U << ow_facts_state(&operation->facts))) {
         json_t *record = ow_record_of(operation, intent, true);
-        if (ow_same(filled(query->filter, "evidence"), "true")) {
+        if (ow_same(ow_filter_text(query->filter, "evidence"), "true")) {
             ow_operation_rewind(operation, operation->stored_length);
             json_object_set_new(record, "evidence", ow_evidence_to_show(operation));
         }
@@ -144,16 +72,16 @@ static enum ow_code find_changes(struct ow_store *store, const json_t *filter,
                                  const struct ow_selection *stored, struct ow_changes *out,
                                  struct ow_error *err)
 {
-    const char *text = filled(filter, "changed_after");
+    const char *text = ow_filter_text(filter, "changed_after");
     bool is_start = ow_same(text, "start");
     struct ow_cursor after = {0};
-    if (filled(filter, "after"))
+    if (ow_filter_text(filter, "after"))
         return ow_fail(err, OW_INVALID, "give `after` or `changed_after`, not both");
     if (ow_same(text, "now"))
         return ow_store_last_change(store, &out->cursor, err);
     if (!is_start && read_cursor(text, &after, err) != OW_OK)
         return err->code;
-    return ow_store_changed(store, stored, filled(filter, "search"), is_start ? NULL : &after, out,
+    return ow_store_changed(store, stored, ow_filter_text(filter, "search"), is_start ? NULL : &after, out,
                             err);
 }
 
@@ -176,17 +104,17 @@ static enum ow_code answer_changes(struct ow_transaction *tx, const struct ow_qu
 enum ow_code ow_view_list(struct ow_transaction *tx, struct ow_query *query, struct ow_error *err)
 {
     struct ow_selection page = {0};
-    if (read_filter(query, &page, err) != OW_OK)
+    if (ow_filter_read(query, &page, err) != OW_OK)
         return err->code;
     struct ow_selection stored = page;
     /* One that is stored as in flight is unknown if its process has died. */
     if (page.states & 1U << OW_STATE_UNKNOWN)
         stored.states |= 1U << OW_STATE_IN_FLIGHT;
-    if (filled(query->filter, "changed_after"))
+    if (ow_filter_text(query->filter, "changed_after"))
         return answer_changes(tx, query, &page, &stored, err);
 
     stored.limit++; /* One more shows whether there is a next page. */
-    const char *prefix = filled(query->filter, "search");
+    const char *prefix = ow_filter_text(query->filter, "search");
     struct ow_serials serials = {0};
     bool is_partial = false;
     enum ow_code code =
@@ -204,7 +132,7 @@ enum ow_code ow_view_inbox(struct ow_transaction *tx, struct ow_query *query, st
 {
     struct ow_selection page = {0};
     struct ow_serials all = {0};
-    if (read_filter(query, &page, err) != OW_OK ||
+    if (ow_filter_read(query, &page, err) != OW_OK ||
         ow_store_inbox(tx->store, page.caller, &all, err) != OW_OK)
         return err->code;
     struct ow_serials rest = all;

@@ -39,6 +39,10 @@ ow_view ow_view_list;
 /* What is unknown or needs a person, oldest first: a list's document, with the `total`. */
 ow_view ow_view_inbox;
 
+/* {articles: [...], next: cursor or null}: each subject of an article intent, the last worked on
+ * first. The filter has {destination, limit, after}. */
+ow_view ow_view_articles;
+
 /* {open: {STATE: count}, need_operator, duplicated, denied_routes, oldest_unknown_seconds} */
 ow_view ow_view_census;
 
