@@ -8,6 +8,7 @@
 #include "config/template.h"
 #include "config/template/compile.h"
 #include "core/concern.h"
+#include "core/relay.h"
 #include "report/report.h"
 
 enum { PER_HOUR_MAX = 10000 };
@@ -63,7 +64,8 @@ static void read_source(struct ow_loader *loader, const struct ow_setting *setti
     const char *name = ow_read_text(loader, setting, "");
     const char *dot = strchr(name, '.');
     const char *destination = ow_keep_bytes(loader->memory, name, strcspn(name, "."));
-    bool is_known = ow_setting_get(ow_setting_get(root, "proxy"), destination) ||
+    bool is_known = ow_same(destination, OW_FUNCTIONS) || ow_same(destination, OW_COMMANDS) ||
+                    ow_setting_get(ow_setting_get(root, "proxy"), destination) ||
                     ow_setting_get(ow_setting_get(root, "wrap"), destination) ||
                     (!dot && ow_config_destination(config, destination));
     const struct ow_intent *intent = NULL;
@@ -125,14 +127,20 @@ static const struct ow_template *read_content(struct ow_loader *loader,
                            OW_PLACE_JSON);
 }
 
-bool ow_audience_follows(const struct ow_audience *audience, const struct ow_identity *identity)
+bool ow_audience_names(const struct ow_audience *audience, const struct ow_operation *operation)
 {
-    if (!audience->of || json_object_get(audience->of, identity->destination))
-        return true;
-    char *name = ow_format("%s.%s", identity->destination, identity->intent);
-    bool follows = json_object_get(audience->of, name) != NULL;
+    const char *action = ow_facts_action(&operation->facts);
+    char *name = ow_format("%s.%s", operation->identity.destination,
+                           action ? action : operation->identity.intent);
+    bool is_named = json_object_get(audience->of, name) != NULL;
     free(name);
-    return follows;
+    return is_named;
+}
+
+bool ow_audience_follows(const struct ow_audience *audience, const struct ow_operation *operation)
+{
+    return !audience->of || json_object_get(audience->of, operation->identity.destination) ||
+           ow_audience_names(audience, operation);
 }
 
 void ow_audience_fill(const struct ow_audience *audience, const struct ow_values *values,

@@ -19,7 +19,10 @@ struct ow_audience {
 };
 
 /* Whether it is told of operations like this one at all. */
-bool ow_audience_follows(const struct ow_audience *audience, const struct ow_identity *identity);
+bool ow_audience_follows(const struct ow_audience *audience, const struct ow_operation *operation);
+
+/* Whether `of` names the very intent that was asked for. */
+bool ow_audience_names(const struct ow_audience *audience, const struct ow_operation *operation);
 
 /* Sets the audience's fields in `content`; NULL `values` are a sample. One that cannot be made is
  * left as it was, and is added to `unfilled`, with the cause. */

@@ -7,6 +7,7 @@ from support.ports import Ports
 from support.process import Outcome
 from support.program import Onceward
 from support.serve import Serve
+from support.service import Service
 from support.web import fetch
 
 TEXT = "---\ntitle: The ferry\n---\nIt leaves at nine.\n\n![The pier](pier.png)\n"
@@ -119,3 +120,17 @@ def test_the_api_has_both_and_pruning_forgets_neither(desk: Desk) -> None:
     assert put("a", "rename", "boat", {"from": "ship"})["code"] == "id_reused"
     assert desk.server.record("b")["summary"].startswith("Unpublished")
     assert desk.gets("/ferry/", "/boat/") == [404, 404]
+
+
+def test_neither_is_announced_or_listed_as_a_new_article(desk: Desk, service: Service) -> None:
+    desk.onceward.configure(config.document(
+        {"blog": desk.site, "chat": config.destination(config.step(config.route(service)))},
+        notices={"all": {"to": "chat", "about": "complete", "of": "blog"},
+                 "gone": {"to": "chat", "about": "complete", "of": "blog.unpublish"}}))
+    desk.run("rename", "ferry", "boat").expect(0)
+    assert not service.effects
+    desk.run("unpublish", "boat").expect(0)
+    assert len(service.effects) == 1
+    assert [(each["subject"], each["title"], each["published"], each["unpublished"])
+            for each in desk.server.get("/v1/articles").json["articles"]] == [
+                ("boat", "The ferry", False, True)]

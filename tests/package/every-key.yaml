@@ -169,3 +169,14 @@ lookup:
 lookup: {http: {url: "https://a.example/"}, items: "", paging: {offset: skip, total: /total}}
 ---
 lookup: {http: {url: "https://a.example/"}, items: "", paging: {page: page}}
+---
+destinations:
+  blog:
+    intents:
+      publish:
+        per_subject: latest
+        steps: [{name: s, routes: [{name: r, file: {path: a, text: "{{article.source}}", former: b}}]}]
+      unpublish:
+        withdraws: publish
+        steps: [{name: s, routes: [{name: r, file: {path: a, removes: true}}]}]
+      rename: {renames: publish}

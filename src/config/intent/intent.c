@@ -131,10 +131,6 @@ static void read_step(struct ow_scope *scope, const struct ow_setting *setting,
                       struct ow_step *step)
 {
     struct ow_loader *loader = scope->loader;
-    ow_read_keys(
-        loader, setting,
-        OW_WORDS("name", "reaches", "creates", "routes", "lookup", "provides", "each", "job"),
-        NULL);
     scope->has_item = ow_setting_get(setting, "each") != NULL;
     bool delivers = ow_read_word(loader, ow_setting_get(setting, "reaches"),
                                  OW_WORDS("saved", "delivery_started"), 0) == 1;
@@ -186,6 +182,10 @@ static void read_steps(struct ow_scope *scope, const struct ow_setting *setting,
     struct ow_step *step = ow_keep_new(loader->memory, intent->step_count, sizeof *step);
     intent->steps = step;
     for (const struct ow_setting *item = first; item; item = item->next, step++) {
+        ow_read_keys(
+            loader, item,
+            OW_WORDS("name", "reaches", "creates", "routes", "lookup", "provides", "each", "job"),
+            NULL);
         if (ow_setting_get(item, "job"))
             read_job_step(scope, item, item == first ? NULL : step - 1, step);
         else
@@ -215,6 +215,10 @@ void ow_read_intent(struct ow_scope scope, const struct ow_setting *setting,
 {
     struct ow_loader *loader = scope.loader;
     ow_check_name(loader, setting->origin, setting->key);
+    ow_read_keys(loader, setting,
+                 OW_WORDS("description", "schema", "per_subject", "hold_window", "steps", "verify",
+                          "doctor", "adopt", "article", "withdraws", "renames"),
+                 NULL);
     if (intent->base && ow_setting_get(setting, "renames")) {
         ow_read_renaming(loader, setting, intent);
         return;
@@ -226,10 +230,6 @@ void ow_read_intent(struct ow_scope scope, const struct ow_setting *setting,
     scope.article_fields = ow_keep_json(loader->memory, json_object());
     scope.schema = ow_keep_json(loader->memory, ow_schema_new());
     intent->name = setting->key;
-    ow_read_keys(loader, setting,
-                 OW_WORDS("description", "schema", "per_subject", "hold_window", "steps", "verify",
-                          "doctor", "adopt", "article", "withdraws", "renames"),
-                 NULL);
     intent->per_subject = (enum ow_per_subject)ow_read_word(
         loader, ow_setting_get(setting, "per_subject"), ow_per_subject_names, OW_PER_SUBJECT_MANY);
     read_hold_window(loader, ow_setting_get(setting, "hold_window"), intent);

@@ -52,11 +52,15 @@ enum ow_code ow_completion_find(struct ow_transaction *tx, const struct ow_audie
 {
     const struct ow_intent *intent = ow_intent_of(tx->config, operation);
     *out = (struct ow_completion){.level = level_for(audience, intent)};
+    /* An article that is taken down or moved is no new article. */
+    bool is_revision = ow_facts_action(&operation->facts) != NULL;
+    if (is_revision && !ow_audience_names(audience, operation))
+        return OW_OK;
     if (!ow_completed_since(operation, length, out->level)) {
         out->falls_short = ow_completed_since(operation, length, OW_REACHED_NOTHING);
         return OW_OK;
     }
-    bool is_of_subject = intent && intent->per_subject == OW_PER_SUBJECT_LATEST &&
+    bool is_of_subject = !is_revision && intent && intent->per_subject == OW_PER_SUBJECT_LATEST &&
                          *operation->identity.subject && !audience->hears_of_every_version;
     out->digest = digest_of(&operation->identity, is_of_subject);
     out->is_due = true;

@@ -196,7 +196,7 @@ static bool listens(const struct ow_audience *audience, const struct ow_operatio
                     enum ow_concern concern)
 {
     return (audience->concerns & 1U << concern) && !ow_is_notice(operation) &&
-           ow_audience_follows(audience, &operation->identity);
+           ow_audience_follows(audience, operation);
 }
 
 static enum ow_code raise_concern(struct ow_transaction *tx, const struct ow_operation *operation,

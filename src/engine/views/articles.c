@@ -19,7 +19,7 @@ static enum ow_code newest_of_articles(struct ow_transaction *tx, const struct o
             struct ow_serials serials = {0};
             own.destination = destination->name;
             own.intent = destination->intents[i].name;
-            if (destination->intents[i].article &&
+            if (destination->intents[i].article && !destination->intents[i].base &&
                 ow_store_browse(tx->store, &own, &serials, err) != OW_OK)
                 return err->code;
             for (size_t j = 0; j < serials.count; j++)
@@ -66,6 +66,10 @@ static enum ow_code add_article(struct ow_transaction *tx, const struct ow_selec
     enum ow_code code = ow_subject_newest_published(tx->store, *on_subject, &published, err);
     const struct ow_operation *current = published ? published : newest;
     const struct ow_facts *facts = &current->facts;
+    /* It was renamed or released; or it is a new slug that its renaming never reached. */
+    if (!published && (facts->released || (ow_facts_formerly(facts) && facts->ended)))
+        return code;
+    bool is_withdrawn = published && ow_facts_withdraw(facts);
     if (code == OW_OK)
         code = ow_store_content(tx->store, current->serial, &content, err);
     ow_view_catch_up(tx, newest);
@@ -73,11 +77,13 @@ static enum ow_code add_article(struct ow_transaction *tx, const struct ow_selec
     json_t *result = ow_facts_result(facts);
     json_t *article = json_pack(
         "{ss ss ss ss* ss* sb sb ss so* so*}", "destination", on_subject->destination, "intent",
-        on_subject->intent, "subject", on_subject->subject, "title", ow_json_text(content, "title"),
-        "url", ow_json_text(result, "url"), "complete", facts->complete && !facts->has_lapsed,
-        "published", published != NULL, "created_at", ow_time_format(facts->created_at).text,
+        on_subject->intent, "subject", on_subject->subject, "title",
+        ow_json_text(is_withdrawn ? facts->about : content, "title"), "url",
+        ow_json_text(result, "url"), "complete", facts->complete && !facts->has_lapsed, "published",
+        published && !is_withdrawn, "created_at", ow_time_format(facts->created_at).text,
         "last_check", last_check_of(current), "pending", is_pending ? brief_of(newest) : NULL);
     json_object_update_new(article, brief_of(current));
+    json_object_set_new(article, "unpublished", json_boolean(is_withdrawn));
     json_array_append_new(articles, article);
     json_decref(result);
     json_decref(content);

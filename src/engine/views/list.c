@@ -81,8 +81,8 @@ static enum ow_code find_changes(struct ow_store *store, const json_t *filter,
         return ow_store_last_change(store, &out->cursor, err);
     if (!is_start && read_cursor(text, &after, err) != OW_OK)
         return err->code;
-    return ow_store_changed(store, stored, ow_filter_text(filter, "search"), is_start ? NULL : &after, out,
-                            err);
+    return ow_store_changed(store, stored, ow_filter_text(filter, "search"),
+                            is_start ? NULL : &after, out, err);
 }
 
 static enum ow_code answer_changes(struct ow_transaction *tx, const struct ow_query *query,

@@ -9,11 +9,11 @@
 enum { PAGE_DEFAULT = 50, PAGE_MAX = 1000 };
 
 static const struct ow_member filter_members[] = {
-    {"state", JSON_STRING, false},  {"destination", JSON_STRING, false},
-    {"intent", JSON_STRING, false}, {"subject", JSON_STRING, false},
-    {"search", JSON_STRING, false}, {"caller", JSON_STRING, false},
-    {"limit", JSON_STRING, false},  {"after", JSON_STRING, false},
-    {"own", JSON_STRING, false},    {"evidence", JSON_STRING, false},
+    {"state", JSON_STRING, false},         {"destination", JSON_STRING, false},
+    {"intent", JSON_STRING, false},        {"subject", JSON_STRING, false},
+    {"search", JSON_STRING, false},        {"caller", JSON_STRING, false},
+    {"limit", JSON_STRING, false},         {"after", JSON_STRING, false},
+    {"own", JSON_STRING, false},           {"evidence", JSON_STRING, false},
     {"changed_after", JSON_STRING, false}, {NULL, JSON_NULL, false},
 };
 
