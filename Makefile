@@ -48,7 +48,7 @@ CONFIGURE = cmake -S . -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
 
 .PHONY: all demo test test-real test-mcp test-browser test-postgres sanitize fuzz lint format clean
 .PHONY: test-clients test-libraries test-alerts simulator soak soak-simulator mutants test-crash soak-crash
-.PHONY: bench bench-peers install uninstall package test-package
+.PHONY: build-tests bench bench-peers install uninstall package test-package
 .NOTPARALLEL:
 
 all:
@@ -70,13 +70,15 @@ package: all
 	@scripts/install-packages package
 	@scripts/make-deb $(BUILD)
 
-test:
+build-tests:
 	@scripts/install-packages build test
 	@$(CONFIGURE) -B $(BUILD) -DONCEWARD_TESTS=ON
-	@ln -sf $(BUILD)/compile_commands.json .
 	@cmake --build $(BUILD) --parallel $(JOBS)
+
+test: build-tests
+	@ln -sf $(BUILD)/compile_commands.json .
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --timeout 300 --no-tests=error --output-on-failure
-	ONCEWARD=$(BUILD)/onceward $(PYTHON) -m pytest --quiet --numprocesses $(JOBS)
+	ONCEWARD=$(BUILD)/onceward $(PYTHON) -m pytest --quiet --numprocesses $$((2 * $(JOBS)))
 
 # A service's tests go to one worker, which installs and starts it. Each worker often waits, for a
 # download or a server, so there are more of them than cores.
@@ -143,8 +145,10 @@ soak-crash:
 mutants: simulator
 	$(PYTHON) tests/simulation/mutants.py $(BUILD)
 
+# SANITIZED=build-tests only builds it.
+SANITIZED ?= test
 sanitize:
-	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitize \
+	@$(MAKE) --no-print-directory $(SANITIZED) BUILD=$(BUILD)/sanitize \
 		CMAKE_FLAGS="$(CMAKE_FLAGS) -DONCEWARD_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug"
 
 fuzz:

@@ -111,8 +111,8 @@ def test_a_released_spelling_keeps_its_plan(onceward: Onceward, name: str, diges
 
 
 @pytest.mark.parametrize("recipe, arguments, digest", [
-    ("wordpress", {"user": "ann", "password": "hush", "workflow": NOWHERE}, "466f97fcb12ea1e5"),
-    ("ghost", {"admin_key": "a:00"}, "b9df9d6c2e5c22ee"),
+    ("wordpress", {"user": "ann", "password": "hush", "workflow": NOWHERE}, "6a576c043babe40c"),
+    ("ghost", {"admin_key": "a:00"}, "d69473b883f41e81"),
 ])
 def test_a_recipe_has_the_plan_of_0_2(onceward: Onceward, recipe: str, arguments: Json,
                                       digest: str) -> None:

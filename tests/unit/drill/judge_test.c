@@ -101,7 +101,8 @@ static void check_row(const struct row *row)
     struct ow_count counts[STEP_COUNT];
     for (size_t i = 0; i < STEP_COUNT; i++) {
         const struct at_the_service *is = &row->service[i];
-        proxy.traffic[i] = (struct ow_traffic){is->sent, is->taken, is->applied, NULL};
+        proxy.traffic[i] =
+            (struct ow_traffic){.sent = is->sent, .taken = is->taken, .applied = is->applied};
         counts[i] = (struct ow_count){.effects = json_array(), .was_asked = true};
         for (size_t found = 0; found < is->found; found++)
             json_array_append_new(counts[i].effects, json_object());
