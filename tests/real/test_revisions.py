@@ -42,8 +42,7 @@ def test_a_renamed_post_is_the_same_post(writer: Writer) -> None:
     writer.api.script(commit_then_cut())
     record = run(writer, 0, "rename", old, writer.slug)
     assert record["result"]["url"] == f"{writer.editor.url}/{writer.slug}/"
-    assert [(post.id, post.slug) for post in writer.editor.posts(old.partition("-")[2])] == [
-        (first["result"]["id"], writer.slug)]
+    assert writer.post.id == first["result"]["id"] and writer.editor.posts(old) == []
     assert writer.expect_published(writer.publish(SECOND), SECOND)["result"]["id"] == writer.post.id
 
 
