@@ -314,6 +314,12 @@ char *ow_summary_of(const struct ow_operation *operation, const struct ow_intent
     } else if (facts->ended) {
         tell_ended(&it, facts->end_state);
     } else {
+        bool is_unbegun = ow_facts_reached(facts) == OW_REACHED_NOTHING;
+        if (is_unbegun && ow_facts_formerly(facts))
+            say(&it, "It is to move the article from %s to %s", ow_facts_formerly(facts),
+                operation->identity.subject);
+        else if (is_unbegun && ow_facts_withdraw(facts))
+            say(&it, "It is to take the article down");
         say_reached(&it);
         if (ow_facts_first_doubt(facts))
             say_doubt(&it, ow_facts_first_doubt(facts));

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/json.h"
 #include "routes/conditions.h"
 #include "routes/headers.h"
 #include "routes/transport.h"
@@ -52,6 +53,19 @@ static enum ow_verdict apply_rules(struct ow_answer *answer, json_t **json)
     return answer->transport->verdict(answer->status);
 }
 
+bool ow_has_graphql_errors(const char *bytes, size_t length, bool *has_data)
+{
+    json_t *json = memmem(bytes, length, "\"errors\"", strlen("\"errors\""))
+                       ? json_loadb(bytes, length, 0, NULL)
+                       : NULL;
+    *has_data = json_object_get(json, "data") != NULL;
+    bool is_error =
+        ow_json_text(json_array_get(json_object_get(json, "errors"), 0), "message") &&
+        json_object_size(json) == 1U + *has_data + (json_object_get(json, "extensions") != NULL);
+    json_decref(json);
+    return is_error;
+}
+
 void ow_answer_judge(struct ow_answer *answer)
 {
     if (answer->ending < OW_CUT_SHORT) {
@@ -63,7 +77,11 @@ void ow_answer_judge(struct ow_answer *answer)
     answer->verdict = apply_rules(answer, &json);
     json_decref(json);
     /* A refusal stands without its body, but a success is believed only when it is whole. */
-    if (answer->verdict == OW_VERDICT_APPLIED && answer->ending != OW_WHOLE)
+    if (answer->verdict == OW_VERDICT_APPLIED &&
+        (answer->ending != OW_WHOLE ||
+         (!answer->rule && answer->transport == &ow_http_transport &&
+          ow_has_graphql_errors(ow_text_string(&answer->body), answer->body.length,
+                                &(bool){false}))))
         answer->verdict = OW_VERDICT_UNKNOWN;
 }
 

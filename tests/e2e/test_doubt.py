@@ -6,7 +6,7 @@ from support.program import Onceward
 from support.records import verdicts
 from support.service import (Behaviour, Honest, Late, Service, accept, commit_then,
                              commit_then_cut, commit_then_fail, commit_then_half_answer, cut,
-                             refuse)
+                             refuse, reply)
 from support.web import Response, json_response
 
 LOOK_ONCE = {**config.QUICK_RETRY, "patience": "0ms"}
@@ -215,3 +215,15 @@ class TestChecks:
         assert (record["state"], record["needs_operator"]) == ("saved", True)
         assert onceward.send("a").expect(0).json["state"] == "delivery_started"
         assert [write.path for write in service.writes] == ["/items", *["/items/1/send"] * 2]
+
+
+def test_graphql_s_errors_are_neither_a_success_nor_an_absence(onceward: Onceward,
+                                                               service: Service) -> None:
+    troubled = json_response({"data": {"nodes": []}, "errors": [{"message": "Try later"}]})
+    lookup = config.lookup(service, items="/data/nodes", paging="none", absence_is_proof_after="0s")
+    onceward.configure(config.tracker(config.route(service, result={}), lookup=lookup,
+                                      retry=config.IMPATIENT_RETRY))
+    service.script(commit_then(troubled))
+    service.on_read = reply(troubled)
+    assert "Try later" in onceward.send("a").expect(7).json["summary"]
+    assert len(service.writes) == 1

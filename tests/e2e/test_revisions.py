@@ -134,3 +134,16 @@ def test_neither_is_announced_or_listed_as_a_new_article(desk: Desk, service: Se
     assert [(each["subject"], each["title"], each["published"], each["unpublished"])
             for each in desk.server.get("/v1/articles").json["articles"]] == [
                 ("boat", "The ferry", False, True)]
+
+
+def test_what_a_person_put_on_the_site_is_never_lost(desk: Desk) -> None:
+    mine = desk.onceward.write("content/mine.md", "# Mine\n\nBy hand.")
+    assert "exists already" in desk.run("rename", "ferry", "mine").expect(5).json["summary"]
+    assert "By hand" in mine.read_text() and desk.gets("/ferry/pier.png") == [200]
+    desk.onceward.write("content/ferry/notes.txt", "Kept.")
+    desk.run("rename", "ferry", "boat").expect(0)
+    assert (mine.parent / "boat" / "notes.txt").exists()
+    for _ in range(2):
+        desk.run("unpublish", "boat").expect(0)
+        desk.publish("boat").expect(0)
+    assert list(mine.parent.rglob("notes.txt"))

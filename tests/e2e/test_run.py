@@ -147,3 +147,25 @@ def test_the_record_hides_credentials(onceward: Onceward) -> None:
     assert "true" in onceward.run("review", "a", "--json").stdout
     assert not [path for path in onceward.home.rglob("*")
                 if path.is_file() and b"s3cret" in path.read_bytes()]
+
+
+def test_another_ledger_or_folder_moves_no_other_job(onceward: Onceward) -> None:
+    run(onceward, ACT + "false").expect(1)
+    run(onceward, "true", "--ledger", "scratch.db", id="trial").expect(0)
+    onceward.configure({"ledger": "project.db"})
+    advice = run(onceward, ACT + "false").expect(1).stderr
+    assert effects(onceward) == 1 and f"--ledger {onceward.home}" in advice
+
+
+def test_an_interrupted_command_is_unknown_though_it_exits_well(onceward: Onceward) -> None:
+    process = start(onceward, "trap 'exit 0' TERM; " + ACT + "sleep 60 & wait")
+    wait_for(lambda: effects(onceward) == 1)
+    process.signal(signal.SIGTERM)
+    process.wait().expect(7)
+    assert onceward.record("job")["state"] == "unknown"
+
+
+def test_it_is_as_a_shell_would_run_it(onceward: Onceward) -> None:
+    onceward.write("job", "(sleep 0.5; echo late; echo x >> effects) &").chmod(0o700)
+    assert shell(onceward, "$OW run --id a -- ./job") == b"late\n" and effects(onceward) == 1
+    assert shell(onceward, "$OW run --id b -- echo hi > /dev/full; echo $?") == b"1\n"

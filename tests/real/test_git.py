@@ -488,6 +488,8 @@ def test_an_article_is_renamed_taken_down_and_brought_back(writer: Writer, site:
     writer.onceward.write("pier.png", picture(1))
     writer.verified(body)
     old = writer.slug
+    if body != FIRST:
+        site.edit(f"content/posts/{old}/data.csv", "By,hand\n")
     before = files()
     writer.slug += "-moved"
     writer.onceward.run("rename", old, writer.slug).expect(0)

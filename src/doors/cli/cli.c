@@ -5,6 +5,7 @@
 
 #include "base/descriptors.h"
 #include "base/platform.h"
+#include "config/locate.h"
 #include "doors/cli/command.h"
 #include "doors/cli/help.h"
 #include "doors/cli/parse.h"
@@ -27,6 +28,20 @@ enum ow_code ow_cli_configure(struct ow_cli *cli, struct ow_error *err)
                                             .program = cli->program,
                                             .guard = cli->guard};
     return cli->config ? OW_OK : ow_config_load(&source, &cli->config, err);
+}
+
+enum ow_code ow_cli_configure_steadily(struct ow_cli *cli, const char *name, struct ow_error *err)
+{
+    bool is_named =
+        cli->options[OW_OPTION_LEDGER] || ow_named_config(ow_cli_option(cli, OW_OPTION_CONFIG));
+    cli->guard = is_named ? NULL : name;
+    if (ow_cli_configure(cli, err) != OW_OK)
+        return err->code;
+    /* Advice must lead to this ledger, and not to the one that this folder would give. */
+    const struct ow_config *config = cli->config;
+    if (!is_named && !ow_same(config->ledger_chosen_by, config->path ? config->path : ""))
+        cli->options[OW_OPTION_LEDGER] = json_pack("[s]", config->ledger_name);
+    return OW_OK;
 }
 
 static enum ow_exit run(struct ow_cli *cli, int count)

@@ -31,6 +31,7 @@ struct running {
     struct event *signals[OW_COUNT(watched)];
     struct event *timer;
     int terminal; /* While the child has it; else -1. */
+    bool is_interrupted;
     bool has_ended;
     bool has_lingered;
     struct ow_job_ending ending;
@@ -79,6 +80,7 @@ static void on_signal(evutil_socket_t number, short events, void *context)
     if (running->has_ended)
         return;
     if (number != SIGCHLD) {
+        running->is_interrupted = true; /* It may well exit with 0, and its work half done. */
         ow_child_signal(&running->child, number);
         return;
     }
@@ -91,7 +93,8 @@ static void on_signal(evutil_socket_t number, short events, void *context)
     running->has_ended = true;
     running->ending.status = WIFEXITED(status) ? WEXITSTATUS(status) : SIGNALLED + WTERMSIG(status);
     if (running->ending.how != OW_JOB_TIMED_OUT)
-        running->ending.how = WIFEXITED(status) ? OW_JOB_EXITED : OW_JOB_KILLED;
+        running->ending.how =
+            WIFEXITED(status) && !running->is_interrupted ? OW_JOB_EXITED : OW_JOB_KILLED;
     /* What it started must not go on to make the effect that a check has found absent. */
     if (running->ending.how != OW_JOB_EXITED)
         kill(-running->child.keeper, SIGKILL);
@@ -145,6 +148,38 @@ static bool outputs_are_one(void)
            out.st_dev == error.st_dev && out.st_ino == error.st_ino;
 }
 
+/* As a shell does with a file that has no #! line. */
+static int start_as_script(struct running *running, struct ow_launch launch, const int streams[3])
+{
+    size_t count = 0;
+    while (launch.argv[count])
+        count++;
+    char **argv = ow_alloc(count + 2, sizeof *argv);
+    memcpy(argv + 1, launch.argv, count * sizeof *argv);
+    argv[1] = launch.program;
+    argv[0] = launch.program = _PATH_BSHELL;
+    launch.argv = argv;
+    int error = ow_launch_start(&launch, streams, &running->child);
+    free(argv);
+    return error;
+}
+
+/* What it has left running would die at its next write, so `cat` passes that on from here. */
+static void hand_on_output(const struct running *running, int index)
+{
+    posix_spawn_file_actions_t actions;
+    pid_t pid = 0;
+    if (running->outputs[index] < 0 || fcntl(running->outputs[index], F_SETFL, 0) != 0)
+        return;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, running->outputs[index], STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO + index, STDOUT_FILENO);
+    ow_spawn_confine(&actions, STDERR_FILENO + 1, "/");
+    (void)posix_spawn(&pid, _PATH_BSHELL, &actions, NULL, (char *[]){"sh", "-c", "exec cat", NULL},
+                      (char *[]){"PATH=" _PATH_DEFPATH, NULL});
+    posix_spawn_file_actions_destroy(&actions);
+}
+
 /* Returns 0, or an errno. */
 static int start(struct running *running, struct ow_launch launch, bool keeps_order)
 {
@@ -160,6 +195,8 @@ static int start(struct running *running, struct ow_launch launch, bool keeps_or
         dup2(streams[STDOUT_FILENO], streams[STDERR_FILENO]);
     launch.environment = environ; /* It is the user's own command, so nothing is withheld. */
     error = error ? error : ow_launch_start(&launch, streams, &running->child);
+    if (error == ENOEXEC)
+        error = start_as_script(running, launch, streams);
     close(streams[STDOUT_FILENO]);
     close(streams[STDERR_FILENO]);
     return error;
@@ -181,8 +218,10 @@ static void follow(struct event_base *loop, struct running *running,
         pass_output(running, job, 1);
     }
     /* A slow reader of ours may have used up the lingering, while the pipes were still full. */
-    pass_output(running, job, 0);
-    pass_output(running, job, 1);
+    for (int i = 0; i < 2; i++) {
+        pass_output(running, job, i);
+        hand_on_output(running, i);
+    }
 }
 
 struct ow_job_ending ow_foreground_run(struct event_base *loop, const struct ow_foreground_job *job)

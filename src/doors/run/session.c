@@ -6,7 +6,8 @@ static void forget_reply(struct ow_run_session *session)
 {
     json_decref(session->document);
     ow_text_free(&session->answer);
-    *session = (struct ow_run_session){.loop = session->loop, .engine = session->engine};
+    *session = (struct ow_run_session){
+        .loop = session->loop, .engine = session->engine, .output_error = session->output_error};
 }
 
 static void on_reply(void *context, const struct ow_reply *reply)

@@ -7,6 +7,7 @@
 struct ow_run_session {
     struct event_base *loop;
     struct ow_engine *engine;
+    int output_error; /* The errno of a write to our own outputs, or 0. */
     bool has_reply;
     struct ow_error err;
     json_t *document; /* The record, or the problem. NULL for a replay that needed no record. */

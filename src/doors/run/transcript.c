@@ -10,12 +10,14 @@
 enum { HEAD_BYTES = 4, PART_BYTES = 1 << 20, PARTS_MAX = OW_FILES_BYTES_MAX / PART_BYTES };
 
 /* A reader that has left does not stop the command halfway. */
-static void write_all(int stream, const char *bytes, size_t length)
+static void write_all(struct ow_run_session *session, int stream, const char *bytes, size_t length)
 {
     while (length > 0) {
         ssize_t written = write(stream, bytes, length);
-        if (written < 0 && errno != EINTR && errno != EAGAIN)
+        if (written < 0 && errno != EINTR && errno != EAGAIN) {
+            session->output_error = errno == EPIPE ? session->output_error : errno;
             return;
+        }
         if (written < 0) {
             poll(&(struct pollfd){.fd = stream, .events = POLLOUT}, 1, -1);
             continue;
@@ -43,7 +45,7 @@ void ow_transcript_add(void *context, int stream, const char *bytes, size_t leng
     struct ow_transcript *transcript = context;
     const char head[HEAD_BYTES] = {(char)stream, (char)(length >> 16), (char)(length >> 8),
                                    (char)length};
-    write_all(stream, bytes, length);
+    write_all(transcript->session, stream, bytes, length);
     transcript->is_cut |= json_array_size(transcript->parts) == PARTS_MAX;
     if (transcript->is_cut)
         return;
@@ -66,15 +68,15 @@ struct ow_text ow_transcript_end(struct ow_transcript *transcript, int status)
     return answer;
 }
 
-static void write_records(const char *bytes, size_t length)
+static void write_records(struct ow_run_session *session, const char *bytes, size_t length)
 {
     while (length >= HEAD_BYTES) {
         const unsigned char *head = (const unsigned char *)bytes;
         size_t size = (size_t)head[1] << 16 | (size_t)head[2] << 8 | head[3];
         if (size > length - HEAD_BYTES)
             return;
-        write_all(head[0] == STDERR_FILENO ? STDERR_FILENO : STDOUT_FILENO, bytes + HEAD_BYTES,
-                  size);
+        write_all(session, head[0] == STDERR_FILENO ? STDERR_FILENO : STDOUT_FILENO,
+                  bytes + HEAD_BYTES, size);
         bytes += HEAD_BYTES + size;
         length -= HEAD_BYTES + size;
     }
@@ -93,10 +95,10 @@ int ow_transcript_replay(struct ow_run_session *session, bool *is_whole)
         ow_engine_read_part(session->engine, json_string_value(json_array_get(parts, i)),
                             &listener);
         *is_whole = ow_run_await(session) == OW_OK && session->answer.bytes;
-        write_records(session->answer.bytes, session->answer.length);
+        write_records(session, session->answer.bytes, session->answer.length);
     }
     if (*is_whole)
-        write_records(answer.bytes + start + 1, answer.length - start - 1);
+        write_records(session, answer.bytes + start + 1, answer.length - start - 1);
     *is_whole &= !json_is_true(json_object_get(head, "cut"));
     int status = (int)json_integer_value(json_object_get(head, "status"));
     json_decref(head);

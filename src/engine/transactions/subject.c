@@ -234,6 +234,8 @@ enum ow_code ow_subject_baseline(struct ow_store *store, const struct ow_operati
 {
     struct ow_selection others = ow_on_subject(&operation->identity, 0);
     others.caller = caller;
+    if (ow_facts_formerly(&operation->facts))
+        others.subject = ow_facts_formerly(&operation->facts);
     if (!ow_facts_open(&operation->facts) || ow_was_published(&operation->facts))
         others.before_serial = operation->serial;
     return ow_subject_newest_published(store, others, out, err);

@@ -53,7 +53,12 @@ static bool set_aside(const char *path, bool is_folder, struct ow_error *err)
         return true;
     char *folder = ow_path_folder(path);
     char *hidden = ow_format("%s/" OW_REMOVED_NAME, folder, strrchr(path, '/') + 1);
-    ow_folder_remove(hidden);
+    size_t length = strlen(hidden);
+    for (int number = 2; access(hidden, F_OK) == 0; number++) {
+        char *numbered = ow_format("%.*s-%d", (int)length, hidden, number);
+        free(hidden);
+        hidden = numbered;
+    }
     bool is_done = rename(path, hidden) == 0 && ow_folder_sync(folder);
     if (!is_done)
         ow_fail(err, OW_UNAVAILABLE, "cannot remove %s: %s", path, strerror(errno));
@@ -69,6 +74,25 @@ static void remove_old(struct writing *writing)
     writing->ending = is_done ? OW_WHOLE : OW_NO_ANSWER;
 }
 
+/* The folder moves whole, with whatever a person has put in it. */
+static bool begin_move(struct writing *writing)
+{
+    struct stat about;
+    if (writing->overwritten.bytes) {
+        ow_fail(&writing->err, OW_WRONG_STATE,
+                "%s exists already and is not onceward's; remove it or use another name",
+                writing->path);
+        ow_text_free(&writing->overwritten);
+        return false;
+    }
+    if (!writing->old_folder || lstat(writing->old_folder, &about) != 0 ||
+        !S_ISDIR(about.st_mode) || rename(writing->old_folder, writing->folder) == 0)
+        return true;
+    ow_fail(&writing->err, OW_WRONG_STATE, "cannot move %s to %s: %s", writing->old_folder,
+            writing->folder, strerror(errno));
+    return false;
+}
+
 static void write_file(void *context)
 {
     struct writing *writing = context;
@@ -80,17 +104,19 @@ static void write_file(void *context)
         remove_old(writing);
         return;
     }
-    if (!copy_files(writing)) {
-        writing->ending = OW_WHOLE;
-        writing->status = UNCHANGED;
-        return;
-    }
     struct stat about;
     if (stat(writing->path, &about) != 0 || !S_ISREG(about.st_mode) ||
         ow_file_read_text(writing->path, OW_DEFAULT_LIMITS.content_bytes, &writing->overwritten,
                           &(struct ow_error){0}) != OW_OK ||
         ow_same(writing->overwritten.bytes, writing->text.bytes))
         ow_text_free(&writing->overwritten);
+    bool may_write = !writing->old_path || begin_move(writing);
+    if (!may_write || !copy_files(writing)) {
+        writing->ending = may_write && writing->old_path ? OW_NO_ANSWER : OW_WHOLE;
+        writing->status = UNCHANGED;
+        ow_text_free(&writing->overwritten);
+        return;
+    }
     bool is_replaced = false;
     enum ow_code code = ow_file_replace(writing->path, ow_text_string(&writing->text),
                                         writing->text.length, 0666, &is_replaced, &writing->err);
@@ -99,6 +125,8 @@ static void write_file(void *context)
     writing->ending = is_replaced && code != OW_OK ? OW_NO_ANSWER : OW_WHOLE;
     if (code == OW_OK)
         remove_old(writing);
+    else if (writing->old_path)
+        writing->ending = OW_NO_ANSWER;
 }
 
 /* Folders that are missing would be made, so the nearest that is there decides. */

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/json.h"
 #include "routes/judge.h"
 #include "routes/transport.h"
 #include "routes/upstream.h"
@@ -56,14 +55,8 @@ static bool judge_redirect(const struct ow_message *answer, const char *path,
 /* By GraphQL's specification, an answer with no `data` is of a request that never ran. */
 static bool judge_graphql(const struct ow_message *answer, struct ow_judgement *out)
 {
-    json_t *json = memmem(answer->body, answer->body_length, "\"errors\"", strlen("\"errors\""))
-                       ? json_loadb(answer->body, answer->body_length, 0, NULL)
-                       : NULL;
-    bool has_run = json_object_get(json, "data");
-    bool is_error =
-        ow_json_text(json_array_get(json_object_get(json, "errors"), 0), "message") &&
-        json_object_size(json) == 1U + has_run + (json_object_get(json, "extensions") != NULL);
-    json_decref(json);
+    bool has_run = false;
+    bool is_error = ow_has_graphql_errors(answer->body, answer->body_length, &has_run);
     return is_error && judge_as(out, has_run ? OW_VERDICT_UNKNOWN : OW_VERDICT_REJECTED, answer,
                                 "with GraphQL errors");
 }

@@ -24,8 +24,8 @@ enum ow_exit ow_run_serve(struct ow_cli *cli)
     struct ow_error err;
     bool is_attached = cli->options[OW_OPTION_ATTACHED] != NULL;
     const char *listen = ow_cli_option(cli, OW_OPTION_LISTEN);
-    cli->guard = is_attached ? OW_FUNCTIONS : NULL;
-    if (ow_cli_configure(cli, &err) != OW_OK ||
+    if ((is_attached && ow_cli_configure_steadily(cli, OW_FUNCTIONS, &err) != OW_OK) ||
+        ow_cli_configure(cli, &err) != OW_OK ||
         ow_serve(NULL, cli->config, cli->program, is_attached && !listen ? "127.0.0.1:0" : listen,
                  is_attached, &err) != OW_OK)
         return ow_show_error(cli, &err);

@@ -1,5 +1,6 @@
 /* `run`: asks whether a command may run, runs it, and reports. Standard output is the command's. */
 #include <paths.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/json.h"
@@ -57,7 +58,8 @@ static char *describe(const struct ow_job_ending *ending)
     switch (ending->how) {
     case OW_JOB_NOT_STARTED: return ow_copy(ending->trouble.message);
     case OW_JOB_EXITED: return ow_format("it exited with status %d", ending->status);
-    case OW_JOB_KILLED: return ow_format("it was killed, with status %d", ending->status);
+    case OW_JOB_KILLED:
+        return ow_format("it was killed or interrupted, with status %d", ending->status);
     case OW_JOB_TIMED_OUT: break;
     }
     return ow_copy("it was ended at its time-out");
@@ -91,7 +93,9 @@ static int carry_out(struct run *run)
     }
     free(detail);
     ow_text_free(&answer);
-    return ending.how == OW_JOB_TIMED_OUT ? OW_EXIT_UNKNOWN : ending.status;
+    bool is_cut_short =
+        ending.how == OW_JOB_TIMED_OUT || (ending.how == OW_JOB_KILLED && ending.status == 0);
+    return is_cut_short ? OW_EXIT_UNKNOWN : ending.status;
 }
 
 static void pass_complaints(void *unused, int stream, const char *bytes, size_t length)
@@ -212,14 +216,19 @@ enum ow_exit ow_run_run(struct ow_cli *cli)
                       .not_applied = ow_cli_words(cli, OW_OPTION_NOT_APPLIED),
                       .absence_after_ms = NEVER};
     struct ow_error err;
-    cli->guard = OW_COMMANDS;
     setenv("ONCEWARD_ID", run.call.id, true);
     bool is_ready =
-        read_options(&run, &err) == OW_OK && ow_cli_configure(cli, &err) == OW_OK &&
+        read_options(&run, &err) == OW_OK &&
+        ow_cli_configure_steadily(cli, OW_COMMANDS, &err) == OW_OK &&
         ow_engine_open(run.session.loop,
                        &(struct ow_engine_options){.config = cli->config, .program = cli->program},
                        &run.session.engine, &err) == OW_OK;
     int status = is_ready ? guard(&run) : (int)ow_show_error(cli, &err);
+    if (run.session.output_error) {
+        ow_print_line(&cli->notes, OW_BAD, "onceward: cannot write the command's output: %s",
+                      strerror(run.session.output_error));
+        status = status ? status : OW_EXIT_INTERNAL;
+    }
     ow_run_session_close(&run.session);
     json_decref(run.not_applied);
     json_decref(arguments);

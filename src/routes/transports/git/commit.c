@@ -42,6 +42,7 @@ struct changes {
     char *path;    /* Of the text; NULL if it is removed. */
     char *former;  /* Where the text was until now. */
     char *dropped; /* The folder of a bundle that is moved or removed; else NULL. */
+    char *folder;  /* To which that bundle moves, with all that it holds; else NULL. */
     json_t *files; /* Path to blob, for the files beside the text. */
 };
 
@@ -64,7 +65,12 @@ static void write_stream(struct ow_text *stream, const json_t *fields,
     json_decref(authors);
     add_data(stream, json_object_get(fields, "message"));
     ow_text_add(stream, has_base ? "from " OW_GIT_BASE_REF "\n" : "");
-    if (!ow_same(changes->former, changes->path)) {
+    if (changes->folder) {
+        ow_text_add(stream, "R");
+        add_path(stream, changes->dropped);
+        stream->length--; /* Both paths are on one line. */
+        add_path(stream, changes->folder);
+    } else if (!ow_same(changes->former, changes->path)) {
         ow_text_add(stream, "D");
         add_path(stream, changes->dropped ? changes->dropped : changes->former);
     }
@@ -176,9 +182,10 @@ static enum ow_code plan_changes(struct ow_git *git, bool has_base, struct chang
     if (ow_attachments_find(git->blocking->attachments, json_object_get(fields, "files"), &files,
                             err) != OW_OK)
         return OW_WRONG_STATE;
-    changes->path = json_array_size(files) > 0 ? ow_git_path(bundle)
-                    : from                     ? ow_git_path(path)
-                                               : ow_copy(changes->former);
+    changes->path = json_array_size(files) > 0 || changes->dropped ? ow_git_path(bundle)
+                    : from                                         ? ow_git_path(path)
+                                                                   : ow_copy(changes->former);
+    changes->folder = changes->dropped ? ow_path_folder(changes->path) : NULL;
     enum ow_code code = store_files(git, files, changes);
     json_decref(files);
     return code;
@@ -206,6 +213,12 @@ static enum ow_code check_replaced(const char *path, const char *base, const cha
                    base, found);
 }
 
+/* `folder` may be NULL. */
+static bool is_in(const char *folder, const char *path)
+{
+    return folder && ow_starts_with(path, folder) && path[strlen(folder)] == '/';
+}
+
 /* The commit may change only what was planned, and the text only from what is expected there. */
 static enum ow_code check_changes(struct ow_git *git, const struct changes *changes,
                                   const char *base, const char *expected, struct ow_error *err)
@@ -225,8 +238,8 @@ static enum ow_code check_changes(struct ow_git *git, const struct changes *chan
             return OW_UNAVAILABLE;
         bool was_there = old[strspn(old, "0")] != '\0';
         bool is_text = ow_same(changed, changes->path) || ow_same(changed, changes->former);
-        bool is_dropped = changes->dropped && ow_starts_with(changed, changes->dropped) &&
-                          changed[strlen(changes->dropped)] == '/';
+        bool is_dropped =
+            is_in(changes->dropped, changed) || (!was_there && is_in(changes->folder, changed));
         if (!is_text && !is_dropped && !json_object_get(changes->files, changed))
             return ow_fail(err, OW_WRONG_STATE,
                            "%s cannot be written without removing %s, which may be a link or a "
@@ -349,7 +362,7 @@ enum ow_code ow_git_commit(struct ow_git *git, const char *base, struct ow_error
         code = check_changes(git, &changes, base, is_new ? "" : replaces, err);
     if (code == OW_OK && changes.path && (is_new || is_moved) && has_base)
         code = check_rivals(git, changes.former, err);
-    if (code == OW_OK && has_base && json_object_size(changes.files) > 0 &&
+    if (code == OW_OK && has_base && !changes.folder && json_object_size(changes.files) > 0 &&
         !ow_same(changes.former, changes.path))
         code = check_new_bundle(git, changes.path, err);
     if (code == OW_OK && changes.path)
@@ -357,6 +370,7 @@ enum ow_code ow_git_commit(struct ow_git *git, const char *base, struct ow_error
     json_decref(changes.files);
     free(changes.former);
     free(changes.dropped);
+    free(changes.folder);
     free(changes.path);
     return code;
 }
