@@ -120,7 +120,8 @@ def test_a_message_larger_than_the_memory_is_passed_over(assistant: Assistant, n
 def test_a_body_larger_than_the_memory_is_passed_over(onceward: Onceward, service: Service,
                                                       name: str) -> None:
     server: Serve | Proxy = onceward.proxy(service.url) if name == "proxy" else onceward.serve()
-    with connect(server, request_head("Idempotency-Key: a", "Transfer-Encoding: chunked")) as client:
+    head = request_head("Idempotency-Key: a", "Transfer-Encoding: chunked")
+    with connect(server, head) as client:
         for _ in FLOOD:
             client.sendall(b"%x\r\n%s\r\n" % (len(MEBIBYTE), MEBIBYTE))
         assert receive(client).json["code"] == "too_large"

@@ -35,7 +35,7 @@ def test_a_named_header_is_the_key_though_each_delivery_is_signed_anew(onceward:
                                                                        service: Service) -> None:
     proxy = onceward.proxy(service.url, "--key-header", "X-GitHub-Delivery,webhook-id")
     ids = [proxy.post(key, headers={"Webhook-Id": id, "webhook-signature": key}).json["id"]
-           for id, key in ["aw", "ax", "by"]]
+           for id, key in zip("aab", "wxy")]
     assert ids == [1, 1, 2]
     assert proxy.post(None, headers={"Webhook-Id": "a"}).status == 409
     assert len(service.writes) == 2
@@ -82,7 +82,7 @@ def test_content_is_known_only_for_a_while_unless_it_is_in_doubt(onceward: Oncew
     service.script(commit_then_cut())
     assert proxy.post(None, ORDER).status == 504
     assert proxy.post(None).json["id"] == 2
-    wait_for(lambda: proxy.post(None).json["id"] == 3)
+    wait_for(lambda: bool(proxy.post(None).json["id"] == 3))
     assert proxy.post(None, ORDER).status == 409
 
 
@@ -105,7 +105,8 @@ def test_a_lookup_gives_the_repeat_the_service_s_item(onceward: Onceward, servic
 
 def test_it_settles_with_no_repeat_and_after_a_crash(onceward: Onceward, service: Service) -> None:
     proxy = with_path(onceward, service, lookup=lookup(service),
-                      answer={"status": 201, "json": {"order": "{{item}}", "key": "{{content.key}}"}})
+                      answer={"status": 201,
+                              "json": {"order": "{{item}}", "key": "{{content.key}}"}})
     service.script(hold := Hold())
     with proxy.connect() as client:
         body = json.dumps(ORDER)
@@ -114,7 +115,7 @@ def test_it_settles_with_no_repeat_and_after_a_crash(onceward: Onceward, service
                        f"{body}".encode())
         hold.wait_for_request()
         proxy.restart()
-    wait_for(lambda: onceward.record("k")["complete"])
+    wait_for(lambda: bool(onceward.record("k")["complete"]))
     answer = proxy.post("k", ORDER)
     assert (answer.status, answer.json) == (201, {"order": service.effects[0], "key": "k"})
     hold.release()
@@ -192,6 +193,7 @@ def test_health_and_metrics_have_an_address_of_their_own(onceward: Onceward, ser
     service.script(commit_then_cut())
     proxy.post("k")
     assert fetch("GET", f"http://{address}/healthz").json == {"status": "ok"}
-    assert "onceward_operations_needing_operator 1\n" in fetch("GET", f"http://{address}/metrics").text
+    metrics = fetch("GET", f"http://{address}/metrics").text
+    assert "onceward_operations_needing_operator 1\n" in metrics
     assert fetch("GET", f"http://{address}/v1/operations").status == 404
     assert fetch("GET", f"{proxy.url}/metrics").json == service.effects

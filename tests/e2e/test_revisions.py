@@ -77,7 +77,8 @@ def test_a_slip_of_the_finger_is_no_success(desk: Desk) -> None:
 def test_a_renamed_article_is_one_article(desk: Desk) -> None:
     record = desk.run("rename", "ferry", "boat").expect(0).json
     assert (record["state"], record["subject"]) == ("publicly_verified", "boat")
-    assert desk.gets("/ferry/", "/ferry/pier.png", "/boat/", "/boat/pier.png") == [404, 404, 200, 200]
+    assert desk.gets("/ferry/", "/ferry/pier.png") == [404, 404]
+    assert desk.gets("/boat/", "/boat/pier.png") == [200, 200]
     assert desk.run("rename", "ferry", "boat").json["id"] == record["id"]
     assert desk.publish("boat").json["id"] == record["id"]
     for outcome in (desk.publish(text=TEXT + "\nCorrected."), desk.run("unpublish", "ferry"),

@@ -108,7 +108,8 @@ def test_of_many_at_once_one_runs(onceward: Onceward) -> None:
 
 def test_a_large_output_is_replayed_whole_in_little_memory(onceward: Onceward) -> None:
     measure = ("import resource, subprocess, sys; subprocess.run(sys.argv[1:]); "
-               "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=open('kib', 'w'))")
+               "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, "
+               "file=open('kib', 'w'))")
     onceward.write("measure.py", measure)
     peaks = []
     for id, size in ("small", 1), ("job", 80_000_000), ("job", 80_000_000):

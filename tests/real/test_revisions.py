@@ -1,4 +1,4 @@
-"""`unpublish` and `rename` on the real WordPress and Ghost, with posts counted through their APIs."""
+"""`unpublish` and `rename` on the real WordPress and Ghost, counting posts through their APIs."""
 import json
 from datetime import datetime, timedelta, timezone
 
