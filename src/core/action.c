@@ -6,7 +6,7 @@
 #include "core/relay.h"
 
 const char *const ow_action_names[] = {"resume",  "recheck", "cancel",      "approve", "reject",
-                                       "resolve", "retry",   "acknowledge", NULL};
+                                       "resolve", "retry",   "acknowledge", "correct", NULL};
 
 const char *const ow_resolution_names[] = {"applied", "not_applied", "abandon", NULL};
 
@@ -183,6 +183,33 @@ static enum ow_code resolve(const struct occasion *it)
     return append(it, entry);
 }
 
+const struct ow_step_facts *ow_step_to_correct(const struct ow_facts *facts)
+{
+    for (size_t i = facts->step_count; i > 0; i--)
+        if (facts->steps[i - 1].is_by_hand)
+            return &facts->steps[i - 1];
+    return NULL;
+}
+
+static enum ow_code correct(const struct occasion *it)
+{
+    const struct ow_step_facts *known = ow_step_to_correct(it->facts);
+    if (!known || ow_is_relayed(it->facts))
+        return refuse(it, "it has no result that a person entered and that later steps use");
+    if (!it->intent)
+        return lacks_intent(it);
+    /* Its repeat would go to another place under the same key, and its lookup would ask there. */
+    if (ow_facts_open(it->facts) && is_uncertain(it->facts))
+        return refuse(it, "a later request may have been applied, and that must be settled first");
+    json_t *result = it->action->result;
+    if (ow_result_check(ow_intent_step(it->intent, known->name), result, it->err) != OW_OK)
+        return it->err->code;
+    if (json_equal(result, known->result))
+        return OW_OK;
+    return append(
+        it, (struct ow_entry){.kind = OW_ENTRY_CORRECTED, .step = known->name, .result = result});
+}
+
 /* Under another name it would be sent again. */
 static const char *step_that_plan_lacks(const struct ow_facts *facts,
                                         const struct ow_intent *intent)
@@ -251,6 +278,7 @@ enum ow_code ow_act(struct ow_operation *operation, const struct ow_intent *inte
     case OW_ACTION_RESOLVE: return resolve(&it);
     case OW_ACTION_RETRY: return retry(&it);
     case OW_ACTION_ACKNOWLEDGE: return acknowledge(&it);
+    case OW_ACTION_CORRECT: return correct(&it);
     }
     abort();
 }

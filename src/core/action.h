@@ -12,6 +12,7 @@ enum ow_action_kind {
     OW_ACTION_RESOLVE,
     OW_ACTION_RETRY,
     OW_ACTION_ACKNOWLEDGE,
+    OW_ACTION_CORRECT,
 };
 extern const char *const ow_action_names[];
 
@@ -30,7 +31,7 @@ struct ow_action {
     /* To resolve. */
     enum ow_resolution resolution;
     size_t attempts_seen;
-    json_t *result; /* May be NULL. */
+    json_t *result; /* Also to correct. May be NULL. */
 };
 
 /* Appends what the action means, which may be nothing, or refuses and changes nothing. Whether the
@@ -41,6 +42,9 @@ enum ow_code ow_act(struct ow_operation *operation, const struct ow_intent *inte
 
 /* The step that `resolve` would settle, or NULL. */
 const struct ow_step_facts *ow_step_to_resolve(const struct ow_facts *facts);
+
+/* The last step whose result a person entered, or NULL. */
+const struct ow_step_facts *ow_step_to_correct(const struct ow_facts *facts);
 
 /* Refuses a result that lacks a field which the routes of `step`, if any, would have given. */
 enum ow_code ow_result_check(const struct ow_step *step, const json_t *result,

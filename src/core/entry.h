@@ -28,6 +28,7 @@ enum ow_entry_kind {
     OW_ENTRY_RESUMED,   /* by */
     OW_ENTRY_APPROVED,  /* by, plan, until_at */
     OW_ENTRY_RESOLVED,  /* by, step, verdict: applied or not_sent, detail, result */
+    OW_ENTRY_CORRECTED, /* by, step, detail, result: in place of the one that a person entered */
     OW_ENTRY_RETRIED,   /* by, plan, steps */
     OW_ENTRY_RELEASED,  /* by, detail */
     OW_ENTRY_COMPLETED, /* until_at, if it is watched: see watch.h */

@@ -41,6 +41,7 @@ struct ow_step_facts {
     size_t applied_seq; /* The entry that showed it. */
     bool skipped;
     json_t *result;       /* May be NULL. */
+    bool is_by_hand;      /* A person entered that. */
     size_t last_attempt;  /* Its number, or 0. */
     size_t applied_count; /* Attempts whose verdict is `applied`. */
     /* Rejected or denied, and not yet lifted by a resume or a retry; else 0. */

@@ -280,14 +280,25 @@ static void learn_resolved(struct ow_facts *facts, const struct ow_entry *entry)
 {
     size_t index = step_index(facts, entry->step);
     struct ow_step_facts *step = &facts->steps[index];
-    if (entry->verdict == OW_VERDICT_APPLIED)
+    if (entry->verdict == OW_VERDICT_APPLIED && !step->applied) {
         apply(facts, index, entry->result, entry->at);
+        step->is_by_hand = true;
+    }
     end_doubt(facts, index, SIZE_MAX);
     reopen(facts); /* If it was abandoned. */
     /* An operator has seen the destination, which stands for a lookup that read all of it. */
     step->looked = step->looked_whole = true;
     step->lookup_denied = false;
     begin_round(facts, entry->at);
+}
+
+/* The step stays applied. What the wrong result has stopped goes on, as after a resume. */
+static void learn_corrected(struct ow_facts *facts, const struct ow_entry *entry)
+{
+    size_t index = step_index(facts, entry->step);
+    facts->steps[index].result = entry->result;
+    if (ow_facts_open(facts))
+        learn_resumed(facts, entry);
 }
 
 /* If nothing was built on them, they are decided anew, by what the subject is now. */
@@ -359,6 +370,7 @@ static bool makes_sense(const struct ow_facts *facts, const struct ow_entry *ent
     case OW_ENTRY_LOOKUP:
     case OW_ENTRY_POLLED:
     case OW_ENTRY_SKIPPED:
+    case OW_ENTRY_CORRECTED:
     case OW_ENTRY_RESOLVED: return entry->step != NULL;
     default: return true;
     }
@@ -412,6 +424,7 @@ bool ow_facts_learn(struct ow_facts *facts, const struct ow_entry *entry)
         learn_resumed(facts, entry);
         break;
     case OW_ENTRY_RESOLVED: learn_resolved(facts, entry); break;
+    case OW_ENTRY_CORRECTED: learn_corrected(facts, entry); break;
     case OW_ENTRY_RETRIED: learn_retried(facts, entry); break;
     case OW_ENTRY_RELEASED: facts->released = true; break;
     case OW_ENTRY_COMPLETED:

@@ -56,6 +56,7 @@ static const struct route routes[] = {
     {POST, "/v1/operations/?*/approve", ow_api_act, to_act, .roles = OW_ROLE_APPROVER},
     {POST, "/v1/operations/?*/reject", ow_api_act, to_act, .roles = OW_ROLE_APPROVER},
     {POST, "/v1/operations/?*/resolve", ow_api_act, to_act, .roles = OW_ROLE_OPERATOR},
+    {POST, "/v1/operations/?*/correct", ow_api_act, to_act, .roles = OW_ROLE_OPERATOR},
     {POST, "/v1/operations/?*/retry", ow_api_act, to_act, .roles = OW_ROLE_OPERATOR},
     {POST, "/v1/operations/?*/acknowledge", ow_api_act, to_act, .roles = OW_ROLE_OPERATOR},
     {POST, "/v1/subjects/adopt", ow_api_reset, .roles = OW_ROLE_OPERATOR},

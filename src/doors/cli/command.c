@@ -210,8 +210,19 @@ const struct ow_command ow_commands[] = {
         .examples = {"resolve t-1 applied --attempt 1 --note 'ticket 42' --result '{\"id\": 42}'",
                      "resolve t-1 not_applied --attempt 1 --note 'not in the access log'"},
         .needs = WITH(ATTEMPT) | WITH(NOTE),
-        .takes = DRIVES | WITH(RESULT),
+        .takes = DRIVES | WITH(RESULT) | WITH(UNCHECKED),
         .run = ow_run_resolve,
+    },
+    {
+        .name = "correct",
+        OPERANDS("ID", 1, 1),
+        .summary = "Mend a result that was mistyped in resolve",
+        .description =
+            "Its subject's later operations use the new one. The step is not sent again.",
+        .examples = {"correct t-1 --result '{\"id\": 24}'"},
+        .needs = WITH(RESULT),
+        .takes = DRIVES | WITH(NOTE) | WITH(UNCHECKED),
+        .run = ow_run_correct,
     },
     {
         .name = "acknowledge",

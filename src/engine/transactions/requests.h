@@ -45,6 +45,20 @@ enum ow_code ow_action_read(const char *name, struct ow_action_request *request,
 enum ow_code ow_action_run(struct ow_transaction *tx, const struct ow_action_request *request,
                            struct ow_turn *turn, struct ow_error *err);
 
+/* What other operations have against an action that is in `operation`'s evidence. It only reads. */
+enum ow_code ow_action_check_others(struct ow_transaction *tx, const struct ow_actor *actor,
+                                    enum ow_action_kind kind, const struct ow_operation *operation,
+                                    const struct ow_intent *intent, struct ow_error *err);
+
+/* Whether it enters a result about which the destination should be asked first. */
+bool ow_action_has_claim(const struct ow_action_request *request);
+
+/* For that question: refuses as ow_action_run() would, but only reads. The turn gets the operation,
+ * its content and the last result. `*step` is the one that the result is for, or NULL. */
+enum ow_code ow_action_rehearse(struct ow_transaction *tx, const struct ow_action_request *request,
+                                struct ow_turn *turn, const struct ow_step **step,
+                                struct ow_error *err);
+
 /* OW_FORBIDDEN unless the actor may take `action`, or with NULL read, among the operations of
  * `caller`, which is NULL for its own. Every request is checked so; a door need not ask first. */
 enum ow_code ow_actor_check_access(const struct ow_actor *actor, const char *caller,

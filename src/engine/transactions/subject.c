@@ -1,6 +1,7 @@
 #include "engine/transactions/subject.h"
 
 #include "base/json.h"
+#include "core/action.h"
 #include "core/hold.h"
 #include "core/watch.h"
 #include "engine/transactions/subject_memory.h"
@@ -195,6 +196,23 @@ enum ow_code ow_subject_reset(struct ow_transaction *tx, const struct ow_subject
     if (ow_operations_visit(tx, &closed, append_entry, &entry, err) != OW_OK)
         return err->code;
     return ow_store_set_subject(tx->store, subject, memory, err);
+}
+
+enum ow_code ow_subject_correct(struct ow_transaction *tx, const struct ow_operation *operation,
+                                const json_t *mistake, struct ow_error *err)
+{
+    /* Those that failed on the mistake take the subject afresh if they are retried. */
+    struct ow_selection failed = ow_on_subject(&operation->identity, OW_MARK_RELEASABLE);
+    failed.states = 1U << OW_STATE_FAILED;
+    failed.after_serial = operation->serial;
+    struct ow_entry release = {.kind = OW_ENTRY_RELEASED,
+                               .at = tx->now,
+                               .by = operation->evidence[operation->facts.length - 1].by,
+                               .detail = "an earlier result on its subject was corrected"};
+    if (*failed.subject && ow_operations_visit(tx, &failed, append_entry, &release, err) != OW_OK)
+        return err->code;
+    return ow_subject_replace_result(tx->store, operation, ow_step_to_correct(&operation->facts),
+                                     mistake, err);
 }
 
 enum ow_code ow_subject_newest_published(struct ow_store *store, struct ow_selection selection,

@@ -36,6 +36,10 @@ enum ow_code ow_subject_survey_for_watch(struct ow_transaction *tx,
 enum ow_code ow_subject_reset(struct ow_transaction *tx, const struct ow_subject *subject,
                               json_t *memory, const struct ow_entry *release, struct ow_error *err);
 
+/* Carries the correction at the end of the operation's evidence to its subject. */
+enum ow_code ow_subject_correct(struct ow_transaction *tx, const struct ow_operation *operation,
+                                const json_t *mistake, struct ow_error *err);
+
 /* These two give an operation that the caller owns, or NULL. Only one that readers may have had
  * counts: a draft that never left does not. `selection` is of one subject. */
 enum ow_code ow_subject_newest_published(struct ow_store *store, struct ow_selection selection,

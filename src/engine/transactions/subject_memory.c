@@ -164,6 +164,31 @@ enum ow_code ow_subject_remember(struct ow_store *store, const struct ow_operati
     return code;
 }
 
+static bool replace(json_t *object, const char *key, const json_t *mistake, json_t *result)
+{
+    return json_equal(json_object_get(object, key), mistake) &&
+           json_object_set(object, key, result) == 0;
+}
+
+enum ow_code ow_subject_replace_result(struct ow_store *store, const struct ow_operation *operation,
+                                       const struct ow_step_facts *step, const json_t *mistake,
+                                       struct ow_error *err)
+{
+    const char *item = ow_item_id(&operation->facts, step->item);
+    char *items = ow_format(ITEMS_OF_INTENT, operation->identity.intent);
+    struct ow_subject subject = subject_of(operation);
+    if (item)
+        subject = (struct ow_subject){subject.destination, items, item};
+    json_t *memory = NULL;
+    enum ow_code code = ow_store_subject(store, &subject, &memory, err);
+    bool was_last = replace(memory, "last", mistake, step->result);
+    if (replace(json_object_get(memory, "created"), step->name, mistake, step->result) || was_last)
+        code = ow_store_set_subject(store, &subject, memory, err);
+    json_decref(memory);
+    free(items);
+    return code;
+}
+
 enum ow_code ow_subject_last_result(struct ow_store *store, const struct ow_operation *operation,
                                     json_t **out, struct ow_error *err)
 {

@@ -27,6 +27,11 @@ enum ow_code ow_subject_check_names(struct ow_store *store, const struct ow_oper
 enum ow_code ow_subject_remember(struct ow_store *store, const struct ow_operation *operation,
                                  const struct ow_intent *intent, struct ow_error *err);
 
+/* Puts the step's result wherever `mistake`, its earlier one, is still remembered. */
+enum ow_code ow_subject_replace_result(struct ow_store *store, const struct ow_operation *operation,
+                                       const struct ow_step_facts *step, const json_t *mistake,
+                                       struct ow_error *err);
+
 /* A new value: the result of the step last applied on the subject, with the operation's own
  * evidence that is not yet stored. NULL if there is none since it was adopted or released. */
 enum ow_code ow_subject_last_result(struct ow_store *store, const struct ow_operation *operation,

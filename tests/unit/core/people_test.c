@@ -55,6 +55,16 @@ static void an_operator_settles_doubt(void **unused)
     static const struct row rows[] = {
         {"as applied, with the result", "none then none",
          "sends a, unknown, pauses doubt, resolve applied, is saved, result seen, sends a"},
+        {"a mistyped result is corrected, and its step is not sent again", "none",
+         "sends a, unknown, resolve applied, completes, correct 7, result 7, is saved, stops"},
+        {"a step that the mistake stopped goes on", "none then none",
+         "sends a, unknown, resolve applied, sends a, rejected, pauses step_rejected, correct 7, "
+         "result 7, sends a, applied, completes"},
+        {"but not while a later step may be applied", "none then key",
+         "sends a, unknown, resolve applied, sends a, cannot correct 7, unknown, cannot correct 7"},
+        {"and what a service answered is not corrected", "none",
+         "sends a, unknown, cannot correct 7, resolve not_applied, cannot correct 7, sends a, "
+         "applied, cannot correct 7"},
         {"as not applied", "none",
          "sends a, unknown, pauses doubt, resolve not_applied, is queued, sends a"},
         {"or gives up", "none",

@@ -230,7 +230,8 @@ static enum ow_code act(struct story *story, char *words, struct ow_error *err)
         .version = story->operation->identity.version,
         .resolution = (enum ow_resolution)(words ? ow_word_index(ow_resolution_names, words) : 0),
         .attempts_seen = story->operation->facts.attempt_count,
-        .result = result_of("seen")};
+        .result =
+            result_of(words && ow_word_index(ow_resolution_names, words) < 0 ? words : "seen")};
     enum ow_code code =
         ow_act(story->operation, &story->plan.intent, &action, story->around.now, err);
     json_decref(action.result);

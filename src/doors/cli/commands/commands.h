@@ -11,6 +11,7 @@ enum ow_exit ow_run_review(struct ow_cli *cli);
 enum ow_exit ow_run_list(struct ow_cli *cli);
 enum ow_exit ow_run_action(struct ow_cli *cli); /* The command's name is the action's. */
 enum ow_exit ow_run_resolve(struct ow_cli *cli);
+enum ow_exit ow_run_correct(struct ow_cli *cli);
 enum ow_exit ow_run_adopt(struct ow_cli *cli);
 enum ow_exit ow_run_release(struct ow_cli *cli);
 

@@ -218,14 +218,26 @@ enum ow_exit ow_run_action(struct ow_cli *cli)
     return carry_out(cli, about_operand(cli, OW_ASK_ACT), fill_decision, show_record);
 }
 
+static enum ow_code fill_result(struct ow_cli *cli, json_t *body, struct ow_error *err)
+{
+    if (cli->options[OW_OPTION_UNCHECKED])
+        json_object_set_new(body, "unchecked", json_true());
+    copy_option(cli, OW_OPTION_NOTE, body, "note");
+    return copy_json_option(cli, OW_OPTION_RESULT, body, "result", err);
+}
+
+enum ow_exit ow_run_correct(struct ow_cli *cli)
+{
+    return carry_out(cli, about_operand(cli, OW_ASK_ACT), fill_result, show_record);
+}
+
 static enum ow_code fill_resolution(struct ow_cli *cli, json_t *body, struct ow_error *err)
 {
     if (copy_number(cli, OW_OPTION_ATTEMPT, body, "the number of attempts that the status shows",
                     err) != OW_OK)
         return err->code;
     ow_json_set_text(body, "outcome", ow_cli_operand(cli, 1));
-    copy_option(cli, OW_OPTION_NOTE, body, "note");
-    return copy_json_option(cli, OW_OPTION_RESULT, body, "result", err);
+    return fill_result(cli, body, err);
 }
 
 enum ow_exit ow_run_resolve(struct ow_cli *cli)

@@ -114,6 +114,7 @@ static enum ow_style add_event(struct ow_text *text, const struct ow_entry *entr
         ow_text_printf(text, "resolved as %sapplied",
                        entry->verdict == OW_VERDICT_APPLIED ? "" : "not ");
         break;
+    case OW_ENTRY_CORRECTED: ow_text_add(text, "its result was corrected"); break;
     case OW_ENTRY_SKIPPED: ow_text_add(text, "skipped"); break;
     case OW_ENTRY_RESUMED: ow_text_add(text, "resumed"); break;
     case OW_ENTRY_APPROVED: ow_text_add(text, "approved"); break;
