@@ -7,6 +7,7 @@
 #include "article/inspection/inspection.h"
 #include "article/markdown/markdown.h"
 #include "article/markdown/references.h"
+#include "article/preview/page.h"
 #include "article/url.h"
 #include "base/error.h"
 #include "base/json.h"
@@ -151,12 +152,12 @@ static json_t *render(const json_t *task)
 
 static json_t *perform(const json_t *task)
 {
-    static const char *const names[] = {"inspect", "render", "check", NULL};
-    static json_t *(*const tasks[])(const json_t *) = {inspect, render, check};
+    static const char *const names[] = {"inspect", "render", "check", "preview", NULL};
+    static json_t *(*const tasks[])(const json_t *) = {inspect, render, check, ow_preview};
     int index = ow_word_index(names, ow_json_text(task, "task"));
     if (index < 0)
-        return refuse(
-            "a task is a JSON object whose `task` is \"inspect\", \"render\" or \"check\"");
+        return refuse("a task is a JSON object whose `task` is \"inspect\", \"render\", \"check\" "
+                      "or \"preview\"");
     return ow_json_text(task, "markdown") ? tasks[index](task)
                                           : refuse("the article has no `markdown` text");
 }

@@ -8,6 +8,7 @@
  * - {task: "check", title, markdown, url, listing?, cover?, canonical?, files?, previous?:
  * [markdown], previous_files?: [files], ignore?: [class], skip?: [check], READER} gives what
  * checks/round.h describes.
+ * - The task of preview/request.h gives {html}.
  *
  * READER is {origin?, ca_file?, timeout_ms?, answer_bytes?, header_bytes?}, where `timeout_ms` is
  * for each request. A task that makes no sense gives {error: text}. */

@@ -81,6 +81,11 @@ enum ow_code ow_store_search(struct ow_store *store, const struct ow_selection *
                              const char *prefix, struct ow_serials *out, bool *is_partial,
                              struct ow_error *err);
 
+/* Adds to `out` those of `serials` whose title has each of the `words`, in any letter case. */
+enum ow_code ow_store_search_titles(struct ow_store *store, struct ow_serials serials,
+                                    const char *words, struct ow_serials *out,
+                                    struct ow_error *err);
+
 /* A place in the order of changes. */
 struct ow_cursor {
     int64_t era;

@@ -16,6 +16,9 @@ char *ow_advice_words(const struct ow_operation *operation, const struct ow_inte
 json_t *ow_record_of(const struct ow_operation *operation, const struct ow_intent *intent,
                      bool replayed);
 
+/* {after_lost_answer, summary}: a word for programs, and a sentence. */
+json_t *ow_after_lost_answer(const struct ow_step *step);
+
 /* {reason, subject, text, title, body, link, operation}. `postscript` ends the text, or is NULL. */
 json_t *ow_notice_content(const struct ow_operation *operation, const struct ow_intent *intent,
                           enum ow_concern concern, const char *console_url, const char *postscript);

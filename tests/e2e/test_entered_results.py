@@ -29,12 +29,12 @@ def test_a_mistyped_id_is_refused(onceward: Onceward, service: Service, way: str
     onceward.configure(config.document({"tracker": ways[way]}, retry=config.IMPATIENT_RETRY))
     service.script(commit_then_cut())
     service.lagging = True
-    onceward.send("a", "--subject", "page").expect(3)
+    onceward.send("a", "--subject", "page").expect(7)
     service.lagging = False
 
     refusal = resolve(onceward, service, 7).expect(2).stderr
     assert ('"id":1' if way == "lookup" else "404") in refusal
-    onceward.run("status", "a").expect(3)
+    onceward.run("status", "a").expect(7)
     resolve(onceward, service, "1").expect(0)
     assert len(service.writes) == 1
 
@@ -45,7 +45,7 @@ def test_an_operator_who_is_sure_needs_no_confirmation(onceward: Onceward,
                                       lookup=config.lookup(service)))
     service.script(commit_then_cut())
     service.lagging = True
-    onceward.send("a").expect(3)
+    onceward.send("a").expect(7)
     service.lagging = False
     resolve(onceward, service, 7, "--unchecked").expect(0)
     onceward.run("correct", "a", "--result", json.dumps(result(service, 8))).expect(2)

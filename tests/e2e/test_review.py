@@ -152,7 +152,8 @@ def test_the_inbox_is_oldest_first_in_pages(onceward: Onceward, service: Service
     assert ops.listed("search=den&intent=create") == ["denied"]
     [plain] = ops.get("/v1/destinations").json["destinations"][1]["intents"]
     assert [each["state"] for each in plain["recent"]] == ["denied"]
-    assert {"step": "create", "route": "api", "scope": ""} in plain["denials"]
+    assert [(each["scope"][:7], each["id"]) for each in plain["denials"]] == [
+        ("", "denied"), ("sha256:", "denied")]
 
 
 def test_the_printed_link_signs_in_until_the_server_stops(onceward: Onceward,

@@ -1,6 +1,11 @@
 #include "doors/api/console.h"
 
+#include <openssl/sha.h>
+#include <string.h>
+
+#include "article/preview/page.h"
 #include "base/asset.h"
+#include "base/base64.h"
 
 extern const struct ow_asset ow_doors_assets[];
 
@@ -40,14 +45,22 @@ void ow_api_console_file(const struct ow_api_request *request)
     answer_with_file(request->exchange, request->input.id);
 }
 
-/* With no Trusted Types policy allowed, no script can turn text into markup. */
+/* With no Trusted Types policy allowed, no script can turn text into markup. An article's frame
+ * inherits the policy, which therefore allows its style sheet and the pictures inside it. */
 void ow_confine_browser(struct ow_exchange *exchange)
 {
-    ow_exchange_add_header(exchange, "Content-Security-Policy",
-                           "default-src 'none'; script-src 'self'; style-src 'self'; "
-                           "img-src 'self'; connect-src 'self'; base-uri 'none'; "
-                           "form-action 'none'; frame-ancestors 'none'; "
-                           "require-trusted-types-for 'script'; trusted-types 'none'");
+    unsigned char digest[SHA256_DIGEST_LENGTH];
+    char *style = ow_preview_style();
+    SHA256((const unsigned char *)style, strlen(style), digest);
+    free(style);
+    struct ow_text policy = {0};
+    ow_text_add(&policy, "default-src 'none'; script-src 'self'; style-src 'self' 'sha256-");
+    ow_text_add_base64(&policy, digest, sizeof digest);
+    ow_text_add(&policy, "'; img-src 'self' data:; connect-src 'self'; frame-src blob:; "
+                         "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+                         "require-trusted-types-for 'script'; trusted-types 'none'");
+    ow_exchange_add_header(exchange, "Content-Security-Policy", policy.bytes);
+    ow_text_free(&policy);
     ow_exchange_add_header(exchange, "X-Frame-Options", "DENY");
     ow_exchange_add_header(exchange, "Cross-Origin-Resource-Policy", "same-origin");
     ow_exchange_add_header(exchange, "Referrer-Policy", "same-origin");

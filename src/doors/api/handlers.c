@@ -102,6 +102,14 @@ void ow_api_read(const struct ow_api_request *request)
                    request->input.query, &listener);
 }
 
+/* The page goes inside JSON, so that no browser takes it for one of this origin. */
+void ow_api_preview(const struct ow_api_request *request)
+{
+    struct ow_listener listener = listener_for(request, ow_api_answer);
+    struct ow_reference reference = reference_in(&request->input);
+    ow_engine_preview(request->engine, &request->actor, &reference, &listener);
+}
+
 void ow_api_reset(const struct ow_api_request *request)
 {
     struct ow_listener listener = listener_for(request, ow_api_answer);

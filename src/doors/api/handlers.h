@@ -20,6 +20,7 @@ void ow_api_choose_id(const struct ow_api_request *request);
 void ow_api_put_file(const struct ow_api_request *request);
 void ow_api_act(const struct ow_api_request *request);
 void ow_api_read(const struct ow_api_request *request);
+void ow_api_preview(const struct ow_api_request *request);
 void ow_api_reset(const struct ow_api_request *request);
 void ow_api_openapi(const struct ow_api_request *request);
 void ow_api_session(const struct ow_api_request *request);

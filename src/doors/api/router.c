@@ -45,6 +45,7 @@ static const struct route routes[] = {
     {GET, "/v1/operations/?*/evidence", ow_api_read, .view = ow_view_evidence,
      .parameters = to_read},
     {GET, "/v1/operations/?*/review", ow_api_read, .view = ow_view_review, .parameters = to_read},
+    {GET, "/v1/operations/?*/preview", ow_api_preview, .parameters = to_read},
     {GET, "/v1/inbox", ow_api_read, .view = ow_view_inbox, .parameters = to_page},
     {GET, "/v1/articles", ow_api_read, .view = ow_view_articles, .parameters = to_survey},
     {GET, "/v1/destinations", ow_api_read, .view = ow_view_destinations},

@@ -37,6 +37,7 @@ struct ow_engine {
     void *drivers_by_serial;                   /* A tsearch() tree. */
     STAILQ_HEAD(, submission_job) uninspected; /* They wait for one of `inspections` to end. */
     size_t inspections;
+    size_t previews;
     struct event *sweep;
     size_t notices_out;
 

@@ -195,6 +195,20 @@ static char *unused_fields(const struct ow_intent *intent, json_t *content)
     return shown;
 }
 
+/* Lists and searches read it there, since a content may be large. */
+static void add_title(const json_t *content, struct ow_entry *accepted)
+{
+    enum { TITLE_BYTES_MAX = 300 };
+    const json_t *title = json_object_get(content, "title");
+    if (json_string_length(title) == 0)
+        return;
+    char *line = ow_excerpt(json_string_value(title), json_string_length(title), TITLE_BYTES_MAX);
+    if (!accepted->about)
+        accepted->about = json_object();
+    ow_json_set_text(accepted->about, "title", line);
+    free(line);
+}
+
 static enum ow_code accept_surveyed(const struct run *it, struct ow_survey *survey,
                                     struct ow_error *err)
 {
@@ -208,6 +222,7 @@ static enum ow_code accept_surveyed(const struct run *it, struct ow_survey *surv
                                     ow_input_member(it->submission->request, "distinct_from")};
     if (article)
         ow_admission_describe(article, it->identity.subject, &accepted);
+    add_title(article ? article->content : turn->content, &accepted);
     enum ow_code code =
         ow_revising_admit(tx, it->submission, it->intent, &it->identity, &accepted, err);
     ow_turn_accept(tx, turn, &it->identity, accepted);

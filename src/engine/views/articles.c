@@ -70,7 +70,8 @@ static enum ow_code add_article(struct ow_transaction *tx, const struct ow_selec
     if (!published && (facts->released || (ow_facts_formerly(facts) && facts->ended)))
         return code;
     bool is_withdrawn = published && ow_facts_withdraw(facts);
-    if (code == OW_OK)
+    const char *title = ow_json_text(facts->about, "title");
+    if (code == OW_OK && !title) /* An earlier release has accepted it. */
         code = ow_store_content(tx->store, current->serial, &content, err);
     ow_view_catch_up(tx, newest);
     bool is_pending = newest->serial != current->serial && ow_facts_open(&newest->facts);
@@ -78,10 +79,10 @@ static enum ow_code add_article(struct ow_transaction *tx, const struct ow_selec
     json_t *article = json_pack(
         "{ss ss ss ss* ss* sb sb ss so* so*}", "destination", on_subject->destination, "intent",
         on_subject->intent, "subject", on_subject->subject, "title",
-        ow_json_text(is_withdrawn ? facts->about : content, "title"), "url",
-        ow_json_text(result, "url"), "complete", facts->complete && !facts->has_lapsed, "published",
-        published && !is_withdrawn, "created_at", ow_time_format(facts->created_at).text,
-        "last_check", last_check_of(current), "pending", is_pending ? brief_of(newest) : NULL);
+        title ? title : ow_json_text(content, "title"), "url", ow_json_text(result, "url"),
+        "complete", facts->complete && !facts->has_lapsed, "published", published && !is_withdrawn,
+        "created_at", ow_time_format(facts->created_at).text, "last_check", last_check_of(current),
+        "pending", is_pending ? brief_of(newest) : NULL);
     json_object_update_new(article, brief_of(current));
     json_object_set_new(article, "unpublished", json_boolean(is_withdrawn));
     json_array_append_new(articles, article);

@@ -1,8 +1,9 @@
 /* The configured destinations, with what the ledger knows of each intent. */
+#include "engine/views/denials.h"
 #include "engine/views/outline.h"
 #include "engine/views/views.h"
 
-enum { RECENT_MAX = 40, DENIALS_MAX = 50 };
+enum { RECENT_MAX = 40 };
 
 static enum ow_code add_outcome(struct ow_store *store, int64_t serial, json_t *outcomes,
                                 struct ow_error *err)
@@ -40,11 +41,10 @@ static enum ow_code add_intent(struct ow_transaction *tx, const struct ow_query 
         code = add_outcome(tx->store, serials.values[i], outcomes, err);
     free(serials.values);
 
-    if (code == OW_OK && query->actor.roles) { /* A denial names another caller's subject. */
-        json_t *denials = NULL;
-        code = ow_store_denials(tx->store, intent, DENIALS_MAX, &denials, err);
-        json_object_set_new(shown, "denials", denials);
-    }
+    json_t *denials = json_array();
+    json_object_set_new(shown, "denials", denials);
+    if (code == OW_OK)
+        code = ow_denials_show(tx->store, intent, recent.caller, denials, err);
     return code;
 }
 

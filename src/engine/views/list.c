@@ -5,7 +5,7 @@
 #include "engine/views/paging.h"
 #include "report/report.h"
 
-enum { CURSOR_DIGITS_MAX = 15 };
+enum { CURSOR_DIGITS_MAX = 15, TITLES_SEARCHED_MAX = 2000 };
 
 static enum ow_code add_record(struct ow_transaction *tx, const struct ow_query *query,
                                int64_t serial, unsigned states, json_t *records,
@@ -42,6 +42,59 @@ static enum ow_code answer_page(struct ow_transaction *tx, const struct ow_query
                        : json_null();
     tx->document = json_pack("{soso}", "operations", records, "next", next);
     return code;
+}
+
+/* Adds to `notes` what the search has not looked at. */
+static enum ow_code search(struct ow_store *store, const struct ow_selection *selection,
+                           const char *words, struct ow_serials *out, json_t *notes,
+                           struct ow_error *err)
+{
+    struct ow_selection wider = *selection;
+    struct ow_serials newest = {0};
+    bool is_partial = false;
+    wider.limit = TITLES_SEARCHED_MAX + 1;
+    enum ow_code code = ow_store_search(store, selection, words, out, &is_partial, err);
+    if (code == OW_OK)
+        code = ow_store_browse(store, &wider, &newest, err);
+    ow_serials_keep_newest(&newest, wider.limit);
+    if (newest.count > TITLES_SEARCHED_MAX) {
+        newest.count--;
+        json_object_set_new(notes, "older_titles",
+                            json_sprintf("%" PRId64, newest.values[newest.count - 1]));
+    }
+    if (is_partial)
+        json_object_set_new(notes, "partial", json_true());
+    if (code == OW_OK)
+        code = ow_store_search_titles(store, newest, words, out, err);
+    ow_serials_keep_newest(out, selection->limit);
+    free(newest.values);
+    return code;
+}
+
+/* A filter may be DESTINATION.INTENT. Either name may have dots of its own, so the ledger says
+ * where to part it. The selection then borrows `*copy`, which the caller frees. */
+static enum ow_code part_destination(struct ow_store *store, struct ow_selection *selection,
+                                     char **copy, struct ow_error *err)
+{
+    if (!selection->destination || selection->intent || !strchr(selection->destination, '.'))
+        return OW_OK;
+    *copy = ow_copy(selection->destination);
+    for (char *dot = strchr(*copy, '.'); dot; dot = strchr(dot + 1, '.')) {
+        const struct ow_selection parted = {
+            .caller = selection->caller, .destination = *copy, .intent = dot + 1, .limit = 1};
+        struct ow_serials any = {0};
+        *dot = '\0';
+        if (ow_store_browse(store, &parted, &any, err) != OW_OK)
+            return err->code;
+        free(any.values);
+        if (any.count > 0) {
+            selection->destination = parted.destination;
+            selection->intent = parted.intent;
+            break;
+        }
+        *dot = '.';
+    }
+    return OW_OK;
 }
 
 static json_t *text_of_cursor(struct ow_cursor cursor)
@@ -114,17 +167,19 @@ enum ow_code ow_view_list(struct ow_transaction *tx, struct ow_query *query, str
         return answer_changes(tx, query, &page, &stored, err);
 
     stored.limit++; /* One more shows whether there is a next page. */
-    const char *prefix = ow_filter_text(query->filter, "search");
+    const char *words = ow_filter_text(query->filter, "search");
     struct ow_serials serials = {0};
-    bool is_partial = false;
-    enum ow_code code =
-        prefix ? ow_store_search(tx->store, &stored, prefix, &serials, &is_partial, err)
-               : ow_store_browse(tx->store, &stored, &serials, err);
+    json_t *notes = json_object();
+    char *names = NULL;
+    enum ow_code code = part_destination(tx->store, &stored, &names, err);
+    if (code == OW_OK)
+        code = words ? search(tx->store, &stored, words, &serials, notes, err)
+                     : ow_store_browse(tx->store, &stored, &serials, err);
     if (code == OW_OK)
         code = answer_page(tx, query, &page, serials, err);
-    if (code == OW_OK && is_partial)
-        json_object_set_new(tx->document, "partial", json_true());
+    json_object_update_new(tx->document, notes);
     free(serials.values);
+    free(names);
     return code;
 }
 

@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "config/credentials.h"
 #include "engine/transactions/bindings.h"
+#include "report/report.h"
 
 struct outline {
     const struct ow_secrets *secrets;
@@ -107,6 +108,7 @@ static json_t *outline_step(struct outline outline, const struct ow_step *step)
         json_object_update_new(
             shown, json_pack("{ss sb}", "key", key.text, "applied", known && known->applied));
     }
+    json_object_update_new(shown, ow_after_lost_answer(step));
     if (step->creates)
         json_object_set_new(shown, "creates", json_true());
     for (size_t i = 0; i < step->route_count; i++)

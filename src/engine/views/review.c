@@ -1,16 +1,20 @@
 /* All that a person needs to decide on one operation, read in one transaction. */
 #include "engine/transactions/review.h"
 #include "base/diff.h"
+#include "base/json.h"
 #include "base/json_write.h"
+#include "core/action.h"
 #include "core/decide.h"
-#include "engine/transactions/requests.h"
+#include "core/hold.h"
 #include "engine/transactions/subject.h"
+#include "engine/views/offers.h"
 #include "engine/views/outline.h"
 #include "engine/views/views.h"
 #include "report/report.h"
 
 /* Each search for the shortest difference is bounded, but all other work waits for their sum. */
 enum { FIELDS_SEARCHED_MAX = 32 };
+enum { RIVALS_MAX = 20 };
 
 /* `as_json` keeps "1" apart from 1, and "" from no field at all. */
 static json_t *text_of(json_t *value, bool as_json)
@@ -119,39 +123,41 @@ static enum ow_code add_rejections(struct ow_transaction *tx, const struct ow_qu
     return ow_operations_visit(tx, &alike, add_rejections_of, rejections, err);
 }
 
-/* Tries the action in memory, so that core alone says what a state admits. */
-static bool would_take_effect(const struct ow_query *query, int64_t now, enum ow_action_kind kind)
+static enum ow_code add_rival(struct ow_transaction *tx, struct ow_operation **other, void *own,
+                              struct ow_error *err)
 {
-    struct ow_operation *operation = query->operation;
-    size_t length = operation->facts.length;
-    const struct ow_action action = {.kind = kind,
-                                     .by = query->actor.caller,
-                                     .version = operation->identity.version,
-                                     .resolution = OW_RESOLVE_ABANDON,
-                                     .attempts_seen = operation->facts.attempt_count};
-    if (ow_act(operation, query->intent, &action, now, &(struct ow_error){0}) != OW_OK)
-        return false;
-    if (operation->facts.length == length)
-        return kind == OW_ACTION_RECHECK && query->intent &&
-               query->intent->check.kind != OW_CHECK_NONE;
-    ow_operation_rewind(operation, length);
-    return true;
+    (void)err;
+    const struct ow_identity *identity = &(*other)->identity;
+    if ((*other)->serial != ((const struct ow_operation *)own)->serial)
+        json_array_append_new(
+            json_object_get(tx->document, "rivals"),
+            json_pack("{ss ss ss ss sb}", "id", identity->id, "caller", identity->caller, "state",
+                      ow_state_names[ow_facts_state(&(*other)->facts)], "created_at",
+                      ow_time_format((*other)->facts.created_at).text, "is_newer",
+                      (*other)->serial > ((const struct ow_operation *)own)->serial));
+    return OW_OK;
 }
 
-static json_t *actions_of(const struct ow_query *query, int64_t now)
+/* What it means to the others on its subject, and they to it. */
+static enum ow_code add_neighbours(struct ow_transaction *tx, const struct ow_query *query,
+                                   struct ow_error *err)
 {
-    json_t *actions = json_object();
-    for (size_t kind = 0; ow_action_names[kind]; kind++) {
-        struct ow_error refusal;
-        if (!would_take_effect(query, now, (enum ow_action_kind)kind))
-            continue;
-        bool is_allowed = ow_actor_check_access(&query->actor, query->operation->identity.caller,
-                                                ow_action_names[kind], &refusal) == OW_OK;
-        json_object_set_new(actions, ow_action_names[kind],
-                            json_pack("{sb ss*}", "allowed", is_allowed, "reason",
-                                      is_allowed ? NULL : refusal.message));
-    }
-    return actions;
+    const struct ow_operation *operation = query->operation;
+    if (!query->intent || query->intent->is_relayed)
+        return OW_OK;
+    enum ow_hold hold = ow_facts_state(&operation->facts) == OW_STATE_ABANDONED
+                            ? ow_hold_by(operation, operation, query->intent, tx->now)
+                            : OW_HOLD_NONE;
+    if (hold != OW_HOLD_NONE)
+        json_object_set_new(tx->document, "holds",
+                            json_string(hold == OW_HOLD_SAME_CONTENT ? "content" : "subject"));
+    if (!*operation->identity.subject || !ow_facts_open(&operation->facts))
+        return OW_OK;
+    struct ow_selection unsettled = ow_on_subject(&operation->identity, OW_MARK_UNSETTLED);
+    unsettled.caller = query->actor.roles ? NULL : query->actor.caller;
+    unsettled.limit = RIVALS_MAX;
+    json_object_set_new(tx->document, "rivals", json_array());
+    return ow_operations_visit(tx, &unsettled, add_rival, query->operation, err);
 }
 
 /* A mere caller sees no target and no request: with a webhook's address, it could go round us. */
@@ -169,13 +175,15 @@ enum ow_code ow_view_review(struct ow_transaction *tx, struct ow_query *query, s
         query->intent && query->actor.roles
             ? ow_config_destination(config, operation->identity.destination)
             : NULL;
-    json_t *actions = actions_of(query, tx->now);
+    json_t *actions = ow_offers_of(tx, query);
     const struct ow_step_facts *doubtful = ow_step_to_resolve(&operation->facts);
     tx->document = json_pack(
         "{so sI sO? ss* so ss* so}", "operation", ow_record_of(operation, query->intent, true),
         "revision", (json_int_t)revision, "content", content, "target",
         destination ? destination->target : NULL, "actions", actions, "step_in_doubt",
         doubtful ? doubtful->name : NULL, "evidence", ow_evidence_to_show(operation));
+    const struct ow_step_facts *by_hand = ow_step_to_correct(&operation->facts);
+    ow_json_set_text(tx->document, "step_to_correct", by_hand ? by_hand->name : NULL);
     if (query->intent && !query->intent->is_relayed) {
         json_t *plan = ow_outline_operation(config, query->intent, operation,
                                             query->actor.roles ? content : NULL);
@@ -185,5 +193,7 @@ enum ow_code ow_view_review(struct ow_transaction *tx, struct ow_query *query, s
     }
     enum ow_code code = add_previous(tx, query, content, err);
     json_decref(content);
+    if (code == OW_OK)
+        code = add_neighbours(tx, query, err);
     return code == OW_OK ? add_rejections(tx, query, err) : code;
 }

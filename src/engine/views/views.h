@@ -25,15 +25,15 @@ ow_view ow_view_record;
 ow_view ow_view_evidence;
 
 /* All that a person needs to decide on an operation: {operation, revision, content, target?, plan?,
- * previous?, actions, step_in_doubt?, evidence}. */
+ * previous?, actions, step_in_doubt?, step_to_correct?, rejections, rivals?, holds?, evidence}. */
 ow_view ow_view_review;
 
 /* {destinations: [...]}: those that the actor may use, or with a role all. */
 ow_view ow_view_destinations;
 
-/* {operations: [...], next: cursor or null}, newest first, with `partial` if a search was too wide
- * to finish. The filter has {state, destination, intent, subject, search, caller, own, evidence,
- * limit, after}. */
+/* {operations: [...], next: cursor or null}, newest first, with `partial` or `older_titles`
+ * if a search could not look at all. The filter has {state, destination, intent, subject, search,
+ * caller, own, evidence, limit, after}. */
 ow_view ow_view_list;
 
 /* What is unknown or needs a person, oldest first: a list's document, with the `total`. */

@@ -165,12 +165,6 @@ static char *place_next(struct alignment *alignment)
     return NULL;
 }
 
-json_t *ow_sides_of(struct ow_contrast contrast)
-{
-    return json_pack("{ss* ss*}", "reviewed", contrast.reviewed ? contrast.reviewed->words : NULL,
-                     "served", contrast.served ? contrast.served->words : NULL);
-}
-
 void ow_keep_furthest(struct ow_mismatch *best, struct ow_mismatch other)
 {
     bool is_better = !best->fault || other.placed > best->placed;

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "article/checks/body/blocks.h"
+#include "article/checks/body/sides.h"
 
 #define OW_ALL_PLACED SIZE_MAX
 
@@ -12,9 +12,6 @@ struct ow_mismatch {
     size_t placed; /* How many blocks were found before that one, or OW_ALL_PLACED. */
     json_t *sides; /* With a fault, may be ow_sides_of() its blocks. Its holder releases it. */
 };
-
-/* A new {reviewed?, served?}: the words of each. */
-json_t *ow_sides_of(struct ow_contrast contrast);
 
 /* If all are placed, `places` has the index in `page` of each block of `article`. */
 struct ow_mismatch ow_align(const struct ow_blocks *article, const struct ow_blocks *page,

@@ -13,7 +13,6 @@
 #include "base/text.h"
 
 #define OPENING_BYTES_MAX 80
-#define WORDS_BYTES_MAX 2000
 #define END_MARK "\U0010FFFC"
 
 struct reading {
@@ -99,8 +98,7 @@ static void end_block(struct reading *reading)
                       ? ow_form_of_code(reading->text.bytes)
                       : ow_form_of_prose(block->element, ow_text_string(&reading->stressed));
     block->opening = ow_excerpt(line, strlen(line), OPENING_BYTES_MAX);
-    block->words = ow_excerpt(line, strlen(line), WORDS_BYTES_MAX);
-    free(line);
+    block->words = line;
     ow_text_free(&reading->text);
     ow_text_free(&reading->stressed);
     reading->in_code = false;
@@ -153,7 +151,7 @@ static void add_image(struct reading *reading, const struct ow_context *context,
     block->text = place_of(reading, source);
     block->form = ow_form_of_image(image);
     block->opening = ow_excerpt(source, strlen(source), OPENING_BYTES_MAX);
-    block->words = ow_excerpt(source, strlen(source), WORDS_BYTES_MAX);
+    block->words = ow_copy(source);
     if (context->link)
         add_link(reading, block, context->link, "", false);
 }

@@ -31,7 +31,7 @@ struct ow_block {
     enum ow_block_kind kind;
     char *text;    /* Folded. For an image, its URL. */
     char *opening; /* The first words, for people. */
-    char *words;   /* Much more of them, to set beside another block's. */
+    char *words;   /* All of them, to set beside another block's. */
     char *form;    /* See form.h. */
     struct ow_link *links;
     size_t link_count;

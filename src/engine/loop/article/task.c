@@ -1,5 +1,6 @@
 #include "engine/loop/article/task.h"
 
+#include "article/preview/request.h"
 #include "article/task.h"
 #include "base/json.h"
 
@@ -14,7 +15,9 @@ void ow_task_run(const struct ow_engine *engine, const json_t *task, ow_subproce
         .argv = argv,
         .input = task,
         .timeout_ms = OW_TASK_TIMEOUT_MS,
-        .output_bytes_max = engine->config->limits.content_bytes * OUTPUT_PER_CONTENT_BYTE,
+        .output_bytes_max =
+            engine->config->limits.content_bytes * OUTPUT_PER_CONTENT_BYTE +
+            (json_object_get(task, "pictures") ? 2 * OW_PREVIEW_PICTURE_BYTES_MAX : 0),
     };
     ow_routes_run_subprocess(engine->routes, &subprocess, done, context);
 }
