@@ -170,6 +170,7 @@ for (const [colorScheme, width] of /** @type {const} */ ([
     await open("ops");
     for (const [address, landmark] of /** @type {const} */ ([
       ["", "Duplicates"],
+      ["articles", "Failed"],
       ["operations", "stale"],
       ["destinations", "Standing denials"],
       [pageOf("lost"), "Was it applied?"],

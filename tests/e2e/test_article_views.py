@@ -51,8 +51,9 @@ def test_a_preview_is_for_those_who_may_review(onceward: Onceward, ports: Ports)
 
 def test_a_search_says_where_it_stopped_reading_titles(onceward: Onceward,
                                                        service: Service) -> None:
-    onceward.configure({**config.tracker(config.route(service), approval={"expires": "1h"}),
-                        "callers": callers()})
+    tracker = {**config.destination(config.step(config.route(service))),
+               "approval": {"expires": "1h"}}
+    onceward.configure(config.document({"tracker": tracker}, callers=callers()))
     server = onceward.serve()
     bot = Caller(server, "bot")
     bot.put("oldest", content={"title": "The night ferry"})

@@ -131,7 +131,10 @@ static void interfere(struct world *world)
             operator_looks(world, deed);
         operator_resolves(world, worker);
         break;
-    case EVENT_HURRY: operator_hurries(world, worker, deed); break;
+    case EVENT_HURRY:
+        operator_hurries(world, worker, deed);
+        operator_corrects(world, worker, deed);
+        break;
     case EVENT_ABANDON: operator_abandons(world, worker, deed); break;
     case EVENT_RESET: operator_resets(world, worker, deed->wish.subject); break;
     case EVENT_PRUNE: operator_prunes(world, deed); break;

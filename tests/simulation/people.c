@@ -178,7 +178,8 @@ static bool act(struct world *world, struct worker *worker, struct deed *deed,
     static const enum ow_entry_kind traces[] = {
         [OW_ACTION_RESUME] = OW_ENTRY_RESUMED,   [OW_ACTION_CANCEL] = OW_ENTRY_ENDED,
         [OW_ACTION_APPROVE] = OW_ENTRY_APPROVED, [OW_ACTION_REJECT] = OW_ENTRY_ENDED,
-        [OW_ACTION_RESOLVE] = OW_ENTRY_RESOLVED, [OW_ACTION_RETRY] = OW_ENTRY_RETRIED};
+        [OW_ACTION_RESOLVE] = OW_ENTRY_RESOLVED, [OW_ACTION_RETRY] = OW_ENTRY_RETRIED,
+        [OW_ACTION_CORRECT] = OW_ENTRY_CORRECTED};
     const struct ow_identity *identity = &deed->operation->identity;
     struct ow_action_request request = {
         editor, {identity->caller, identity->id}, body, false, kind};
@@ -290,6 +291,17 @@ void operator_hurries(struct world *world, struct worker *worker, struct deed *d
     if (ow_facts_attempt_out(&deed->operation->facts))
         resolve(world, worker, deed, OW_RESOLVE_NOT_APPLIED, deed->operation->facts.attempt_count,
                 NULL);
+}
+
+void operator_corrects(struct world *world, struct worker *worker, struct deed *deed)
+{
+    const struct ow_step_facts *step = ow_step_to_correct(&deed->operation->facts);
+    if (!step || !step->result)
+        return;
+    json_t *result = json_copy(step->result);
+    json_object_set_new(result, "spelling",
+                        json_integer((json_int_t)deed->operation->facts.length));
+    act(world, worker, deed, OW_ACTION_CORRECT, json_pack("{so}", "result", result));
 }
 
 void operator_abandons(struct world *world, struct worker *worker, struct deed *deed)

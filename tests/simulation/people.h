@@ -25,6 +25,9 @@ void operator_resolves(struct world *world, struct worker *worker);
 /* Says `not_applied` without waiting for the attempt that is out. */
 void operator_hurries(struct world *world, struct worker *worker, struct deed *deed);
 
+/* Enters a result again in other words, for the same effect. */
+void operator_corrects(struct world *world, struct worker *worker, struct deed *deed);
+
 void operator_abandons(struct world *world, struct worker *worker, struct deed *deed);
 
 /* Adopts what is at the destination, or removes it and releases the subject. */

@@ -265,7 +265,10 @@ void referee_action(struct world *world, struct deed *deed, enum ow_action_kind 
             (kind == OW_ACTION_CANCEL || kind == OW_ACTION_REJECT))
             request->is_gone = request->is_released = true;
     }
-    if (kind == OW_ACTION_APPROVE) {
+    if (kind == OW_ACTION_CORRECT) {
+        require(world, before != OW_STATE_UNKNOWN && before != OW_STATE_IN_FLIGHT, deed,
+                "1. a request that may be repeated is not changed");
+    } else if (kind == OW_ACTION_APPROVE) {
         deed->approved_plan = plan;
         deed->approved_until_at = world->now + plan->intent.approval_ms;
     } else if (kind == OW_ACTION_REJECT) {

@@ -10,15 +10,20 @@ export class Destination {
   effects = [];
   /** One for each of the next writes. @type {Fault[]} */
   faults = [];
+  /** The list shows nothing. */
+  isLagging = false;
+  /** The path of each request. @type {string[]} */
+  paths = [];
   page = "";
   url = "";
 
   #server = createServer(async (request, response) => {
     const body = await text(request);
+    this.paths.push(request.url ?? "");
     if (request.method === "GET") {
       const isList = request.url === "/items";
       response.setHeader("Content-Type", isList ? "application/json" : "text/html; charset=utf-8");
-      return response.end(isList ? JSON.stringify(this.effects) : this.page);
+      return response.end(isList ? JSON.stringify(this.isLagging ? [] : this.effects) : this.page);
     }
     const fault = this.faults.shift();
     if (typeof fault === "object") return response.writeHead(fault.status).end(fault.body);

@@ -46,12 +46,20 @@ export function launch(words, folder) {
 export async function startOnceward(words, config) {
   const folder = mkdtempSync(join(tmpdir(), "onceward-browser-"));
   if (config) writeFileSync(join(folder, "onceward.yaml"), JSON.stringify(config));
-  const server = launch(words, folder);
+  let server = launch(words, folder);
   const link = await server.prints("stdout", /^The console: (.*)/);
   return {
     link,
     url: new URL(link).origin,
     stop: () => server.stop().finally(() => rmSync(folder, { recursive: true, force: true })),
+
+    /** `serve` at the same address, on the same ledger. @param {object} changed */
+    async restart(changed) {
+      await server.stop();
+      writeFileSync(join(folder, "onceward.yaml"), JSON.stringify(changed));
+      server = launch(["serve", "--listen", new URL(link).host], folder);
+      await server.prints("stdout", /^The console: (.*)/);
+    },
 
     /**
      * One call through `wrap`, on the same ledger, to a server that denies everything.

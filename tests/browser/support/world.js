@@ -8,7 +8,7 @@ import { launchBrowser } from "./browser.js";
 import { Destination } from "./destination.js";
 import { startOnceward } from "./program.js";
 
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = Number(process.env.PAT ?? 60_000);
 
 const browser = await launchBrowser();
 after(() => browser.close());
@@ -16,17 +16,26 @@ after(() => browser.close());
 /** @type {(caller: string) => string} */
 export const tokenOf = (caller) => `${caller}-token-0123456789abcdef`;
 
-const CALLERS = {
+export const CALLERS = {
   bot: { token: tokenOf("bot"), may: ["*"] },
   editor: { token: tokenOf("editor"), may: ["*"], roles: ["approver"] },
   ops: { token: tokenOf("ops"), roles: ["operator"] },
 };
 
-/** @type {(url: string, hasCallers: boolean) => object} */
-function configuration(url, hasCallers) {
-  const result = { id: "/id", url: "/url" };
-  const http = { url: `${url}/items`, json: { title: "{{content.title}}", key: "{{op.key}}" } };
-  const step = { name: "create", routes: [{ name: "api", http, result }] };
+const result = { id: "/id", url: "/url" };
+
+/** @param {string} url */
+export const routeTo = (url) => ({
+  name: "api",
+  http: { url, json: { title: "{{content.title}}", key: "{{op.key}}" } },
+  result,
+});
+
+/** @typedef {{hasCallers?: boolean, callers?: Fields, more?: (url: string) => Fields}} Setting `more` gives destinations. */
+
+/** @type {(url: string, setting: Setting) => object} */
+function configuration(url, { hasCallers = true, callers = CALLERS, more }) {
+  const step = { name: "create", routes: [routeTo(`${url}/items`)] };
   const lookup = {
     http: { url: `${url}/items` },
     items: "",
@@ -36,7 +45,7 @@ function configuration(url, hasCallers) {
   const article = { url: `${url}/post/`, origin: url, skip: ["canonical", "listing"] };
   return {
     retry: { attempts: 2, first_delay: "50ms", max_delay: "100ms", patience: "300ms" },
-    callers: hasCallers ? CALLERS : undefined,
+    callers: hasCallers ? callers : undefined,
     destinations: {
       blog: {
         approval: { expires: "1h" },
@@ -46,6 +55,7 @@ function configuration(url, hasCallers) {
       blind: { target: url, intents: { create: { steps: [step] } } },
       tracker: { intents: { create: { steps: [{ ...step, lookup }] } } },
       site: { intents: { publish: { steps: [step], verify: { article } } } },
+      ...more?.(url),
     },
   };
 }
@@ -56,8 +66,9 @@ function complaintsIn(context) {
   const complaints = [];
   context.on("weberror", (error) => complaints.push(String(error.error())));
   context.on("console", (message) => {
-    // A refusal by the API is logged so too, and is no fault of the page.
-    if (message.type() === "error" && !message.text().startsWith("Failed to load resource"))
+    // No fault of the page: a refusal by the API, or Playwright's script in an article's frame.
+    const isExpected = /^(Failed to load resource|Blocked script execution in 'blob:)/;
+    if (message.type() === "error" && !isExpected.test(message.text()))
       complaints.push(message.text());
   });
   return complaints;
@@ -65,13 +76,13 @@ function complaintsIn(context) {
 
 /**
  * @param {TestContext} test
- * @param {{hasCallers?: boolean} & BrowserContextOptions} [options]
+ * @param {Setting & BrowserContextOptions} [options]
  */
-export async function world(test, { hasCallers = true, ...options } = {}) {
+export async function world(test, { hasCallers = true, more, ...options } = {}) {
   const destination = await new Destination().listen();
   const server = await startOnceward(
     ["serve", "--listen", "127.0.0.1:0"],
-    configuration(destination.url, hasCallers),
+    configuration(destination.url, { hasCallers, more }),
   );
   const context = await browser.newContext(options);
   context.setDefaultTimeout(PATIENCE_MS);
@@ -102,6 +113,9 @@ export async function world(test, { hasCallers = true, ...options } = {}) {
     complaints,
     ask,
 
+    /** @param {Setting} setting */
+    restart: (setting) => server.restart(configuration(destination.url, setting)),
+
     /** @type {(id: string, to: string, more?: Fields) => Promise<Operation>} */
     submit: (id, to, more) =>
       ask("bot", "PUT", `${id}?wait=60`, {
@@ -128,6 +142,12 @@ export async function world(test, { hasCallers = true, ...options } = {}) {
 
     /** @type {(state: string) => Promise<void>} */
     showsState: (state) => page.locator(".title .badge", { hasText: state }).waitFor(),
+
+    /** @type {(selector: string) => Promise<string[]>} */
+    async texts(selector) {
+      await page.locator(selector).first().waitFor();
+      return page.locator(selector).allTextContents();
+    },
 
     /** @type {(name: string) => Promise<void>} */
     press: (name) => page.getByRole("button", { name, exact: true }).click(),

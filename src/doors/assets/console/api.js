@@ -1,16 +1,22 @@
 // The public HTTP API, and the token. No cookie is used, so no other page can act with it.
-/** @import { Fields } from "./types" */
+/** @import { Fields, Named, Operation, Review } from "./types" */
 
 const TOKEN = "onceward.token";
 const TIMEOUT_MS = 20_000;
+const DECISION_TIMEOUT_MS = 150_000; // The destination may be asked first.
 const POLL_MS = 2000;
 const HIDDEN_POLL_MS = 20_000;
 
 export class Problem extends Error {
-  /** @param {string} code The API's, or "unreachable". @param {string} detail */
-  constructor(code, detail) {
+  /**
+   * @param {string} code The API's, or "unreachable".
+   * @param {string} detail
+   * @param {Fields} members
+   */
+  constructor(code, detail, members = {}) {
     super(detail);
     this.code = code;
+    this.members = members;
   }
 }
 
@@ -57,7 +63,7 @@ async function request(method, path, body) {
       method,
       headers: token ? { Authorization: `Bearer ${token}` } : {},
       body: body && JSON.stringify(body),
-      signal: AbortSignal.timeout(TIMEOUT_MS),
+      signal: AbortSignal.timeout(body ? DECISION_TIMEOUT_MS : TIMEOUT_MS),
     });
     answer = /** @type {Fields} */ (parseExactly(await response.text()));
   } catch {
@@ -69,14 +75,29 @@ async function request(method, path, body) {
   if (response.ok || answer.state) return answer;
   if (answer.code === "unauthenticated" && token === storedToken())
     connection.dispatchEvent(new Event("unauthenticated"));
-  throw new Problem(String(answer.code), String(answer.detail ?? `HTTP ${response.status}`));
+  throw new Problem(
+    String(answer.code),
+    String(answer.detail ?? `HTTP ${response.status}`),
+    answer,
+  );
 }
 
 /** @type {<T>(path: string) => Promise<T>} */
 export const get = (path) => /** @type {Promise<never>} */ (request("GET", path));
 
-/** @type {(path: string, body: Fields) => Promise<unknown>} */
-export const post = (path, body) => request("POST", path, body);
+/** @type {<T>(path: string, body: Fields) => Promise<T>} */
+export const post = (path, body) => /** @type {Promise<never>} */ (request("POST", path, body));
+
+/** @type {(operation: Named, part?: string) => string} */
+export const pathOf = ({ id, caller }, part = "") =>
+  `operations/${encodeURIComponent(id)}${part && `/${part}`}?${new URLSearchParams({ caller })}`;
+
+/**
+ * A decision names the revision that it rests on, and is refused if that is past.
+ * @type {(review: Review, action: string, body: Fields) => Promise<Operation>}
+ */
+export const act = ({ operation, revision }, action, body) =>
+  post(`${pathOf(operation, action)}&wait=0`, { ...body, revision });
 
 /**
  * Runs `refresh` now and then until `signal` is aborted, never twice at once. Returns a function

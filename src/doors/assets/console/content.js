@@ -1,7 +1,9 @@
 // The content as it is bound, and how two texts differ.
 /** @import { Child, Review, Run } from "./types" */
+import { markedWords, pairedLines } from "./difference.js";
 import { h, visibly } from "./dom.js";
 import { addressOf, card, notice, since } from "./parts.js";
+import { sourceOf } from "./preview.js";
 import { count, spelled } from "./words.js";
 
 const CONTEXT_LINES = 2;
@@ -10,9 +12,14 @@ const LINES_APART_MAX = 500;
 /** @type {(name: string, body: Child) => HTMLElement} */
 const field = (name, body) => h("div", { class: "part" }, h("h3", {}, visibly(name)), body);
 
-/** @type {(review: Review, title: string) => HTMLElement} */
-export function contentCard({ content }, title) {
-  const fields = Object.entries(content ?? {}).map(([name, value]) => {
+/** @type {(review: Review, title: string) => Child} */
+export function contentCard(review, title) {
+  const { content } = review;
+  const others = Object.entries(content ?? {}).filter(
+    ([name]) => name !== "markdown" || sourceOf(review) === undefined,
+  );
+  if (sourceOf(review) !== undefined && others.length === 0) return null;
+  const fields = others.map(([name, value]) => {
     const isText = typeof value === "string" && value !== "";
     const text = isText ? value : spelled(value === "" ? '""' : value);
     return field(
@@ -20,33 +27,19 @@ export function contentCard({ content }, title) {
       h("pre", { class: "text", tabindex: 0 }, visibly(text)),
     );
   });
-  if (fields.length > 0) return card(title, "Exactly as submitted", fields);
+  if (fields.length > 0)
+    return card(
+      title,
+      sourceOf(review) === undefined
+        ? "Exactly as submitted"
+        : "All but the Markdown, as submitted",
+      fields,
+    );
   return card(
     title,
     null,
     h("p", { class: "hint" }, content ? "It is empty." : "It is no longer kept."),
   );
-}
-
-/**
- * Marks the words of `text` that lie between the beginning and the end it shares with `other`.
- * @type {(text: string, other: string | undefined) => Child}
- */
-export function marked(text, other) {
-  if (other === undefined) return visibly(text);
-  const own = text.split(/(\s+)/);
-  const others = other.split(/(\s+)/);
-  const most = Math.min(own.length, others.length);
-  let start = 0;
-  let end = 0;
-  while (start < most && own[start] === others[start]) start++;
-  while (start + end < most && own.at(-1 - end) === others.at(-1 - end)) end++;
-  const middle = own.slice(start, own.length - end).join("");
-  return [
-    visibly(own.slice(0, start).join("")),
-    middle && h("mark", {}, visibly(middle)),
-    visibly(own.slice(own.length - end).join("")),
-  ];
 }
 
 /** @type {(run: Run) => string} */
@@ -67,17 +60,58 @@ function unchanged(run, isFirst, isLast) {
   ];
 }
 
-/** @type {(run: Run, index: number, runs: Run[]) => Child} */
-function drawRun(run, index, runs) {
-  if (run.change === "same") return unchanged(run, index === 0, index === runs.length - 1);
-  const isAdded = run.change === "added";
-  const twin = runs[isAdded ? index - 1 : index + 1];
-  const tag = isAdded ? "ins" : "del";
-  const tone = isAdded ? "good" : "bad";
-  const lines = linesOf(run).split("\n");
-  if (lines.length > LINES_APART_MAX) return h(tag, { class: tone }, visibly(linesOf(run)));
-  const twins = twin && twin.change !== "same" ? linesOf(twin).split("\n") : [];
-  return lines.map((line, at) => h(tag, { class: tone }, marked(line, twins[at]), "\n"));
+/** @type {(line: Child) => HTMLElement} */
+const removedLine = (line) => h("del", { class: "bad" }, line, "\n");
+
+/** @type {(line: Child) => HTMLElement} */
+const addedLine = (line) => h("ins", { class: "good" }, line, "\n");
+
+/** Each changed line stands under the one that it came from. @type {(runs: Run[]) => Child} */
+function changed(runs) {
+  /** @type {(other: Run["change"]) => string[]} */
+  const linesWithout = (other) =>
+    runs.filter((run) => run.change !== other).flatMap((run) => linesOf(run).split("\n"));
+  const removed = linesWithout("added");
+  const added = linesWithout("removed");
+  if (Math.max(removed.length, added.length) > LINES_APART_MAX)
+    return [
+      removed.length > 0 && removedLine(visibly(removed.join("\n"))),
+      added.length > 0 && addedLine(visibly(added.join("\n"))),
+    ];
+  let [row, column] = [0, 0];
+  /** @type {[number, number][]} */
+  const stops = [...pairedLines(removed, added), [removed.length, added.length]];
+  return stops.map(([nextRow, nextColumn]) => {
+    const unpaired = [
+      removed.slice(row, nextRow).map((line) => removedLine(visibly(line))),
+      added.slice(column, nextColumn).map((line) => addedLine(visibly(line))),
+    ];
+    const [before, after] = [removed[nextRow], added[nextColumn]];
+    [row, column] = [nextRow + 1, nextColumn + 1];
+    if (before === undefined || after === undefined) return unpaired;
+    if (before === after && stops.length > 2) return [unpaired, h("div", {}, visibly(after), "\n")];
+    const [left, right] = markedWords(before, after);
+    return [unpaired, removedLine(left), addedLine(right)];
+  });
+}
+
+/** @type {(runs: Run[]) => Child} */
+function drawRuns(runs) {
+  /** @type {Child[]} */
+  const drawn = [];
+  /** @type {Run[]} */
+  let stretch = [];
+  runs.forEach((run, index) => {
+    const isLast = index === runs.length - 1;
+    // Any blank line matches any other, so it says nothing of which paragraph became which.
+    if (run.change !== "same" || (stretch.length > 0 && !isLast && !run.text.trim())) {
+      stretch.push(run);
+      return;
+    }
+    drawn.push(changed(stretch), unchanged(run, index === 0, isLast));
+    stretch = [];
+  });
+  return [drawn, changed(stretch)];
 }
 
 /** @type {(review: Review) => Child} */
@@ -103,7 +137,7 @@ export function differenceCard({ previous, operation }) {
       "What changes",
       against,
       difference.map(({ field: name, runs }) =>
-        field(name, h("div", { class: "text diff", tabindex: 0 }, runs.map(drawRun))),
+        field(name, h("div", { class: "text diff", tabindex: 0 }, drawRuns(runs))),
       ),
     );
   return card(
@@ -128,6 +162,6 @@ export const rejectionNotices = ({ rejections }) =>
       h("a", { href: addressOf(rejection) }, rejection.id),
       ", ",
       since(rejection.at),
-      rejection.note ? [": ", visibly(rejection.note)] : ".",
+      rejection.note ? [": ", h("span", { class: "note" }, visibly(rejection.note))] : ".",
     ),
   );

@@ -2,8 +2,9 @@
 /** @import { Child, Desk, Review } from "./types" */
 import { h } from "./dom.js";
 import { decisionCard, decisionForm, noteField, noteIn, refusalOf } from "./forms.js";
+import { holdCard } from "./holds.js";
 import { card, facts, rowsOf } from "./parts.js";
-import { needsPerson, resolveCard } from "./resolve.js";
+import { correctionForm, needsPerson, resolveCard } from "./resolve.js";
 import { count, duration } from "./words.js";
 
 /** @type {(review: Review, desk: Desk) => HTMLElement} */
@@ -32,7 +33,7 @@ function approveCard(review, desk) {
     (mayApprove || mayReject) &&
       decisionForm(
         submit,
-        noteField(desk, "Note (optional)", false),
+        noteField("Note (optional)", false),
         h(
           "div",
           { class: "buttons" },
@@ -58,11 +59,37 @@ function duplicatesCard(review, desk) {
     refusalOf(review, "acknowledge") ||
       decisionForm(
         (fields) => desk.decide("acknowledge", { note: noteIn(fields) }),
-        noteField(desk, "Note (optional)", false),
+        noteField("Note (optional)", false),
         h("button", { class: "primary" }, "Mark as dealt with"),
       ),
   );
 }
+
+/** @type {(review: Review) => boolean} */
+const awaitsNewPlan = ({ operation, plan, actions }) =>
+  !!plan?.has_changed &&
+  !!actions.retry &&
+  !!actions.cancel &&
+  !actions.resume &&
+  operation.needs_operator;
+
+/** @type {(review: Review, desk: Desk) => HTMLElement} */
+const newPlanCard = (review, desk) =>
+  decisionCard(
+    "busy",
+    "Accept the changed plan?",
+    h(
+      "p",
+      { class: "hint" },
+      "The configuration has changed since this was accepted, and nothing is sent until an operator agrees. Steps that are done are not sent again.",
+    ),
+    refusalOf(review, "retry") ||
+      decisionForm(
+        (fields) => desk.decide("retry", { note: noteIn(fields) }),
+        noteField("Note (optional)", false),
+        h("button", { class: "primary" }, "Accept and go on"),
+      ),
+  );
 
 /** @type {(review: Review) => {action: string, name: string, effect: string, isGrave?: boolean}[]} */
 function otherActions(review) {
@@ -95,7 +122,11 @@ function otherActions(review) {
       effect: "This ends it for good, and undoes nothing.",
     },
   ];
-  const pointless = actions.approve ? ["reject", "resume"] : needsPerson(review) ? ["resume"] : [];
+  const pointless = [
+    actions.approve && "reject",
+    (actions.approve || needsPerson(review)) && "resume",
+    awaitsNewPlan(review) && "retry",
+  ];
   return offers.filter(({ action }) => actions[action]?.allowed && !pointless.includes(action));
 }
 
@@ -109,7 +140,8 @@ export function actionsCard(review, desk) {
     );
     return isGrave ? h("details", {}, h("summary", {}, `${name}…`), form) : form;
   });
-  return forms.length > 0 && card("Actions", null, h("div", { class: "actions" }, forms));
+  const all = [...forms, correctionForm(review, desk)].filter(Boolean);
+  return all.length > 0 && card("Actions", null, h("div", { class: "actions" }, all));
 }
 
 /** @type {(review: Review) => boolean} */
@@ -121,4 +153,6 @@ export const decisionCards = (review, desk) => [
   review.actions.approve && approveCard(review, desk),
   review.actions.resolve && resolveCard(review, desk),
   review.actions.acknowledge && duplicatesCard(review, desk),
+  awaitsNewPlan(review) && newPlanCard(review, desk),
+  holdCard(review, desk),
 ];

@@ -1,9 +1,19 @@
 // Each intent's plan, standing denials and recent outcomes.
-/** @import { Child, Destination, Outcome, Plan, Tone, Visit } from "./types" */
+/** @import { Child, Denial, Destination, Outcome, Plan, Tone, Visit } from "./types" */
 import { get, poll } from "./api.js";
 import { h, Slot, visibly } from "./dom.js";
 import { stepsOf } from "./plan.js";
-import { disc, emptiness, heading, icon, loading, trouble, valueOf } from "./parts.js";
+import {
+  addressOf,
+  disc,
+  emptiness,
+  heading,
+  icon,
+  loading,
+  since,
+  trouble,
+  valueOf,
+} from "./parts.js";
 import { count, duration, label, moment, toneOf } from "./words.js";
 
 const BARS = 40;
@@ -49,18 +59,33 @@ function chart(recent, href) {
   ];
 }
 
-/** @type {(denials: NonNullable<Plan["denials"]>) => HTMLElement} */
-function standingDenials(denials) {
-  const lines = denials.map(({ step, route, scope }) =>
-    h(
-      "li",
-      {},
-      h("b", {}, `${step} over ${route}`),
-      scope
-        ? [" denied ", h("code", {}, visibly(scope)), ", so no other route is used for that."]
-        : " last answered with a denial, so no route after it is used.",
-    ),
+/** @type {(denial: Denial) => Child} */
+function denialLine({ step, route, scope, id, caller, at, detail }) {
+  const what = scope.startsWith("sha256:") ? "one content" : h("code", {}, visibly(scope));
+  return h(
+    "li",
+    {},
+    h("b", {}, `${step} over ${route}`),
+    scope
+      ? [" denied ", what, ", so no other route is used for that."]
+      : " last answered with a denial, so no route after it is used.",
+    id &&
+      caller &&
+      at &&
+      h(
+        "p",
+        {},
+        h("a", { href: addressOf({ id, caller }) }, id),
+        ", ",
+        since(at),
+        detail && [": ", visibly(detail)],
+      ),
   );
+}
+
+/** @type {(denials: Denial[]) => HTMLElement} */
+function standingDenials(denials) {
+  const lines = denials.map(denialLine);
   return h(
     "div",
     { class: "notice bad denials" },

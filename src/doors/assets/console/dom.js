@@ -27,6 +27,43 @@ export function svg(tag, attributes, ...children) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+const CONTROLS = "a, button, input, select, textarea, summary, [tabindex]";
+
+/** What tells a control from its neighbours, from one drawing to the next. @param {Element} control */
+const likenessOf = (control) =>
+  control.id ||
+  [control.tagName, ...["name", "value", "href"].map((name) => control.getAttribute(name))].join() +
+    (control.matches("button, summary") ? control.textContent : "");
+
+/**
+ * Returns a function that gives the focus, and what was unfolded, back to a redrawn `place`.
+ * @param {HTMLElement} place
+ */
+function keepHands(place) {
+  const controls = () => [
+    .../** @type {NodeListOf<HTMLElement>} */ (place.querySelectorAll(CONTROLS)),
+  ];
+  const before = controls();
+  /** @type {(old: HTMLElement, now: HTMLElement[]) => HTMLElement | undefined} */
+  const successorOf = (old, now) => {
+    const isAlike = (/** @type {Element} */ other) => likenessOf(other) === likenessOf(old);
+    return now.filter(isAlike)[before.filter(isAlike).indexOf(old)];
+  };
+  const unfolded = before.filter((control) => control.matches("[open] > summary"));
+  const focused = before.find((control) => control === document.activeElement);
+  return () => {
+    const now = controls();
+    for (const summary of unfolded)
+      successorOf(summary, now)?.parentElement?.setAttribute("open", "");
+    if (!focused) return;
+    // In place of a link that is gone comes its neighbour, but never a button that would act.
+    const neighbour = now.slice(before.indexOf(focused)).find((control) => control.matches("a"));
+    (successorOf(focused, now) ?? neighbour ?? place.closest("main"))?.focus({
+      preventScroll: true,
+    });
+  };
+}
+
 /** A place that is redrawn only when its data changes, so that reading and typing go undisturbed. */
 export class Slot {
   element = h("div", { class: "slot" });
@@ -37,10 +74,10 @@ export class Slot {
     const key = JSON.stringify([data]);
     if (key === this.#shown) return;
     this.#shown = key;
-    const focused = this.element.contains(document.activeElement) ? document.activeElement?.id : "";
+    const giveBack = keepHands(this.element);
     this.element.replaceChildren();
     fill(this.element, {}, [draw()]);
-    if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+    giveBack();
   }
 
   clear() {

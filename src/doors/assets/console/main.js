@@ -1,12 +1,15 @@
 // The frame around the views, and which view an address names.
 /** @import { Child, Page, Session, Visit } from "./types" */
 import { asProblem, connection, get, poll, storedToken, storeToken } from "./api.js";
+import { articlesView } from "./articles.js";
 import { destinationsView } from "./destinations.js";
 import { h, Slot } from "./dom.js";
+import { forgetDrafts } from "./draft.js";
 import { inboxView } from "./inbox.js";
 import { operationView } from "./operation.js";
 import { operationsView } from "./operations.js";
 import { disc, emptiness, icon, keepTimesCurrent, notice, trouble } from "./parts.js";
+import { keepPlace } from "./place.js";
 import { signInView } from "./signin.js";
 
 const THEME = "onceward.theme";
@@ -52,6 +55,7 @@ function showFrame(current) {
         "nav",
         { "aria-label": "Views" },
         tab("", "Inbox", tally),
+        tab("articles", "Articles"),
         tab("operations", "Operations"),
         tab("destinations", "Destinations"),
       ),
@@ -67,7 +71,7 @@ function showFrame(current) {
           h("span", {}, session.roles.join(", ") || "no role"),
         ),
         storedToken()
-          ? h("button", { class: "quiet", onclick: () => signIn(null) }, "Sign out")
+          ? h("button", { class: "quiet", onclick: signOut }, "Sign out")
           : h("button", { onclick: () => askForToken() }, "Sign in"),
       ],
   );
@@ -95,6 +99,11 @@ function signIn(token, beyondThisTab) {
   route();
 }
 
+function signOut() {
+  forgetDrafts();
+  signIn(null);
+}
+
 /** @type {(path: string, visit: Visit) => [string, Child]} */
 function viewAt(path, visit) {
   // An id, or a key of the proxy's. A link may have had its signs escaped on the way.
@@ -102,6 +111,7 @@ function viewAt(path, visit) {
   const id = /^operations\/([\w.:+/=-]+)$/.exec(plain)?.[1];
   if (id) return [id, operationView(visit, id)];
   if (path === "") return ["Inbox", inboxView(visit)];
+  if (path === "articles") return ["Articles", articlesView(visit)];
   if (path === "operations") return ["Operations", operationsView(visit)];
   if (path === "destinations") return ["Destinations", destinationsView(visit)];
   return [
@@ -142,13 +152,24 @@ async function route() {
   const [path = "", query] = location.hash.replace(/^#\/?/, "").split(/\?(.*)/);
   showFrame(path.replace(/\/.*/, ""));
   show(...viewAt(path, { session, query: new URLSearchParams(query), signal }));
-  const countInbox = async () => {
-    /** @type {Page} */
-    const { total } = await get("inbox?limit=1");
-    inboxCount = total && session ? String(total) : "";
-    showTitle();
-  };
-  poll(signal, countInbox, () => {}); // The view says what is wrong.
+  keepPlace(main, signal);
+  poll(
+    signal,
+    () => refreshFrame(signal),
+    () => {},
+  ); // The view says what is wrong.
+}
+
+/** @param {AbortSignal} signal */
+async function refreshFrame(signal) {
+  /** @type {[Page, Session]} */
+  const [{ total }, current] = await Promise.all([get("inbox?limit=1"), get("session")]);
+  if (signal.aborted) return;
+  inboxCount = total ? String(total) : "";
+  showTitle();
+  if (JSON.stringify(current) === JSON.stringify(session)) return;
+  session = current; // The server was restarted with other roles.
+  route();
 }
 
 function switchTheme() {

@@ -1,164 +1,28 @@
 // One operation, with all its evidence and the decisions that it admits.
-/** @import { Problem } from "./api.js" */
-/** @import { Child, Desk, Operation, Review, Visit } from "./types" */
-import { asProblem, get, poll, post } from "./api.js";
-import { contentCard, differenceCard, rejectionNotices } from "./content.js";
+/** @import { Child, Desk, Named, Operation, Page, Review, Visit } from "./types" */
+import { act, asProblem, get, pathOf, poll, post } from "./api.js";
+import { rejectionNotices } from "./content.js";
 import { actionsCard, awaitsDecision, decisionCards } from "./decisions.js";
 import { h, Slot, visibly } from "./dom.js";
-import {
-  card,
-  facts,
-  isWebAddress,
-  linkAway,
-  loading,
-  notice,
-  prose,
-  rowsOf,
-  since,
-  stateBadge,
-  trouble,
-  valueOf,
-} from "./parts.js";
-import { stepsOf } from "./plan.js";
-import { checksCard, ladder } from "./progress.js";
-import { whereToLookCard } from "./resolve.js";
-import { timelineCard } from "./timeline.js";
-import { moment } from "./words.js";
+import { Draft } from "./draft.js";
+import { rivalNotices } from "./holds.js";
+import { details, head, papers } from "./papers.js";
+import { addressOf, disc, emptiness, loading, notice, trouble } from "./parts.js";
+import { articleCard } from "./preview.js";
+import { checksCard } from "./progress.js";
+import { receipt, refusal } from "./receipts.js";
+import { decisionsIn, timelineCard } from "./timeline.js";
 
-const TITLE_MAX = 120;
-
-/** @type {Record<string, string>} */
-const RECEIPTS = {
-  approve: "Your approval is recorded.",
-  reject: "Your rejection is recorded.",
-  resolve: "Your decision is recorded.",
-  acknowledge: "The duplicates are recorded as dealt with.",
-  resume: "It is resumed.",
-  recheck: "A new check has started.",
-  retry: "It is reopened.",
-  cancel: "It is cancelled.",
-};
-
-/** @type {(review: Review) => Child} */
-function head(review) {
-  const { operation } = review;
-  const { url } = operation.result;
-  const title = review.content?.title;
-  const hasTitle = typeof title === "string" && title.trim() !== "" && title.length <= TITLE_MAX;
-  const name = operation.subject || operation.title || operation.id;
-  return [
-    h(
-      "header",
-      { class: "heading" },
-      h(
-        "div",
-        { class: "title" },
-        h("h1", {}, visibly(hasTitle ? title : name)),
-        stateBadge(operation),
-      ),
-      h(
-        "p",
-        { class: "meta" },
-        h("span", {}, `${operation.server ?? operation.destination}.${operation.intent}`),
-        hasTitle && h("span", {}, visibly(name)),
-        h("span", {}, `from ${operation.caller}`),
-        since(operation.created_at),
-      ),
-    ),
-    h(
-      "section",
-      { class: "card known", "aria-label": "What is known" },
-      h(
-        "div",
-        {},
-        h("p", {}, visibly(operation.summary)),
-        isWebAddress(url) && linkAway(url, "Open the result", "button"),
-      ),
-      ladder(review),
-    ),
-  ];
-}
-
-/** @type {(review: Review) => Child} */
-function planCard({ plan, target, actions }) {
-  return (
-    plan &&
-    card(
-      actions.approve ? "Where it will go" : "Plan",
-      target && valueOf(target),
-      plan.has_changed &&
-        h(
-          "p",
-          { class: "hint" },
-          "This is the plan of today, which is not the one that the operation was accepted with.",
-        ),
-      stepsOf(plan),
-    )
-  );
-}
-
-/**
- * What a decision rests on comes before its form, and the rest after it.
- * @type {(review: Review) => [Child, Child]}
- */
-function papers(review) {
-  if (review.actions.resolve)
-    return [[whereToLookCard(review), contentCard(review, "What was sent")], planCard(review)];
-  if (review.actions.approve)
-    return [
-      [
-        rejectionNotices(review),
-        differenceCard(review),
-        contentCard(review, "Content"),
-        planCard(review),
-      ],
-      null,
-    ];
-  return [
-    null,
-    [review.previous && differenceCard(review), contentCard(review, "Content"), planCard(review)],
-  ];
-}
-
-/** @type {(operation: Operation) => Child} */
-function details({ id, destination, subject, version, result, created_at, updated_at }) {
-  const history = `#/operations?${new URLSearchParams({ destination, subject })}`;
-  return [
-    Object.keys(result).length > 0 && card("Result", null, facts(rowsOf(result))),
-    card(
-      "Details",
-      null,
-      facts([
-        ["Id", h("code", {}, id)],
-        ["Subject", subject && h("a", { href: history, id: "history" }, visibly(subject))],
-        ["Version", h("code", {}, version)],
-        ["Started", moment(created_at)],
-        ["Updated", moment(updated_at)],
-      ]),
-    ),
-  ];
-}
-
-/** @type {(problem: Problem) => Child} */
-function refusal(problem) {
-  if (problem.code === "unreachable")
-    return notice(
-      "doubt",
-      h("b", {}, "No answer came, so your decision may or may not be recorded. "),
-      "See the timeline once onceward is back.",
-    );
-  return notice(
-    "bad",
-    h("b", {}, "Your decision was refused. "),
-    prose(problem.message),
-    " This view is now up to date.",
-  );
-}
+// Other operations and the configuration change a review, and leave its record as it is.
+const POLLS_PER_REVIEW = 3;
 
 class OperationPage {
   root = new Slot();
   message = new Slot();
+  strayNote = new Slot();
   head = new Slot();
+  warnings = new Slot();
+  article = new Slot();
   grounds = new Slot();
   checks = new Slot();
   decisions = new Slot();
@@ -170,13 +34,15 @@ class OperationPage {
   /** @type {Review | null} */
   shown = null;
   seenRecord = "";
+  polls = 0;
   mustCatchUp = true;
-  note = "";
 
-  /** @param {Visit} visit @param {string} id */
-  constructor({ query, session, signal }, id) {
-    this.path = `operations/${encodeURIComponent(id)}`;
-    this.query = new URLSearchParams({ caller: query.get("caller") ?? session.caller });
+  /** @param {Visit} visit @param {Named} named */
+  constructor({ session, signal }, named) {
+    this.named = named;
+    this.session = session;
+    this.signal = signal;
+    this.draft = new Draft(`${session.caller} ${addressOf(named)}`, this.root.element);
     this.root.show("loading", loading);
     this.refresh = poll(
       signal,
@@ -189,13 +55,13 @@ class OperationPage {
     );
   }
 
-  /** The record is small, so the review is fetched only when that has changed. */
+  /** The record is small, so the review is mostly fetched only when that has changed. */
   async load() {
     const mustCatchUp = this.mustCatchUp;
-    if (!mustCatchUp && JSON.stringify(await get(`${this.path}?${this.query}`)) === this.seenRecord)
-      return;
+    const isDue = mustCatchUp || ++this.polls % POLLS_PER_REVIEW === 0;
+    if (!isDue && JSON.stringify(await get(pathOf(this.named))) === this.seenRecord) return;
     /** @type {Review} */
-    const review = await get(`${this.path}/review?${this.query}`);
+    const review = await get(pathOf(this.named, "review"));
     this.seenRecord = JSON.stringify(review.operation);
     if (mustCatchUp) this.mustCatchUp = false;
     // A form never changes under a person's hand: the click would bind what they have not read.
@@ -205,7 +71,7 @@ class OperationPage {
       awaitsDecision(this.shown) &&
       this.shown.revision !== review.revision
     )
-      this.warnOfNews();
+      this.warnOfNews(decisionsIn(review.evidence.slice(this.shown.evidence.length)));
     else this.show(review);
   }
 
@@ -214,15 +80,17 @@ class OperationPage {
     return this.refresh();
   }
 
-  warnOfNews() {
+  /** @param {Child[]} decisions */
+  warnOfNews(decisions) {
     const onclick = () => {
       this.message.clear();
       this.catchUp();
     };
-    this.message.show("news", () =>
+    this.message.show(["news", decisions.length], () =>
       notice(
         "doubt",
         "This operation has changed, so a decision on this view would be refused. ",
+        decisions,
         h("button", { onclick }, "Show it as it is now"),
       ),
     );
@@ -230,30 +98,62 @@ class OperationPage {
 
   /** @type {Desk["decide"]} */
   async decide(action, body) {
-    let answer;
-    try {
-      await post(`${this.path}/${action}?${this.query}&wait=0`, {
-        ...body,
-        revision: this.shown?.revision,
-      });
-      this.note = "";
-      answer = notice("good", RECEIPTS[action], " ", h("a", { href: "#/" }, "Back to the inbox"));
-    } catch (error) {
-      answer = refusal(asProblem(error));
-    }
+    const seen = /** @type {Review} */ (this.shown);
+    const { destination, intent, subject } = seen.operation;
+    /** @type {Promise<Partial<Operation>>} */
+    const asked =
+      action === "adopt" || action === "release"
+        ? post(`subjects/${action}`, { destination, intent, subject, ...body })
+        : act(seen, action, body);
+    const { record, problem } = await asked.then(
+      (record) => ({ record, problem: null }),
+      (error) => ({ record: {}, problem: asProblem(error) }),
+    );
+    if (!problem) this.draft.clear();
+    this.root.element.classList.toggle("unconfirmed", !!problem?.members.unconfirmed);
     await this.catchUp();
-    const message = h("div", { tabindex: -1 }, answer);
+    const missed = decisionsIn(this.shown?.evidence.slice(seen.evidence.length) ?? []);
+    const message = h(
+      "div",
+      { tabindex: -1 },
+      problem ? refusal(problem, missed) : receipt(action, record),
+    );
     this.message.show(Date.now(), () => message);
     message.focus();
   }
 
+  /** A note whose form is gone. */
+  showStrayNote() {
+    const note =
+      !this.decisions.element.querySelector("textarea") && this.draft.values.note?.trim();
+    const onclick = () => {
+      this.draft.clear();
+      this.strayNote.clear();
+    };
+    this.strayNote.show(
+      note,
+      () =>
+        note &&
+        notice(
+          "plain",
+          "Your note, which is not recorded: ",
+          h("span", { class: "note deed" }, visibly(note)),
+          h("button", { onclick }, "Discard it"),
+        ),
+    );
+  }
+
   /** @param {Review} review */
   show(review) {
-    const { operation, revision, actions, evidence, plan } = review;
+    const { operation, revision, actions, evidence, plan, rivals, holds } = review;
     this.shown = review;
+    // An approver reads the article first. It keeps that place, since a frame that moves reloads.
     this.root.show("shown", () => [
       this.message.element,
+      this.strayNote.element,
       this.head.element,
+      this.warnings.element,
+      actions.approve && this.article.element,
       h(
         "div",
         { class: "columns" },
@@ -267,17 +167,54 @@ class OperationPage {
         ),
         h("div", { class: "rest" }, this.timeline.element, this.rest.element),
       ),
+      !actions.approve && this.article.element,
     ]);
-    const stage = [revision, plan, review.rejections, !actions.approve, !actions.resolve];
+    const stage = [revision, plan, !actions.approve, !actions.resolve];
     this.head.show([operation, plan], () => head(review));
+    this.warnings.show([rivals, review.rejections, !actions.approve], () => [
+      rivalNotices(review),
+      actions.approve && rejectionNotices(review),
+    ]);
+    this.article.show(!review.content, () => articleCard(review, this.signal));
     this.grounds.show(stage, () => papers(review)[0]);
     this.rest.show(stage, () => papers(review)[1]);
     this.checks.show(evidence.length, () => checksCard(review));
     this.timeline.show(evidence.length, () => timelineCard(review));
-    this.decisions.show(stage, () => decisionCards(review, this));
-    this.actions.show([actions, operation.state], () => actionsCard(review, this));
+    const forms = [
+      actions.approve,
+      actions.resolve,
+      actions.retry,
+      operation.needs_operator,
+      holds,
+    ];
+    this.decisions.show([stage, forms], () => decisionCards(review, this));
+    this.actions.show([actions, operation.state, revision], () => actionsCard(review, this));
     this.details.show(operation, () => details(operation));
+    this.draft.restore(revision);
+    this.showStrayNote();
   }
+}
+
+/**
+ * An address with no caller means one's own operation, or else whoever's has that id.
+ * @type {(visit: Visit, id: string) => Promise<Child>}
+ */
+async function whoeverHas(visit, id) {
+  const own = { id, caller: visit.session.caller };
+  /** @type {Page | null} */
+  const page = await get(`operations?${new URLSearchParams({ search: id, limit: "1000" })}`).catch(
+    () => null,
+  );
+  const namesakes = page?.operations.filter((operation) => operation.id === id) ?? [];
+  const hasOwn = namesakes.some(({ caller }) => caller === own.caller);
+  if (visit.signal.aborted) return null;
+  if (hasOwn || namesakes.length < 2)
+    return new OperationPage(visit, hasOwn ? own : (namesakes[0] ?? own)).root.element;
+  return emptiness(
+    disc("doubt"),
+    "Several callers have this id",
+    namesakes.map((each) => h("a", { href: addressOf(each), class: "deed" }, each.caller)),
+  );
 }
 
 /** @type {(visit: Visit, id: string) => Child} */
@@ -285,5 +222,10 @@ export function operationView(visit, id) {
   // A browser would read these as steps in the path, and so ask for another operation.
   if (id === "." || id === "..")
     return notice("plain", "An operation with this id can be seen only on the command line.");
-  return new OperationPage(visit, id).root.element;
+  const caller = visit.query.get("caller");
+  if (caller) return new OperationPage(visit, { id, caller }).root.element;
+  const slot = new Slot();
+  slot.show("loading", loading);
+  whoeverHas(visit, id).then((view) => slot.show("found", () => view));
+  return slot.element;
 }

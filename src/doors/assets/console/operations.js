@@ -2,8 +2,20 @@
 /** @import { Child, Destination, Operation, Page, Visit } from "./types" */
 import { asProblem, get } from "./api.js";
 import { h, visibly } from "./dom.js";
-import { liveListing } from "./listing.js";
-import { addressOf, disc, emptiness, heading, icon, notice, since, stateBadge } from "./parts.js";
+import { cursorsOf, liveListing, pageAddress } from "./listing.js";
+import {
+  addressOf,
+  disc,
+  emptiness,
+  heading,
+  icon,
+  nameOf,
+  notice,
+  otherNamesOf,
+  since,
+  stateBadge,
+  table,
+} from "./parts.js";
 import { label, STATES } from "./words.js";
 
 const ADDRESS = "#/operations";
@@ -18,8 +30,8 @@ function row(operation) {
     h(
       "td",
       { class: "name" },
-      h("a", { href, id: href }, visibly(operation.subject || operation.title || operation.id)),
-      (operation.subject || operation.title) && h("small", {}, operation.id),
+      h("a", { href, id: href }, visibly(nameOf(operation))),
+      h("small", {}, visibly(otherNamesOf(operation).join(" · "))),
     ),
     h(
       "td",
@@ -27,17 +39,33 @@ function row(operation) {
       stateBadge(operation),
       operation.needs_operator && h("small", {}, "Needs a person"),
     ),
-    h("td", {}, `${operation.server ?? operation.destination}.${operation.intent}`),
+    h(
+      "td",
+      {},
+      `${operation.destination}.${operation.intent}`,
+      operation.server && h("small", {}, operation.server),
+    ),
     h("td", { class: "caller" }, operation.caller),
     h("td", { class: "when" }, since(operation.created_at)),
   );
 }
 
-/** @type {(page: Page, isFiltered: boolean) => Child} */
-function table({ operations, partial }, isFiltered) {
-  const warning =
-    partial && notice("busy", "Too many begin with that to search them all. Type more of it.");
-  if (operations.length === 0 && !isFiltered)
+/** @type {(page: Page, query: URLSearchParams) => Child} */
+function draw({ operations, partial, older_titles }, query) {
+  const warning = [
+    partial && notice("busy", "Too many begin with that to search them all. Type more of it."),
+    older_titles &&
+      notice(
+        "busy",
+        "Not all titles were searched. ",
+        h(
+          "a",
+          { href: pageAddress(ADDRESS, query, [...cursorsOf(query), older_titles]) },
+          "Search older ones",
+        ),
+      ),
+  ];
+  if (operations.length === 0 && query.size === 0)
     return emptiness(
       disc("plain"),
       "No operations yet",
@@ -51,32 +79,12 @@ function table({ operations, partial }, isFiltered) {
       emptiness(
         disc("plain", "search"),
         "Nothing matches",
-        "A search finds the beginning of an id or a subject, in the same letter case. ",
+        "A search finds words in a title, or the exact beginning of an id or a subject. ",
         h("a", { href: ADDRESS }, "Clear the filters"),
       ),
     ];
   const names = ["Operation", "State", "Destination", "Caller", "Started"];
-  return [
-    warning,
-    h(
-      "div",
-      { class: "card" },
-      h(
-        "table",
-        { class: "operations" },
-        h(
-          "thead",
-          {},
-          h(
-            "tr",
-            {},
-            names.map((name) => h("th", { scope: "col" }, name)),
-          ),
-        ),
-        h("tbody", {}, operations.map(row)),
-      ),
-    ),
-  ];
+  return [warning, table(names, operations.map(row))];
 }
 
 /** @type {(query: URLSearchParams, name: string, attributes?: Record<string, string>) => HTMLElement} */
@@ -110,6 +118,7 @@ function filters({ query, session, signal }, refresh) {
   const apply = (event) => {
     event.preventDefault();
     query.delete("after");
+    query.delete("via");
     for (const [name, value] of new FormData(form)) {
       if (String(value).trim()) query.set(name, String(value).trim());
       else query.delete(name);
@@ -117,7 +126,7 @@ function filters({ query, session, signal }, refresh) {
     clearTimeout(timer);
     timer = window.setTimeout(() => {
       if (signal.aborted) return;
-      history.replaceState(null, "", query.size ? `${ADDRESS}?${query}` : ADDRESS);
+      history.replaceState(history.state, "", query.size ? `${ADDRESS}?${query}` : ADDRESS);
       refresh();
     }, TYPING_MS);
   };
@@ -128,7 +137,7 @@ function filters({ query, session, signal }, refresh) {
       "div",
       { class: "search" },
       icon("search"),
-      textFilter(query, "search", { type: "search", placeholder: "Id or subject begins with…" }),
+      textFilter(query, "search", { type: "search", placeholder: "Title, id or subject…" }),
     ),
     h(
       "select",
@@ -151,8 +160,8 @@ export function operationsView(visit) {
   const { element, refresh } = liveListing(visit, {
     source: "operations",
     address: ADDRESS,
-    turns: ["Newest", "Older"],
-    draw: (page) => table(page, visit.query.size > 0),
+    turns: ["Newest", "Newer", "Older"],
+    draw: (/** @type {Page} */ page) => draw(page, visit.query),
   });
   const whose =
     visit.session.roles.length > 0

@@ -1,8 +1,8 @@
 // The pieces that several views share.
 /** @import { Problem } from "./api.js" */
-/** @import { Child, Fields, Outcome, Tone } from "./types" */
+/** @import { Child, Fields, Named, Standing, Tone } from "./types" */
 import { h, svg, visibly } from "./dom.js";
-import { ago, label, moment, sentence, spelled, toneOf } from "./words.js";
+import { ago, label, moment, plainly, sentence, spelled, toneOf } from "./words.js";
 
 /** Each tone has a shape too, for those who do not see its colour. */
 export const SHAPES = {
@@ -32,7 +32,7 @@ export const icon = (shape) =>
 /** @type {(tone: Tone, shape?: Shape) => HTMLElement} */
 export const disc = (tone, shape = tone) => h("span", { class: `disc ${tone}` }, icon(shape));
 
-/** @type {(outcome: Outcome) => HTMLElement} */
+/** @type {(outcome: Standing) => HTMLElement} */
 export const stateBadge = (outcome) =>
   h("span", { class: `badge ${toneOf(outcome)}` }, icon(toneOf(outcome)), label(outcome.state));
 
@@ -47,7 +47,37 @@ export function keepTimesCurrent() {
   }, 15_000);
 }
 
-/** @type {(operation: {id: string, caller: string}) => string} */
+/** @type {(operation: {title?: string, subject: string, id: string}) => string} */
+export const nameOf = ({ title, subject, id }) => title || subject || id;
+
+/** The names that nameOf() has passed over. @type {(operation: {title?: string, subject: string, id: string}) => string[]} */
+export const otherNamesOf = (operation) =>
+  [...new Set([operation.subject, operation.id])].filter(
+    (name) => name && name !== nameOf(operation),
+  );
+
+/** @type {(names: string[], rows: HTMLElement[], style?: string) => HTMLElement} */
+export const table = (names, rows, style = "") =>
+  h(
+    "div",
+    { class: "card" },
+    h(
+      "table",
+      { class: `operations ${style}` },
+      h(
+        "thead",
+        {},
+        h(
+          "tr",
+          {},
+          names.map((name) => h("th", { scope: "col" }, name)),
+        ),
+      ),
+      h("tbody", {}, rows),
+    ),
+  );
+
+/** @type {(operation: Named) => string} */
 export const addressOf = ({ id, caller }) =>
   `#/operations/${id}?${new URLSearchParams({ caller })}`;
 
@@ -95,7 +125,7 @@ export const card = (title, aside, ...body) =>
     body,
   );
 
-/** @type {(title: string, lead: string) => HTMLElement} */
+/** @type {(title: string, lead: Child) => HTMLElement} */
 export const heading = (title, lead) =>
   h("header", { class: "heading" }, h("h1", {}, title), h("p", {}, lead));
 
@@ -119,7 +149,7 @@ export const emptiness = (mark, title, ...advice) =>
 export const prose = (message) =>
   sentence(message)
     .split("`")
-    .map((piece, index) => (index % 2 ? h("code", {}, piece) : piece));
+    .map((piece, index) => (index % 2 ? h("code", {}, piece) : plainly(piece)));
 
 /** @type {(problem: Problem) => HTMLElement} */
 export const trouble = (problem) =>

@@ -27,17 +27,10 @@ function callLine(name, call, remark) {
   return h("li", {}, h("details", {}, h("summary", { class: "call" }, line), requestOf(call)));
 }
 
-/** @type {(step: Step) => HTMLElement} */
-function lookupLine({ job, lookup, routes }) {
+/** @type {(step: Step) => Child} */
+function lookupLine({ job, lookup }) {
   if (job) return callLine("Job", job, "Polled until it ends");
-  if (!lookup) {
-    const isSafe = routes.every(({ contract }) => contract.kind !== "none");
-    return h(
-      "li",
-      { class: "call hint" },
-      `No lookup: after a lost answer, ${isSafe ? "it is sent again while that is safe" : "a person decides"}.`,
-    );
-  }
+  if (!lookup) return null;
   const proof = lookup.absence_is_proof_after_ms;
   return callLine(
     "Lookup",
@@ -74,6 +67,7 @@ export const stepsOf = (plan) =>
             callLine(index ? `or ${route.name}` : route.name, route, contractWords(route.contract)),
           ),
           lookupLine(step),
+          h("li", { class: "call hint" }, step.summary),
         ),
       ),
     ),

@@ -1,6 +1,6 @@
 // How far an operation is proved to have come: the ladder, and the checks at its top.
 /** @import { Check, Child, Review, Tone } from "./types" */
-import { marked } from "./content.js";
+import { markedWords } from "./difference.js";
 import { h, visibly } from "./dom.js";
 import { card, disc, since } from "./parts.js";
 import { capital, label } from "./words.js";
@@ -56,24 +56,26 @@ export function ladder(review) {
 
 /** @type {(check: Check) => Child} */
 export function sideBySide({ reviewed, served }) {
-  /** @type {(caption: string, tone: Tone, own?: string, other?: string) => HTMLElement} */
-  const side = (caption, tone, own, other) =>
+  if (reviewed === served) return null; // The check's own words say what differs.
+  const [left, right] =
+    reviewed && served
+      ? markedWords(reviewed, served)
+      : [reviewed, served].map((own) => own && visibly(own));
+  /** @type {(caption: string, tone: Tone, words: Child) => HTMLElement} */
+  const side = (caption, tone, words) =>
     h(
       "figure",
       { class: tone },
       h("figcaption", {}, caption),
-      own === undefined
-        ? h("p", { class: "hint" }, "No block in this place.")
-        : h("p", { dir: "auto" }, marked(own, other)),
+      words
+        ? h("p", { dir: "auto", class: "note" }, words)
+        : h("p", { class: "hint" }, "No block in this place."),
     );
-  return (
-    (reviewed ?? served) &&
-    h(
-      "div",
-      { class: "sides" },
-      side("Reviewed", "good", reviewed, served),
-      side("Readers get", "bad", served, reviewed),
-    )
+  return h(
+    "div",
+    { class: "sides" },
+    side("Reviewed", "good", left),
+    side("Readers get", "bad", right),
   );
 }
 

@@ -1,8 +1,16 @@
 // Settling an unknown outcome: what was sent, where to look, and what each answer will do.
 /** @import { Child, Desk, Fields, Review, Step } from "./types" */
-import { parseExactly } from "./api.js";
 import { h, visibly } from "./dom.js";
-import { decisionCard, decisionForm, noteField, noteIn, refusalOf } from "./forms.js";
+import {
+  decisionCard,
+  decisionForm,
+  noteField,
+  noteIn,
+  refusalOf,
+  resultFields,
+  resultIn,
+  uncheckedField,
+} from "./forms.js";
 import { card, facts, rowsOf, valueOf } from "./parts.js";
 import { requestOf } from "./plan.js";
 import { moment, spelled } from "./words.js";
@@ -64,13 +72,6 @@ export function whereToLookCard(review) {
   );
 }
 
-/**
- * Services' ids are mostly numbers, and 12 is not the same result as "12".
- * @type {(typed: string) => unknown}
- */
-const resultValue = (typed) =>
-  /^(0|-?[1-9]\d{0,18}|"[^"\\]*")$/.test(typed) ? parseExactly(typed) : typed;
-
 /** @type {(review: Review) => [string, string, string][]} */
 function choices({ plan, operation, step_in_doubt }) {
   const hasMore = plan && (plan.steps.at(-1)?.name !== step_in_doubt || plan.check !== "none");
@@ -101,20 +102,8 @@ function outcomeFields(review, names) {
   const result = h(
     "fieldset",
     { class: "result", disabled: true },
-    names.map((name) =>
-      h(
-        "label",
-        { class: "field" },
-        `Its ${name} there`,
-        h("input", {
-          name: `result.${name}`,
-          required: true,
-          pattern: ".*\\S.*",
-          autocomplete: "off",
-          autocapitalize: "off",
-        }),
-      ),
-    ),
+    resultFields(names),
+    uncheckedField(),
   );
   return choices(review).map(([value, name, consequence]) => [
     h(
@@ -148,9 +137,7 @@ export function resolveCard(review, desk) {
     /** @type {Fields} */
     const body = { outcome: fields.get("outcome"), attempt, note: noteIn(fields) };
     if (body.outcome === "applied")
-      body.result = Object.fromEntries(
-        names.map((name) => [name, resultValue(String(fields.get(`result.${name}`)).trim())]),
-      );
+      Object.assign(body, { result: resultIn(fields, names), unchecked: fields.has("unchecked") });
     return desk.decide("resolve", body);
   };
   return decisionCard(
@@ -168,8 +155,33 @@ export function resolveCard(review, desk) {
         ),
         options,
       ),
-      noteField(desk, "What you saw (required)", true),
+      noteField("What you saw (required)", true),
       h("button", { class: "primary" }, "Resolve"),
     ),
   );
+}
+
+/** @type {(review: Review, desk: Desk) => Child} */
+export function correctionForm({ actions, plan, step_to_correct, evidence }, desk) {
+  const names = plan?.steps.find((step) => step.name === step_to_correct)?.result_fields;
+  if (!actions.correct?.allowed || !names) return null;
+  const entered = evidence.findLast(
+    ({ kind, step }) => step === step_to_correct && (kind === "resolved" || kind === "corrected"),
+  );
+  const form = decisionForm(
+    (fields) =>
+      desk.decide("correct", {
+        result: resultIn(fields, names),
+        unchecked: fields.has("unchecked"),
+      }),
+    h(
+      "p",
+      { class: "hint" },
+      `${entered?.by} entered this for the step ${step_to_correct}, which is not sent again.`,
+    ),
+    resultFields(names, entered?.result),
+    uncheckedField(),
+    h("button", {}, "Correct it"),
+  );
+  return h("details", { class: "correction" }, h("summary", {}, "Correct the result…"), form);
 }

@@ -1,7 +1,7 @@
 // The evidence, drawn with a lane for each actor, and then told in order.
 /** @import { Child, Entry, Review, Tone } from "./types" */
 import { h, svg, visibly } from "./dom.js";
-import { card, disc, SHAPES } from "./parts.js";
+import { card, disc, SHAPES, since } from "./parts.js";
 import { sideBySide } from "./progress.js";
 import { capital, count, label, moment, spaced } from "./words.js";
 
@@ -98,6 +98,8 @@ function wordsOf(entry) {
         "person",
         `${capital(step)} resolved as ${verdict === "applied" ? "applied" : "not applied"} by ${by}`,
       ];
+    case "corrected":
+      return ["person", `The result of ${step} corrected by ${by}`];
     case "acknowledged":
       return ["person", `Duplicates dealt with by ${by}`];
     case "ended":
@@ -108,6 +110,21 @@ function wordsOf(entry) {
       return OTHERS[kind] ?? (by ? ["person", `${label(kind)} by ${by}`] : ["busy", label(kind)]);
   }
 }
+
+/** What people have decided among these entries. @type {(entries: Entry[]) => Child[]} */
+export const decisionsIn = (entries) =>
+  entries
+    .filter((entry) => laneOf(entry) === "People")
+    .map((entry) =>
+      h(
+        "span",
+        { class: "deed" },
+        h("b", {}, wordsOf(entry)[1]),
+        ", ",
+        since(entry.at),
+        entry.detail ? [": ", h("span", { class: "note" }, visibly(entry.detail))] : ".",
+      ),
+    );
 
 /** @type {(entry: Entry) => string} */
 function laneOf({ kind, route, by }) {
@@ -190,7 +207,7 @@ function telling({ tone, title, detail, entry, times }, index, all) {
       "div",
       {},
       h("p", {}, title, times > 1 && h("span", { class: "chip" }, `${times} times`)),
-      detail && h("p", { class: "hint" }, visibly(detail)),
+      detail && h("p", { class: "hint note" }, visibly(detail)),
       isPast && entry.checks?.map(sideBySide),
     ),
     h(

@@ -19,11 +19,40 @@ export interface Check {
     served?: string;
 }
 
-export interface Outcome {
+export interface Named {
     id: string;
     caller: string;
+}
+
+export interface Standing {
     state: string;
     complete: boolean;
+}
+
+export interface Article extends Named, Standing {
+    destination: string;
+    subject: string;
+    title?: string;
+    url?: string;
+    last_check?: { at: string; ok: boolean; failed: string[] };
+    pending?: Named & { state: string };
+}
+
+export interface Rival extends Named {
+    state: string;
+    created_at: string;
+    is_newer: boolean;
+}
+
+export interface Denial extends Partial<Named> {
+    step: string;
+    route: string;
+    scope: string;
+    at?: string;
+    detail?: string;
+}
+
+export interface Outcome extends Named, Standing {
     needs_operator: boolean;
     created_at: string;
 }
@@ -49,6 +78,7 @@ export interface Page {
     next: string | null;
     total?: number;
     partial?: boolean;
+    older_titles?: string;
 }
 
 export interface Entry {
@@ -65,6 +95,7 @@ export interface Entry {
     state?: string;
     detail?: string;
     absent_through?: number;
+    result?: Fields;
     matches?: Fields[];
     checks?: Check[];
 }
@@ -83,6 +114,7 @@ export interface Contract {
 export interface Step {
     name: string;
     reaches: string;
+    summary: string;
     result_fields: string[];
     creates?: boolean;
     key?: string;
@@ -101,7 +133,7 @@ export interface Plan {
     steps: Step[];
     has_changed?: boolean;
     recent?: Outcome[];
-    denials?: { step: string; route: string; scope: string }[];
+    denials?: Denial[];
 }
 
 export interface Destination {
@@ -128,7 +160,10 @@ export interface Review {
         difference?: { field: string; runs: Run[] }[];
     };
     rejections: { id: string; caller: string; by: string; note?: string; at: string }[];
-    actions: Partial<Record<string, { allowed: boolean; reason?: string }>>;
+    actions: Partial<Record<string, { allowed: boolean; code?: string; reason?: string }>>;
+    rivals?: Rival[];
+    holds?: "subject" | "content";
+    step_to_correct?: string;
     step_in_doubt?: string;
     evidence: Entry[];
 }
@@ -140,9 +175,9 @@ export interface Visit {
     signal: AbortSignal;
 }
 
-/** How a form takes its decision. The note outlives a form that had to be redrawn. */
+/** How a form takes its decision. */
 export interface Desk {
-    note: string;
+    session: Session;
     decide(action: string, body: Fields): Promise<void>;
 }
 

@@ -1,5 +1,5 @@
 // The API's names and numbers, in people's words.
-/** @import { Contract, Outcome, Tone } from "./types" */
+/** @import { Contract, Standing, Tone } from "./types" */
 
 /** @type {Record<string, Tone>} */
 const STATE_TONES = {
@@ -19,7 +19,7 @@ const STATE_TONES = {
 };
 export const STATES = Object.keys(STATE_TONES);
 
-/** @type {(outcome: Outcome) => Tone} */
+/** @type {(outcome: Standing) => Tone} */
 export const toneOf = (outcome) =>
   outcome.complete ? "good" : (STATE_TONES[outcome.state] ?? "plain");
 
@@ -28,6 +28,11 @@ export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** @type {(name: string) => string} */
 export const spaced = (name) => name.replaceAll("_", " ");
+
+const RAW_NAME = new RegExp(`\\b(${[...STATES, "not_applied"].join("|")})\\b`, "g");
+
+/** The API's sentences name states as programs do. @type {(text: string) => string} */
+export const plainly = (text) => text.replace(RAW_NAME, spaced);
 
 /** @type {(name: string) => string} */
 export const label = (name) => capital(spaced(name));
