@@ -195,11 +195,12 @@ static char *unused_fields(const struct ow_intent *intent, json_t *content)
     return shown;
 }
 
-/* Lists and searches read it there, since a content may be large. */
+/* Lists and searches read it there, since a content may be large. A mail's is its `subject`. */
 static void add_title(const json_t *content, struct ow_entry *accepted)
 {
     enum { TITLE_BYTES_MAX = 300 };
-    const json_t *title = json_object_get(content, "title");
+    const json_t *title =
+        json_object_get(content, json_object_get(content, "title") ? "title" : "subject");
     if (json_string_length(title) == 0)
         return;
     char *line = ow_excerpt(json_string_value(title), json_string_length(title), TITLE_BYTES_MAX);

@@ -64,8 +64,7 @@ export function holdCard(review, desk) {
         "p",
         { class: "hint" },
         "The same content is refused, since it may be there. To send it all the same, its caller adds ",
-        h("code", {}, `--distinct-from ${id}`),
-        ".",
+        h("code", { class: "deed" }, `--distinct-from ${id}`),
       ),
     );
   return decisionCard(

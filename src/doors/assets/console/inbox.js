@@ -4,7 +4,16 @@
 import { Batch } from "./batch.js";
 import { h, visibly } from "./dom.js";
 import { liveListing } from "./listing.js";
-import { addressOf, disc, emptiness, heading, nameOf, otherNamesOf, since } from "./parts.js";
+import {
+  addressOf,
+  coded,
+  disc,
+  emptiness,
+  heading,
+  nameOf,
+  otherNamesOf,
+  since,
+} from "./parts.js";
 
 /** @type {(operation: Operation) => {need: string, verb: string, tone: Tone, shape?: Shape}} */
 function needOf({ state, needs_operator, duplicates }) {
@@ -55,7 +64,7 @@ function item(operation, all, batch) {
             ),
         ),
         h("h2", {}, visibly(nameOf(operation))),
-        h("p", { class: "gist" }, visibly(operation.summary)),
+        h("p", { class: "gist" }, coded(operation.summary)),
         h(
           "p",
           { class: "meta" },

@@ -4,6 +4,7 @@ import { contentCard, differenceCard } from "./content.js";
 import { h, visibly } from "./dom.js";
 import {
   card,
+  coded,
   facts,
   isWebAddress,
   linkAway,
@@ -51,7 +52,7 @@ export function head(review) {
       h(
         "div",
         {},
-        h("p", {}, visibly(operation.summary)),
+        h("p", {}, coded(operation.summary)),
         isWebAddress(url) && linkAway(url, "Open the result", "button"),
       ),
       ladder(review),

@@ -146,10 +146,13 @@ export const emptiness = (mark, title, ...advice) =>
  * The API's messages put names and commands in backticks.
  * @type {(message: string) => Child}
  */
-export const prose = (message) =>
-  sentence(message)
-    .split("`")
-    .map((piece, index) => (index % 2 ? h("code", {}, piece) : plainly(piece)));
+export const coded = (message) =>
+  message
+    .split(/`([^`]*)`/)
+    .map((piece, index) => (index % 2 ? h("code", {}, visibly(piece)) : visibly(piece)));
+
+/** @type {(message: string) => Child} */
+export const prose = (message) => coded(plainly(sentence(message)));
 
 /** @type {(problem: Problem) => HTMLElement} */
 export const trouble = (problem) =>

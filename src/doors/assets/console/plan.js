@@ -39,36 +39,35 @@ function lookupLine({ job, lookup }) {
   );
 }
 
-/** @type {(plan: Plan) => HTMLElement} */
-export const stepsOf = (plan) =>
-  h(
-    "ol",
-    { class: "steps" },
-    plan.steps.map((step) =>
-      h(
-        "li",
-        {},
-        h(
-          "p",
-          {},
-          h("b", {}, step.name),
-          " ",
-          h(
-            "span",
-            { class: "hint" },
-            step.applied ? "done" : `reaches ${spaced(step.reaches)}`,
-            step.creates && ", once for a subject",
-          ),
-        ),
-        h(
-          "ul",
-          {},
-          step.routes.map((route, index) =>
-            callLine(index ? `or ${route.name}` : route.name, route, contractWords(route.contract)),
-          ),
-          lookupLine(step),
-          h("li", { class: "call hint" }, step.summary),
-        ),
-      ),
+/** @type {(step: Step) => HTMLElement} */
+function stepItem(step) {
+  const name = [
+    h("b", {}, step.name),
+    " ",
+    h(
+      "span",
+      { class: "hint" },
+      step.applied ? "done" : `reaches ${spaced(step.reaches)}`,
+      step.creates && ", once for a subject",
     ),
+  ];
+  const calls = h(
+    "ul",
+    {},
+    step.routes.map((route, index) =>
+      callLine(index ? `or ${route.name}` : route.name, route, contractWords(route.contract)),
+    ),
+    lookupLine(step),
+    h("li", { class: "call hint" }, step.summary),
   );
+  // A step is copied for each of an article's files, and the first copy stands for all.
+  const isLaterCopy = /\.(?!1$)\d+$/.test(step.name);
+  return h(
+    "li",
+    {},
+    isLaterCopy ? h("details", {}, h("summary", {}, name), calls) : [h("p", {}, name), calls],
+  );
+}
+
+/** @type {(plan: Plan) => HTMLElement} */
+export const stepsOf = (plan) => h("ol", { class: "steps" }, plan.steps.map(stepItem));

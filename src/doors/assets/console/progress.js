@@ -24,12 +24,14 @@ function isPlanned({ plan, operation }, level) {
 
 /** @type {(review: Review, level: string) => [Tone | "ahead" | "unplanned", string]} */
 function standing(review, level) {
-  const { operation, plan, step_in_doubt } = review;
+  const { operation, plan } = review;
+  const latest = review.step_in_doubt ?? operation.attempts.at(-1)?.step;
   if (!isPlanned(review, level)) return ["unplanned", "Not part of this plan"];
   if (LEVELS.indexOf(level) <= LEVELS.indexOf(operation.reached ?? ""))
     return ["good", MEANINGS[level] ?? ""];
-  const doubted = plan?.steps.find((step) => step.name === step_in_doubt)?.reaches ?? "saved";
-  if (operation.state === "unknown" && level === doubted) return ["doubt", "Not known"];
+  const doubted = plan?.steps.find((step) => step.name === latest)?.reaches ?? "saved";
+  if (["unknown", "abandoned"].includes(operation.state) && level === doubted)
+    return ["doubt", "Not known"];
   const isChecked = level === "confirmed" || level === "publicly_verified";
   if (isChecked && operation.checks.some((check) => !check.ok)) return ["bad", "A check fails"];
   return ["ahead", "Not reached"];
