@@ -198,7 +198,7 @@ class TestChecks:
         onceward.send("a").expect(7)
         assert not service.reads
         record = onceward.run("resolve", "a", "applied", "--attempt", "1", "--note", "seen",
-                              "--result", RESULT, "--json").expect(6).json
+                              "--result", RESULT, "--unchecked", "--json").expect(6).json
         assert (record["state"], record["complete"]) == ("saved", False)
         assert [(check["name"], check["ok"]) for check in record["checks"]] == [("readback", False)]
         service.lagging = False

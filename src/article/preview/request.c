@@ -46,7 +46,7 @@ enum ow_code ow_preview_request(json_t *content, const json_t *names, ow_part_re
     json_t *article = NULL;
     *out = NULL;
     if (!ow_json_text(content, "markdown"))
-        return ow_fail(err, OW_NOT_FOUND,
+        return ow_fail(err, OW_INVALID,
                        "there is no article to show: the content has no "
                        "`markdown`, or is no longer kept");
     if (ow_article_content(content, NULL, &article, err) != OW_OK)

@@ -46,7 +46,7 @@ function row(article) {
     h(
       "td",
       { class: "state" },
-      stateBadge(article),
+      stateBadge(article.unpublished ? { state: "unpublished", complete: false } : article),
       pending &&
         h(
           "small",

@@ -34,6 +34,7 @@ export interface Article extends Named, Standing {
     subject: string;
     title?: string;
     url?: string;
+    unpublished: boolean;
     last_check?: { at: string; ok: boolean; failed: string[] };
     pending?: Named & { state: string };
 }
