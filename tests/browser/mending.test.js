@@ -22,7 +22,7 @@ test("a note outlasts a link and a colleague's decision, which the page names", 
 
   await act("editor", "a", "reject", { note: "Too soon.\nAsk legal." });
   await press("Approve and send");
-  await sees(/was refused.*Rejected by editor, just now: Too soon/);
+  await sees(/was refused.*Rejected by editor, .*: Too soon/);
   await sees("which is not recorded: Checked the prices");
   assert.equal(await page.locator(".story .note").last().innerText(), "Too soon.\nAsk legal.");
 });

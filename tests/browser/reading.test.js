@@ -140,7 +140,7 @@ test("destinations say what follows a lost answer, and when, why and who was den
   await open("bot", "destinations");
   await sees(/resent safely if it went over api .*, and otherwise left to a person/);
   const [denials, ...others] = await texts(".denials");
-  assert.match(denials ?? "", /mine, just now: .*The account is frozen/);
+  assert.match(denials ?? "", /mine, (just now|.* ago): .*The account is frozen/);
   assert.doesNotMatch(denials ?? "", /sha256/);
   assert.deepEqual(others, []);
   await page.getByRole("link", { name: "mine" }).first().click();

@@ -8,7 +8,7 @@ import { launchBrowser } from "./browser.js";
 import { Destination } from "./destination.js";
 import { startOnceward } from "./program.js";
 
-const PATIENCE_MS = Number(process.env.PAT ?? 60_000);
+const PATIENCE_MS = 60_000;
 
 const browser = await launchBrowser();
 after(() => browser.close());

@@ -15,10 +15,10 @@ const field = (name, body) => h("div", { class: "part" }, h("h3", {}, visibly(na
 /** @type {(review: Review, title: string) => Child} */
 export function contentCard(review, title) {
   const { content } = review;
-  const others = Object.entries(content ?? {}).filter(
-    ([name]) => name !== "markdown" || sourceOf(review) === undefined,
-  );
-  if (sourceOf(review) !== undefined && others.length === 0) return null;
+  // The article has a card of its own, but whoever looks for it needs its words at hand.
+  const isApart = sourceOf(review) !== undefined && !review.actions.resolve;
+  const others = Object.entries(content ?? {}).filter(([name]) => name !== "markdown" || !isApart);
+  if (isApart && others.length === 0) return null;
   const fields = others.map(([name, value]) => {
     const isText = typeof value === "string" && value !== "";
     const text = isText ? value : spelled(value === "" ? '""' : value);
@@ -30,9 +30,7 @@ export function contentCard(review, title) {
   if (fields.length > 0)
     return card(
       title,
-      sourceOf(review) === undefined
-        ? "Exactly as submitted"
-        : "All but the Markdown, as submitted",
+      !isApart ? "Exactly as submitted" : "All but the Markdown, as submitted",
       fields,
     );
   return card(
