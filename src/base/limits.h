@@ -14,6 +14,7 @@ struct ow_limits {
     size_t header_bytes;
     size_t waiting_operations; /* For one destination, in one process. */
     size_t calls;              /* That proxy, wrap or mcp works on at once. */
+    size_t sessions;           /* Of the servers that `serve` hosts. */
 };
 
 #define OW_DEFAULT_LIMITS \
@@ -22,4 +23,5 @@ struct ow_limits {
                         .answer_bytes = (size_t)16 << 20, \
                         .header_bytes = (size_t)64 << 10, \
                         .waiting_operations = 100000, \
-                        .calls = 1024})
+                        .calls = 1024, \
+                        .sessions = 64})

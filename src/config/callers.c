@@ -5,6 +5,7 @@
 #include "base/digest.h"
 #include "base/json.h"
 #include "config/notices.h"
+#include "config/servers.h"
 #include "core/concern.h"
 #include "core/relay.h"
 
@@ -89,6 +90,9 @@ bool ow_permission_is_known(const struct ow_config *config, const char *permissi
 {
     if (covers(permission, OW_FUNCTIONS, NULL))
         return true;
+    for (size_t i = 0; i < config->server_count; i++)
+        if (covers(permission, config->servers[i].name, NULL))
+            return true;
     for (size_t i = 0; i < config->destination_count; i++) {
         const struct ow_destination *destination = &config->destinations[i];
         for (size_t j = 0; j < destination->intent_count; j++)

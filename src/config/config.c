@@ -15,6 +15,7 @@
 #include "config/locate.h"
 #include "config/notices.h"
 #include "config/proxied.h"
+#include "config/servers.h"
 #include "config/setting/expand.h"
 #include "config/setting/read.h"
 #include "config/witness.h"
@@ -121,8 +122,10 @@ static char *place_tokens(const struct ow_config *config)
 static struct ow_limits read_limits(struct ow_loader *loader, const struct ow_setting *map)
 {
     struct ow_limits limits = OW_DEFAULT_LIMITS;
-    ow_read_keys(loader, map,
-                 OW_WORDS("content", "json_depth", "answer", "headers", "waiting", "calls"), NULL);
+    ow_read_keys(
+        loader, map,
+        OW_WORDS("content", "json_depth", "answer", "headers", "waiting", "calls", "sessions"),
+        NULL);
     limits.content_bytes =
         ow_read_size(loader, ow_setting_get(map, "content"), limits.content_bytes);
     limits.json_depth = ow_read_count(loader, ow_setting_get(map, "json_depth"), OW_JSON_DEPTH_MAX,
@@ -132,6 +135,8 @@ static struct ow_limits read_limits(struct ow_loader *loader, const struct ow_se
     limits.waiting_operations =
         ow_read_count(loader, ow_setting_get(map, "waiting"), INT32_MAX, limits.waiting_operations);
     limits.calls = ow_read_count(loader, ow_setting_get(map, "calls"), INT32_MAX, limits.calls);
+    limits.sessions =
+        ow_read_count(loader, ow_setting_get(map, "sessions"), INT32_MAX, limits.sessions);
     return limits;
 }
 
@@ -198,7 +203,7 @@ enum ow_code ow_config_load(const struct ow_config_source *given, struct ow_conf
     }
     ow_read_keys(&loader, root,
                  OW_WORDS("ledger", "listen", "retry", "limits", "callers", "destinations", "wrap",
-                          "proxy", "words", "notices", "console_url"),
+                          "proxy", "words", "notices", "console_url", "servers"),
                  NULL);
     const char *listen = ow_read_address(&loader, ow_setting_get(root, "listen"));
     config->listen = listen ? listen : default_listen;
@@ -220,6 +225,7 @@ enum ow_code ow_config_load(const struct ow_config_source *given, struct ow_conf
     if (config->ledger) {
         read_destinations(&loader, root, config);
         ow_read_notices(&loader, root, config);
+        ow_read_servers(&loader, ow_setting_get(root, "servers"), config);
     }
 
     *out = loader.failed ? NULL : config;

@@ -47,6 +47,8 @@ struct ow_config {
     const struct ow_proxied_path *proxied_paths; /* See proxied.h. */
     /* A destination's name to its grants that `onceward login` serves; see intent/oauth.h. */
     const json_t *logins;
+    const struct ow_server *servers;             /* See servers.h. */
+    size_t server_count;
     struct ow_vocabulary words;
     const struct ow_audience *audiences; /* See notices.h. */
     size_t audience_count;

@@ -15,7 +15,9 @@ void ow_daemon_stop(struct ow_daemon *daemon)
     if (daemon->is_stopping)
         return;
     daemon->is_stopping = true;
-    daemon->parts_running = daemon->monitor ? 3 : 2;
+    daemon->parts_running = 2 + (daemon->monitor != NULL) + (daemon->stop_part != NULL);
+    if (daemon->stop_part)
+        daemon->stop_part(daemon->part, on_part_stopped, daemon);
     if (daemon->monitor)
         ow_http_server_stop(daemon->monitor, on_part_stopped, daemon);
     ow_http_server_stop(daemon->server, on_part_stopped, daemon);

@@ -10,6 +10,9 @@ struct ow_daemon {
     struct ow_engine *engine; /* The command opens this and the server, on the loop. */
     struct ow_http_server *server;
     struct ow_http_server *monitor; /* For health and metrics alone; may be NULL. */
+    /* For one more part that takes time to stop; may be NULL. */
+    void (*stop_part)(void *part, void (*stopped)(void *context), void *context);
+    void *part;
 
     struct ow_signals *signals;
     bool borrows_loop;

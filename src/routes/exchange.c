@@ -29,6 +29,7 @@ struct exchange {
     bool is_finished;
     bool is_overdue;
     const struct ow_answer_reader *reader;
+    void (*pour)(void *context, struct ow_answer *answer);
     void *context;
 };
 
@@ -60,14 +61,23 @@ void ow_trip_give_up(struct ow_trip *trip, const char *format, ...)
     ow_trip_finish(trip);
 }
 
+void ow_trip_call_off(struct ow_trip *trip)
+{
+    trip->deadline_at = 0;
+    ow_trip_give_up(trip, "it was called off");
+}
+
 bool ow_trip_receive(struct ow_trip *trip, const char *bytes, size_t length)
 {
+    const struct exchange *exchange = (struct exchange *)trip;
     if (length > trip->answer_bytes_max - trip->answer.body.length) {
         ow_trip_give_up(trip, "the answer is larger than the limit of %zu bytes",
                         trip->answer_bytes_max);
         return false;
     }
     ow_text_add_bytes(&trip->answer.body, bytes, length);
+    if (exchange->pour && (memchr(bytes, '\n', length) || memchr(bytes, '\r', length)))
+        exchange->pour(exchange->context, &trip->answer);
     return true;
 }
 
@@ -140,8 +150,8 @@ static void on_end(evutil_socket_t descriptor, short what, void *context)
     conclude(exchange);
 }
 
-void ow_exchange_start(struct ow_routes *routes, const struct ow_request *request,
-                       const struct ow_answer_reader *reader, void *context)
+struct ow_trip *ow_exchange_start(struct ow_routes *routes, const struct ow_request *request,
+                                  const struct ow_answer_reader *reader, void *context)
 {
     const struct ow_transport_table *transport = transports[request->call->transport];
     struct exchange *exchange = ow_alloc(1, sizeof *exchange);
@@ -161,6 +171,7 @@ void ow_exchange_start(struct ow_routes *routes, const struct ow_request *reques
     exchange->routes = routes;
     exchange->timeout_ms = request->call->timeout_ms;
     exchange->reader = reader;
+    exchange->pour = request->pour;
     exchange->context = context;
     exchange->end = ow_must(evtimer_new(routes->loop, on_end, exchange));
     LIST_INSERT_HEAD(&routes->carried, exchange, link);
@@ -170,6 +181,7 @@ void ow_exchange_start(struct ow_routes *routes, const struct ow_request *reques
     evtimer_add(exchange->end, &time_left);
     if (ow_trip_is_in_time(&exchange->trip))
         exchange->state = transport->start(&exchange->trip, request);
+    return &exchange->trip;
 }
 
 struct ow_routes *ow_routes_new(struct event_base *loop, const struct ow_limits *limits,

@@ -21,6 +21,9 @@ struct ow_request {
     const char *attachments; /* See routes.h; may be NULL. */
     int64_t deadline_at;
     size_t answer_bytes_max; /* 0: the configured limit. */
+    /* May be NULL. Gets the reader's context whenever a line of the body has arrived, and may take
+     * from the body's start. It must start no exchange. */
+    void (*pour)(void *context, struct ow_answer *answer);
 };
 
 /* What becomes of the answer. Exactly one of `report` and `drop` is called, on the loop. */
@@ -31,6 +34,6 @@ struct ow_answer_reader {
     void (*drop)(void *context); /* The routes are being freed. */
 };
 
-/* Calls nothing of `reader` before it returns. */
-void ow_exchange_start(struct ow_routes *routes, const struct ow_request *request,
-                       const struct ow_answer_reader *reader, void *context);
+/* Calls nothing of `reader` before it returns. The trip is borrowed until `report` or `drop`. */
+struct ow_trip *ow_exchange_start(struct ow_routes *routes, const struct ow_request *request,
+                                  const struct ow_answer_reader *reader, void *context);

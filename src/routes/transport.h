@@ -46,6 +46,9 @@ void ow_trip_finish(struct ow_trip *trip);
 /* Finishes with this trouble, unless it has finished already. */
 void ow_trip_give_up(struct ow_trip *trip, const char *format, ...) OW_PRINTF(2, 3);
 
+/* Gives up, and lets nothing leave that has not left yet. */
+void ow_trip_call_off(struct ow_trip *trip);
+
 /* Adds to the body. Past the limit it gives up, and returns false. */
 bool ow_trip_receive(struct ow_trip *trip, const char *bytes, size_t length);
 

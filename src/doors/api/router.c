@@ -6,10 +6,11 @@
 #include "base/json.h"
 #include "doors/api/console.h"
 #include "doors/api/handlers.h"
+#include "doors/mcp/host/host.h"
 #include "doors/mcp/http.h"
 #include "doors/problem.h"
 
-enum method { GET, PUT, POST };
+enum method { GET, PUT, POST, DELETE };
 
 struct route {
     enum method method;
@@ -22,7 +23,8 @@ struct route {
     ow_view *view;
     bool ignores_token;
     bool takes_bytes; /* Its body is no JSON. */
-    bool is_mcp;      /* Another protocol, which reads and refuses bodies in its own way. */
+    bool is_hosted;
+    bool is_mcp; /* Another protocol, which reads and refuses bodies in its own way. */
 };
 
 static const char *const to_submit[] = {"wait", NULL};
@@ -61,6 +63,9 @@ static const struct route routes[] = {
     {POST, "/v1/subjects/adopt", ow_api_reset, .roles = OW_ROLE_OPERATOR},
     {POST, "/v1/subjects/release", ow_api_reset, .roles = OW_ROLE_OPERATOR},
     {POST, "/mcp", .is_mcp = true},
+    {POST, "/mcp/?*", .is_hosted = true},
+    {GET, "/mcp/?*", .is_hosted = true},
+    {DELETE, "/mcp/?*", .is_hosted = true},
     {GET, "/healthz", ow_api_read, .view = ow_view_health, .ignores_token = true},
     {GET, "/metrics", ow_api_read, .view = ow_view_census},
     {GET, "/v1/openapi.json", .handle = ow_api_openapi},
@@ -75,7 +80,8 @@ static bool has_path(const struct route *route, const char *path)
 
 static const struct route *find_route(const char *method, const char *path)
 {
-    static const char *const names[] = {[GET] = "GET", [PUT] = "PUT", [POST] = "POST"};
+    static const char *const names[] = {
+        [GET] = "GET", [PUT] = "PUT", [POST] = "POST", [DELETE] = "DELETE"};
     method = ow_same(method, "HEAD") ? "GET" : method;
     for (const struct route *route = routes; route < routes + OW_COUNT(routes); route++) {
         if (ow_same(names[route->method], method) && has_path(route, path))
@@ -86,7 +92,7 @@ static const struct route *find_route(const char *method, const char *path)
 
 static const char *method_names(enum method method)
 {
-    return method == GET ? "GET, HEAD" : method == PUT ? "PUT" : "POST";
+    return method == GET ? "GET, HEAD" : method == PUT ? "PUT" : method == POST ? "POST" : "DELETE";
 }
 
 static void refuse_unrouted(struct ow_exchange *exchange, const char *path)
@@ -175,6 +181,8 @@ void ow_api_route(void *context, struct ow_exchange *exchange, const struct ow_m
         ow_exchange_refuse(exchange, &err);
     } else if (!route) {
         refuse_unrouted(exchange, path);
+    } else if (route->is_hosted) {
+        ow_host_take(api->host, request.actor.caller, strrchr(path, '/') + 1, exchange, http);
     } else if (route->is_mcp) {
         ow_mcp_take_post(api->mcp, &request.actor, exchange, http);
     } else {

@@ -7,6 +7,7 @@
 struct ow_api {
     struct ow_engine *engine;
     struct ow_mcp_server *mcp;
+    struct ow_host *host;
     struct ow_guard guard;
     struct ow_limits limits;
 };

@@ -8,6 +8,7 @@
 #include "doors/api/input.h"
 #include "doors/api/router.h"
 #include "doors/daemon.h"
+#include "doors/mcp/host/host.h"
 #include "doors/mcp/server.h"
 
 struct serving {
@@ -103,6 +104,8 @@ static enum ow_code start(struct serving *serving, const char *program, const ch
     serving->api.engine = serving->daemon.engine;
     serving->api.mcp = ow_mcp_server_new(&(struct ow_mcp_options){
         serving->daemon.loop, serving->daemon.engine, config, OW_ANSWER_WITHIN_MS, false});
+    serving->daemon.part = serving->api.host = ow_host_new(serving->daemon.loop, config, program);
+    serving->daemon.stop_part = ow_host_stop;
     if (serving->is_attached) {
         attach(serving);
         return OW_OK;
@@ -125,6 +128,7 @@ static void finish(struct serving *serving)
     if (serving->lifeline)
         event_free(serving->lifeline);
     ow_mcp_server_free(serving->api.mcp);
+    ow_host_free(serving->api.host);
     ow_daemon_free(&serving->daemon);
     ow_guard_free(&serving->api.guard);
 }

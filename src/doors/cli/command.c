@@ -371,15 +371,21 @@ const struct ow_command ow_commands[] = {
     },
     {
         .name = "wrap",
-        OPERANDS("-- COMMAND...", 1, SIZE_MAX),
+        OPERANDS("-- COMMAND...", 0, SIZE_MAX),
         .summary = "Make the tool calls of any MCP server safe to retry",
-        .description = "Put it before the server's command in your client's settings. A retry "
-                       "gets the first call's result, or is held.",
+        .description =
+            "Put it before the server's command in your client's settings, or give --url "
+            "instead. A retry gets the first call's result, or is held.",
         .examples = {"wrap -- npx -y @modelcontextprotocol/server-filesystem notes",
-                     "wrap --name tracker --pass 'get_*' --strict -- ./tracker-server"},
+                     "wrap --name tracker --pass 'get_*' --strict -- ./tracker-server",
+                     "wrap --url https://mcp.example/mcp --header 'X-Api-Key: ${KEY}'"},
         .takes = WITH(CONFIG) | WITH(LEDGER) | WITH(NAME) | WITH(TIMEOUT) | WITH(ANSWER_WITHIN) |
-                 WITH(HOLD_WINDOW) | WITH(REPEAT_WINDOW) | WITH(PASS) | WITH(GUARD) | WITH(STRICT),
-        .option_help = {ABOUT(NAME) = "the server's name in the ledger (default: from COMMAND)",
+                 WITH(HOLD_WINDOW) | WITH(REPEAT_WINDOW) | WITH(PASS) | WITH(GUARD) | WITH(STRICT) |
+                 WITH(URL) | WITH(HEADER) | WITH(CA_FILE) | WITH(CALLER),
+        .option_help = {ABOUT(NAME) =
+                            "its name in the ledger (default: from COMMAND), or in `servers`",
+                        ABOUT(URL) = "a Streamable HTTP server, in place of COMMAND",
+                        ABOUT(CALLER) = "act as this one of `callers` (default: local)",
                         ABOUT(TIMEOUT) = "when an unanswered call becomes unknown (default: 10m)"},
         .run = ow_run_wrap,
     },

@@ -12,6 +12,8 @@ const struct ow_option_row ow_options[OW_OPTION_COUNT] = {
     ROW(ID, "--id", "ID", "names this action for good: a repeat returns its outcome"),
     ROW(SLUG, "--slug", "SLUG", "instead of the front matter's slug or the file's name"),
     ROW(URL, "--url", "URL", "where readers find it"),
+    ROW(HEADER, "--header", "HEADER", "'Name: value' for that URL; the value may hold ${VARIABLE}",
+        .repeats = true),
     ROW(TITLE, "--title", "TITLE", "instead of the front matter's title or the first heading"),
     ROW(STATE, "--state", "STATE", "only those in this state, such as unknown"),
     ROW(DESTINATION, "--destination", "NAME", "only those for this destination"),

@@ -4,68 +4,73 @@
 
 #include <string.h>
 
-#include "base/base64.h"
 #include "base/digest.h"
+#include "routes/mcp/protocol/events.h"
+#include "routes/mcp/protocol/mirror.h"
 
 enum { SESSION_DIGITS = 32 };
 
-struct post {
-    struct ow_exchange *exchange;
-    bool may_stream;
-    bool is_streaming;
-};
-
-static void notify(void *context, struct ow_text message)
+bool ow_mcp_accepts_stream(const struct ow_message *http)
 {
-    struct post *post = context;
-    if (post->may_stream && !post->is_streaming) {
-        post->is_streaming = true;
-        ow_exchange_add_header(post->exchange, "Content-Type", "text/event-stream");
-        ow_exchange_add_header(post->exchange, "X-Accel-Buffering", "no");
-        ow_exchange_begin(post->exchange, OW_HTTP_OK, OW_UNKNOWN_LENGTH);
+    const char *accepted = ow_message_header(http, "Accept");
+    return accepted && strcasestr(accepted, OW_EVENT_STREAM);
+}
+
+void ow_mcp_reply_add(struct ow_mcp_reply *reply, const char *message)
+{
+    if (reply->may_stream && !reply->is_streaming) {
+        reply->is_streaming = true;
+        ow_exchange_add_header(reply->exchange, "Content-Type", OW_EVENT_STREAM);
+        ow_exchange_add_header(reply->exchange, "X-Accel-Buffering", "no");
+        ow_exchange_begin(reply->exchange, OW_HTTP_OK, OW_UNKNOWN_LENGTH);
     }
-    if (post->is_streaming && message.bytes) {
-        char *event = ow_format("event: message\ndata: %s\n\n", message.bytes);
-        ow_exchange_write(post->exchange, event, strlen(event));
+    if (reply->is_streaming && message) {
+        char *event = ow_format("event: message\ndata: %s\n\n", message);
+        ow_exchange_write(reply->exchange, event, strlen(event));
         free(event);
     }
+}
+
+void ow_mcp_reply_end(struct ow_mcp_reply *reply, int status, struct ow_text response)
+{
+    if (reply->is_streaming) {
+        ow_mcp_reply_add(reply, response.bytes);
+        ow_exchange_end(reply->exchange, true);
+    } else if (response.bytes) {
+        ow_exchange_answer(reply->exchange, status, "application/json", response.bytes,
+                           response.length);
+    } else {
+        ow_exchange_answer(reply->exchange, OW_HTTP_ACCEPTED, NULL, "", 0);
+    }
+    ow_text_free(&response);
+}
+
+static void notify(void *reply, struct ow_text message)
+{
+    ow_mcp_reply_add(reply, message.bytes);
     ow_text_free(&message);
 }
 
-static bool has_client(void *context)
+static bool has_client(void *reply)
 {
-    return ow_exchange_has_client(((const struct post *)context)->exchange);
+    return ow_exchange_has_client(((const struct ow_mcp_reply *)reply)->exchange);
 }
 
-static void respond(void *context, struct ow_mcp_response response)
+static void respond(void *reply, struct ow_mcp_response response)
 {
-    struct post *post = context;
-    if (post->is_streaming) {
-        notify(post, response.message);
-        ow_exchange_end(post->exchange, true);
-    } else if (response.message.bytes) {
-        ow_exchange_answer(post->exchange, response.status, "application/json",
-                           response.message.bytes, response.message.length);
-        ow_text_free(&response.message);
-    } else {
-        ow_exchange_answer(post->exchange, OW_HTTP_ACCEPTED, NULL, "", 0);
-    }
+    ow_mcp_reply_end(reply, response.status, response.message);
     if (response.sent)
         response.sent(response.context, true);
-    free(post);
+    free(reply);
 }
 
-/* A value that is not plain ASCII travels as =?base64?...?=. */
 static bool header_says(const char *header, const char *value)
 {
     if (!header || !value || ow_same(header, value))
         return header && value;
-    struct ow_text encoded = {0};
-    ow_text_add(&encoded, "=?base64?");
-    ow_text_add_base64(&encoded, value, strlen(value));
-    ow_text_add(&encoded, "?=");
-    bool is_same = ow_same(header, encoded.bytes);
-    ow_text_free(&encoded);
+    char *encoded = ow_mcp_header_encoded(value);
+    bool is_same = ow_same(header, encoded);
+    free(encoded);
     return is_same;
 }
 
@@ -87,8 +92,7 @@ static const char *wrong_header(const struct ow_message *http, const struct ow_r
     return wrong;
 }
 
-/* Empty if the headers fit the request. */
-static struct ow_text check_headers(const struct ow_message *http,
+struct ow_text ow_mcp_check_headers(const struct ow_message *http,
                                     const struct ow_rpc_message *request)
 {
     const char *version = ow_message_header(http, "MCP-Protocol-Version");
@@ -109,10 +113,11 @@ static struct ow_text check_headers(const struct ow_message *http,
 }
 
 static void answer(struct ow_mcp_server *server, const struct ow_mcp_sender *sender,
-                   struct post *post, const struct ow_message *http,
+                   struct ow_mcp_reply *post, const struct ow_message *http,
                    const struct ow_rpc_message *message)
 {
-    struct ow_text error = message->flaw ? (struct ow_text){0} : check_headers(http, message);
+    struct ow_text error =
+        message->flaw ? (struct ow_text){0} : ow_mcp_check_headers(http, message);
     if (error.bytes) {
         respond(post, (struct ow_mcp_response){.message = error, .status = OW_HTTP_BAD_REQUEST});
         return;
@@ -127,12 +132,11 @@ static void answer(struct ow_mcp_server *server, const struct ow_mcp_sender *sen
 void ow_mcp_take_post(struct ow_mcp_server *server, const struct ow_actor *actor,
                       struct ow_exchange *exchange, const struct ow_message *http)
 {
-    const char *accepted = ow_message_header(http, "Accept");
     const struct ow_mcp_sender sender = {*actor, ow_message_header(http, "Mcp-Session-Id")};
     struct ow_rpc_message message = ow_rpc_read((struct ow_span){http->body, http->body_length});
-    struct post *post = ow_alloc(1, sizeof *post);
+    struct ow_mcp_reply *post = ow_alloc(1, sizeof *post);
     post->exchange = exchange;
-    post->may_stream = accepted && strcasestr(accepted, "text/event-stream");
+    post->may_stream = ow_mcp_accepts_stream(http);
     if (message.kind == OW_RPC_REQUEST || message.flaw) {
         answer(server, &sender, post, http, &message);
     } else {

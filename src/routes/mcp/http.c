@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/json.h"
 #include "routes/headers.h"
+#include "routes/mcp/protocol/events.h"
 #include "routes/mcp/way.h"
 
 enum { LEAVE_WITHIN_MS = 1000 };
@@ -108,21 +109,6 @@ static void enter(struct session *session, enum ow_mcp_stage stage)
          ow_mcp_stage_request(&session->way, stage, session->is_modern));
 }
 
-/* Moves `*at` past one event of a stream, and adds its data to `data`. */
-static void read_event(const char **at, struct ow_text *data)
-{
-    for (size_t length = 1; **at && length > 0;) {
-        length = strcspn(*at, "\r\n");
-        if (ow_starts_with(*at, "data:")) {
-            ow_text_add_bytes(data, *at + strlen("data:"), length - strlen("data:"));
-            ow_text_add(data, "\n");
-        }
-        *at += length;
-        *at += **at == '\r';
-        *at += **at == '\n';
-    }
-}
-
 /* The body is the response, or a stream of events with it. `*response` borrows from `data`. */
 static bool find_response(const struct session *session, struct ow_text *data,
                           struct ow_rpc_message *response)
@@ -130,11 +116,13 @@ static bool find_response(const struct session *session, struct ow_text *data,
     const char *at = ow_text_string(&session->last.body);
     bool is_stream = at[strspn(at, " \t\r\n")] != '{';
     while (*at) {
-        ow_text_free(data);
+        struct ow_event event = {0};
         if (is_stream)
-            read_event(&at, data);
+            ow_event_read(&at, &event);
         else
-            ow_text_add(data, at);
+            ow_text_add(&event.data, at);
+        ow_text_free(data);
+        *data = event.data;
         *response = ow_rpc_read(ow_span_of_text(data));
         if (ow_mcp_stage_is_answered(session->stage, response))
             return true;
@@ -148,10 +136,9 @@ static bool find_response(const struct session *session, struct ow_text *data,
 static void take_greeting(struct session *session, const struct ow_rpc_message *response)
 {
     json_t *id = ow_headers_get(&session->last.headers, "mcp-session-id");
-    char *version = ow_span_string(ow_span_member(response->result, "protocolVersion"));
-    bool is_date = version && version[strspn(version, "0123456789-")] == '\0';
+    char *version = ow_mcp_agreed_version(response);
     set_header(session, "Mcp-Session-Id", json_string_value(id));
-    set_header(session, "MCP-Protocol-Version", is_date ? version : OW_MCP_LEGACY);
+    set_header(session, "MCP-Protocol-Version", version);
     session->has_id = id != NULL;
     json_decref(id);
     free(version);

@@ -7,10 +7,12 @@
 struct ow_peer;
 
 struct ow_peer_options {
-    const json_t *fields; /* {argv, env?}, as for `exec`. */
-    const char *folder;   /* NULL: ours. */
-    const char *key;      /* May be NULL. */
-    int errors;           /* Its standard error; borrowed. */
+    /* {argv, env?}, as for `exec`. With `inherits`, it gets only those of our variables whose
+     * NAME=VALUE fits that glob. */
+    const json_t *fields;
+    const char *folder; /* NULL: ours. */
+    const char *key;    /* May be NULL. */
+    int errors;         /* Its standard error; borrowed. */
     size_t bytes_max;
     void (*take)(void *context, const struct ow_rpc_message *message);
     /* It has exited, and all that it wrote has been taken. `how` is as "exited with status 1". */

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <paths.h>
 #include <signal.h>
 #include <spawn.h>
@@ -37,9 +38,16 @@ static bool is_withheld(const char *variable)
     return ow_starts_with(variable, "ONCEWARD_TOKEN=") || ow_starts_with(variable, "ONCEWARD_KEY=");
 }
 
-static enum ow_code list_environment(struct ow_launch *launch, const json_t *added, const char *key,
-                                     struct ow_error *err)
+static bool is_inherited(const json_t *fields, const char *variable)
 {
+    const char *pattern = ow_json_text(fields, "inherits");
+    return pattern ? fnmatch(pattern, variable, FNM_EXTMATCH) == 0 : !is_withheld(variable);
+}
+
+static enum ow_code list_environment(struct ow_launch *launch, const json_t *fields,
+                                     const char *key, struct ow_error *err)
+{
+    const json_t *added = json_object_get(fields, "env");
     size_t inherited = 0;
     while (environ[inherited])
         inherited++;
@@ -47,7 +55,8 @@ static enum ow_code list_environment(struct ow_launch *launch, const json_t *add
     launch->environment = next;
 
     for (char **variable = environ; *variable; variable++) {
-        if (!is_withheld(*variable) && !json_object_getn(added, *variable, strcspn(*variable, "=")))
+        if (is_inherited(fields, *variable) &&
+            !json_object_getn(added, *variable, strcspn(*variable, "=")))
             *next++ = ow_copy(*variable);
     }
     const char *name = NULL;
@@ -107,7 +116,7 @@ enum ow_code ow_launch_prepare(struct ow_launch *launch, const struct ow_request
     launch->folder = request->call->folder;
     launch->input = json_object_get(request->fields, "stdin");
     if (list_arguments(launch, json_object_get(request->fields, "argv"), err) != OW_OK ||
-        list_environment(launch, added, request->key, err) != OW_OK)
+        list_environment(launch, request->fields, request->key, err) != OW_OK)
         return err->code;
     const char *search_path = ow_json_text(added, "PATH");
     if (!search_path)

@@ -76,7 +76,7 @@ static void add_not_sent(struct ow_text *words, const struct ow_addressee *to, c
         return;
     ow_text_printf(words, "Onceward sent nothing: this is the answer to the identical call %s. ",
                    id);
-    if (!to->wrapper->options->rules.is_strict)
+    if (!to->wrapper->server->rules.is_strict)
         ow_text_printf(
             words,
             "To do it a second time, call again with \"" OW_DISTINCT_ARGUMENT "\": [\"%s\"]. ", id);
@@ -174,6 +174,15 @@ static const char *last_detail(const struct ow_facts *facts)
     return detail ? detail : "no reason was given";
 }
 
+/* What a person's command needs, to find the operation. */
+static void add_whereabouts(struct ow_text *words, const struct ow_addressee *to,
+                            const struct ow_operation *operation)
+{
+    if (!ow_same(operation->identity.caller, OW_LOCAL_CALLER))
+        ow_text_printf(words, " --caller %s", operation->identity.caller);
+    ow_text_add_ledger_options(words, to->wrapper->config);
+}
+
 static void add_resolving(struct ow_text *words, const struct ow_addressee *to,
                           const struct ow_operation *operation)
 {
@@ -181,7 +190,7 @@ static void add_resolving(struct ow_text *words, const struct ow_addressee *to,
                    "A person can settle it: onceward resolve %s applied --attempt %zu --note "
                    "'seen there'",
                    operation->identity.id, operation->facts.attempt_count);
-    ow_text_add_ledger_options(words, to->wrapper->config);
+    add_whereabouts(words, to, operation);
     ow_text_add(words, " (or not_applied).");
 }
 
@@ -262,7 +271,7 @@ static void add_unsent(struct ow_text *words, const struct ow_addressee *to,
                    " You cannot lift this, and must not try another tool. Tell the user, who can "
                    "allow it: onceward review %s",
                    operation->identity.id);
-    ow_text_add_ledger_options(words, to->wrapper->config);
+    add_whereabouts(words, to, operation);
     ow_text_add(words, ". Once it is approved, call again with the same arguments.");
 }
 
@@ -313,7 +322,7 @@ struct ow_text ow_tell_running(const struct ow_addressee *to, const char *id)
 static void add_way_out(struct ow_text *words, const struct ow_addressee *to,
                         const struct ow_reply *reply)
 {
-    if (!to->wrapper->options->rules.is_strict) {
+    if (!to->wrapper->server->rules.is_strict) {
         ow_text_add(words, "Only if this is another action, or you have seen that the earlier one "
                            "had no effect, call again with \"" OW_DISTINCT_ARGUMENT "\": ");
         ow_text_add_json(words, reply->document);
@@ -371,7 +380,7 @@ static void add_holder(struct ow_text *words, const struct ow_addressee *to,
 
 struct ow_text ow_tell_held(const struct ow_addressee *to, const struct ow_reply *reply)
 {
-    char *id = ow_name_for(OW_LOCAL_CALLER, reply->operation);
+    char *id = ow_name_for(to->wrapper->caller, reply->operation);
     json_t *holder = json_pack("{ss}", "held_by", id);
     struct ow_text words = {0};
     add_holder(&words, to, reply, id);

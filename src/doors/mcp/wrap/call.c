@@ -15,7 +15,7 @@ static void on_clock(evutil_socket_t unused, short what, void *context)
 
 void ow_wrap_call_restart_clock(struct ow_wrap_call *call)
 {
-    struct timeval limit = ow_timeval(call->wrapper->options->answer_within_ms);
+    struct timeval limit = ow_timeval(call->wrapper->server->answer_within_ms);
     call->is_overdue = false;
     evtimer_add(call->clock, &limit);
 }

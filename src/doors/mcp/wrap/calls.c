@@ -30,9 +30,9 @@ static void ask_engine(struct ow_wrap_call *call, struct ow_wrapped_call *asked,
     call->holders++;
     wrapper->inquiries++;
     call->flight = NULL;
-    asked->identity.caller = OW_LOCAL_CALLER;
-    asked->identity.destination = wrapper->options->name;
-    asked->rules = wrapper->options->rules;
+    asked->identity.caller = wrapper->caller;
+    asked->identity.destination = wrapper->server->name;
+    asked->rules = wrapper->server->rules;
     asked->account = wrapper->account;
     asked->server = wrapper->title && *wrapper->title ? wrapper->title : NULL;
     ow_engine_relay_call(

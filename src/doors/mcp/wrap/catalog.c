@@ -8,6 +8,7 @@
 #include "config/witness.h"
 #include "config/wrapped.h"
 #include "doors/mcp/wrap/calls.h"
+#include "doors/mcp/wrap/permission.h"
 
 /* Past either limit, a tool that was not seen is guarded. */
 enum { READ_WITHIN_MS = 5000, PAGES_MAX = 1000 };
@@ -45,16 +46,16 @@ static bool matches(const json_t *globs, const char *tool)
 
 enum ow_treatment ow_catalog_treatment(const struct ow_catalog *catalog, const char *tool)
 {
-    const struct ow_wrap_options *options = catalog->wrapper->options;
-    if (matches(options->guarded, tool))
+    const struct ow_server *server = catalog->wrapper->server;
+    if (matches(server->guarded, tool))
         return OW_TOOL_GUARDED;
-    if (matches(options->passed, tool))
+    if (matches(server->passed, tool))
         return OW_TOOL_PASSED;
     const json_t *known = json_object_get(catalog->tools, tool);
     if (!known && !catalog->is_read)
         return OW_TOOL_UNLISTED;
     const struct ow_wrapped_tool *entry =
-        ow_wrapped_tool(catalog->wrapper->config, options->name, tool);
+        ow_wrapped_tool(catalog->wrapper->config, server->name, tool);
     /* A glob for all tools does not mean those that only read. */
     bool is_singled_out =
         entry && (!ow_is_glob(entry->intent.name) ||
@@ -70,7 +71,8 @@ void ow_catalog_add_readers(const struct ow_catalog *catalog, struct ow_text *te
     const char *name = NULL;
     const json_t *known = NULL;
     json_object_foreach (catalog->tools, name, known) {
-        if (count < NAMED_MAX && json_is_true(json_object_get(known, "reads")))
+        if (count < NAMED_MAX && ow_may_call(catalog->wrapper, name) &&
+            json_is_true(json_object_get(known, "reads")))
             ow_text_printf(text, "%s%s", count++ ? ", " : " (", name);
     }
     ow_text_add(text, count > 0 ? ")" : "");
@@ -84,10 +86,10 @@ static void note_tools(const struct ow_catalog *catalog)
     for (void *each = json_object_iter(catalog->tools); each;
          each = json_object_iter_next(catalog->tools, each))
         json_array_append_new(names, json_string(json_object_iter_key(each)));
-    ow_witness_note_tools(wrapper->options->name, names);
+    ow_witness_note_tools(wrapper->server->name, names);
     for (const struct ow_wrapped_tool *tool = wrapper->config->wrapped_tools; tool;
          tool = tool->next) {
-        char *fault = ow_same(tool->intent.destination, wrapper->options->name)
+        char *fault = ow_same(tool->intent.destination, wrapper->server->name)
                           ? ow_wrapped_tool_misspelling(tool, names)
                           : NULL;
         if (fault)
@@ -120,7 +122,7 @@ static char *learn(struct ow_catalog *catalog, struct ow_span tool)
 static void add_tool(struct ow_text *list, struct ow_catalog *catalog, struct ow_span tool)
 {
     char *name = learn(catalog, tool);
-    if (!ow_same(name, OW_STATUS_TOOL)) {
+    if (!ow_same(name, OW_STATUS_TOOL) && ow_may_call(catalog->wrapper, name)) {
         ow_text_add(list, list->length > 1 ? "," : "");
         if (name && ow_catalog_treatment(catalog, name) == OW_TOOL_GUARDED)
             ow_text_add_edited(list, tool,

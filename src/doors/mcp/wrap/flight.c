@@ -88,8 +88,8 @@ static struct ow_text without_echoes(const struct ow_flight *flight, struct ow_s
     return kept;
 }
 
-/* Takes what `judgement` owns. Unless the ending is OW_WHOLE, that has only its detail, and
- * `response` is NULL. */
+/* Takes what `judgement` owns. Unless the ending is OW_WHOLE, that has only its detail. `response`
+ * may be NULL. */
 static void report(struct ow_flight *flight, enum ow_ending ending,
                    const struct ow_rpc_message *response, struct ow_judgement judgement)
 {
@@ -101,7 +101,7 @@ static void report(struct ow_flight *flight, enum ow_ending ending,
     struct ow_text answer =
         response ? without_echoes(flight, response->whole) : (struct ow_text){0};
     const struct ow_relayed_outcome outcome = {.ending = ending,
-                                               .judgement = response ? &judgement : NULL,
+                                               .judgement = ending == OW_WHOLE ? &judgement : NULL,
                                                .detail = line,
                                                .answer = &answer,
                                                .may_go_on =
@@ -129,18 +129,28 @@ static void report_loss(struct ow_flight *flight, enum ow_ending ending, char *d
     report(flight, ending, NULL, (struct ow_judgement){.detail = detail});
 }
 
+static bool has_left(const struct ow_flight *flight)
+{
+    return !flight->ask || ow_link_ask_verdict(flight->ask) != OW_VERDICT_NOT_SENT;
+}
+
 static void give_up(struct ow_flight *flight, const char *why)
 {
-    bool has_left = !flight->ask || ow_link_ask_has_left(flight->ask);
-    report_loss(flight, has_left ? OW_NO_ANSWER : OW_NOTHING_LEFT,
-                ow_format("%s%s", why, has_left ? "" : ", before the call was sent"));
+    enum ow_verdict verdict = flight->ask ? ow_link_ask_verdict(flight->ask) : OW_VERDICT_UNKNOWN;
+    if (verdict == OW_VERDICT_UNKNOWN)
+        report_loss(flight, OW_NO_ANSWER, ow_copy(why));
+    else if (verdict == OW_VERDICT_NOT_SENT)
+        report_loss(flight, OW_NOTHING_LEFT, ow_format("%s, before the call was sent", why));
+    else
+        report(flight, OW_WHOLE, NULL,
+               (struct ow_judgement){.verdict = verdict, .detail = ow_copy(why)});
 }
 
 /* A request that has not left must not leave now. */
 static void stop_waiting(struct ow_flight *flight, const char *why)
 {
     give_up(flight, why);
-    if (flight->ask && !ow_link_ask_has_left(flight->ask)) {
+    if (!has_left(flight)) {
         ow_link_forget(flight->ask);
         flight->ask = NULL;
     }
@@ -151,11 +161,11 @@ static void record_response(struct ow_flight *flight, const struct ow_rpc_messag
     const struct ow_wrapper *wrapper = flight->wrapper;
     const struct ow_config *config = wrapper->config;
     const struct ow_wrapped_tool *tool =
-        ow_wrapped_tool(config, wrapper->options->name, flight->tool);
+        ow_wrapped_tool(config, wrapper->server->name, flight->tool);
     const struct ow_judging judging = {.call = {flight->tool, flight->arguments},
                                        .route = tool ? &tool->route : NULL,
                                        .words = &config->words,
-                                       .is_strict = wrapper->options->rules.is_strict,
+                                       .is_strict = wrapper->server->rules.is_strict,
                                        .limits = &config->limits,
                                        .secrets = &flight->secrets};
     report(flight, OW_WHOLE, response, ow_tool_judge(&judging, response));
@@ -200,7 +210,7 @@ static void on_deadline(evutil_socket_t unused, short what, void *context)
     (void)unused, (void)what;
     struct ow_flight *flight = context;
     char *why = ow_format("timed out after %s",
-                          ow_duration_format(flight->wrapper->options->timeout_ms).text);
+                          ow_duration_format(flight->wrapper->server->timeout_ms).text);
     stop_waiting(flight, why);
     free(why);
 }
@@ -256,7 +266,7 @@ void ow_flight_stop(struct ow_flight *flight, const struct ow_rpc_message *cance
 {
     if (!flight->is_running || !flight->ask)
         return;
-    if (ow_link_ask_has_left(flight->ask)) {
+    if (has_left(flight)) {
         struct ow_text ours = {0};
         ow_text_add_edited(&ours, cancellation->whole, OW_PATH("params", "requestId"),
                            ow_span_of(ow_link_ask_key(flight->ask)));

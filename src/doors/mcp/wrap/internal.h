@@ -14,7 +14,9 @@
 
 struct ow_wrapper {
     const struct ow_config *config;
-    const struct ow_wrap_options *options;
+    const struct ow_server *server;
+    const char *caller;
+    bool is_named;
     struct event_base *loop;
     struct ow_engine *engine;
     struct ow_pipe *client;

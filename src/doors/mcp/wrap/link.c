@@ -6,10 +6,14 @@
 
 #include "base/digest.h"
 #include "base/log.h"
-#include "doors/mcp/wrap/setup.h"
+#include "doors/mcp/wrap/remote/remote.h"
 #include "routes/mcp/peer.h"
+#include "routes/mcp/protocol/mcp.h"
 
 enum { PREFIX_DIGITS = 8 };
+
+/* Beside a configured server, the environment holds the credentials of all the others. */
+static const char harmless_variables[] = "@(PATH|HOME|USER|LOGNAME|SHELL|LANG|LC_ALL|TZ|TMPDIR)=*";
 
 /* Or, with no key, a message of the client's that waits for the greeting. */
 struct ow_link_ask {
@@ -18,7 +22,9 @@ struct ow_link_ask {
     char *key;
     struct ow_text unsent; /* Empty once it has left. */
     uint64_t life;
-    ow_mcp_answered *done; /* May be NULL. */
+    bool has_failed;
+    enum ow_verdict verdict; /* Of that failure. */
+    ow_mcp_answered *done;   /* May be NULL. */
     void *context;
 };
 
@@ -31,7 +37,8 @@ struct ow_link {
     TAILQ_HEAD(, ow_link_ask) asks;
     struct ow_setup setup;
 
-    struct ow_peer *peer; /* NULL between lives. */
+    struct ow_peer *peer; /* At most one of these two; neither between lives. */
+    struct ow_remote *remote;
     uint64_t life;
     bool is_greeting;
     bool has_served; /* In this life; if not, it is started again only when it is needed. */
@@ -40,11 +47,19 @@ struct ow_link {
     struct ow_error failure;
 };
 
+static void write_message(const struct ow_link *link, struct ow_span message)
+{
+    if (link->remote)
+        ow_remote_send(link->remote, message);
+    else if (link->peer)
+        ow_pipe_write(ow_peer_pipe(link->peer), message);
+}
+
 static void send_unsent(struct ow_link_ask *ask)
 {
     struct ow_text message = ask->unsent;
     ask->unsent = (struct ow_text){0};
-    ow_pipe_send(ow_peer_pipe(ask->link->peer), message);
+    ow_link_send(ask->link, message);
 }
 
 static void write_out(struct ow_link_ask *ask)
@@ -99,6 +114,14 @@ static void conclude(struct ow_link_ask *ask, const struct ow_rpc_message *respo
     ow_link_forget(ask);
 }
 
+static struct ow_link_ask *find(const struct ow_link *link, const char *key)
+{
+    struct ow_link_ask *ask = TAILQ_FIRST(&link->asks);
+    while (ask && !ow_same(ask->key, key))
+        ask = TAILQ_NEXT(ask, entry);
+    return ask;
+}
+
 static void take(void *context, const struct ow_rpc_message *message)
 {
     struct ow_link *link = context;
@@ -109,9 +132,7 @@ static void take(void *context, const struct ow_rpc_message *message)
         link->options.take(link->options.context, message);
         return;
     }
-    struct ow_link_ask *ask = TAILQ_FIRST(&link->asks);
-    while (ask && !ow_same(ask->key, message->key))
-        ask = TAILQ_NEXT(ask, entry);
+    struct ow_link_ask *ask = find(link, message->key);
     if (ask) {
         link->has_served |= ask->done != NULL;
         conclude(ask, message, NULL);
@@ -154,16 +175,60 @@ static void on_failed_start(evutil_socket_t unused, short what, void *context)
     end_life(link, failure.message);
 }
 
+static void on_failed(void *context, const char *key, const struct ow_post_outcome *outcome)
+{
+    struct ow_link *link = context;
+    struct ow_link_ask *ask = find(link, key);
+    if (ask) {
+        ask->has_failed = true;
+        ask->verdict = outcome->verdict;
+        conclude(ask, NULL, outcome->trouble ? outcome->trouble : "it was cancelled");
+    } else if (outcome->trouble) {
+        char *sentence = ow_format("%s; onceward has not repeated this request", outcome->trouble);
+        struct ow_text text = ow_span_is_object(outcome->error)
+                                  ? ow_rpc_response_with(key, "error", outcome->error)
+                                  : ow_rpc_error(key, OW_RPC_INTERNAL_ERROR, sentence, NULL);
+        struct ow_rpc_message error = ow_rpc_read(ow_span_of_text(&text));
+        take(link, &error);
+        ow_rpc_message_free(&error);
+        ow_text_free(&text);
+        free(sentence);
+    }
+}
+
+static void on_expired(void *context)
+{
+    const struct ow_link *link = context;
+    link->options.forgot(link->options.context, "the server ended the session");
+}
+
+static void on_left(void *context)
+{
+    struct ow_link *link = context;
+    ow_remote_free(link->remote);
+    link->remote = NULL;
+    end_life(link, "onceward stopped");
+}
+
 static enum ow_code start(struct ow_link *link, struct ow_error *err)
 {
+    const struct ow_config *config = link->options.config;
+    const struct ow_server *server = link->options.server;
     const struct ow_peer_options options = {.fields = link->command,
+                                            .folder = server->folder,
                                             .errors = STDERR_FILENO,
-                                            .bytes_max = link->options.bytes_max,
+                                            .bytes_max = ow_mcp_bytes_max(&config->limits),
                                             .take = take,
                                             .ended = on_ended,
                                             .context = link};
     if (link->is_dismissed)
         return ow_fail(err, OW_UNAVAILABLE, "onceward is stopping");
+    if (server->url) {
+        link->remote = ow_remote_new(
+            link->loop, &(struct ow_remote_options){config, server, &link->setup, take, on_failed,
+                                                    on_expired, on_left, link});
+        return OW_OK;
+    }
     if (ow_peer_start(link->loop, &options, &link->peer, err) != OW_OK)
         return err->code;
     ow_pipe_feed_from(link->options.client, ow_peer_pipe(link->peer));
@@ -182,22 +247,26 @@ static enum ow_code start(struct ow_link *link, struct ow_error *err)
 
 static void wake(struct ow_link *link)
 {
-    if (!link->peer && link->failure.code == OW_OK && start(link, &link->failure) != OW_OK)
+    if (!ow_link_is_alive(link) && link->failure.code == OW_OK &&
+        start(link, &link->failure) != OW_OK)
         event_active(link->failed_start, EV_TIMEOUT, 0);
 }
 
 static bool is_ready(const struct ow_link *link)
 {
-    return link->peer && !link->is_greeting && !link->is_dismissed;
+    return ow_link_is_alive(link) && !link->is_greeting && !link->is_dismissed;
 }
 
 enum ow_code ow_link_open(struct event_base *loop, const struct ow_link_options *options,
                           struct ow_link **out, struct ow_error *err)
 {
+    const struct ow_server *server = options->server;
     struct ow_link *link = *out = ow_alloc(1, sizeof *link);
     link->loop = loop;
     link->options = *options;
-    link->command = json_pack("{so}", "argv", json_deep_copy(options->argv));
+    link->command =
+        json_pack("{so* so* ss*}", "argv", json_deep_copy(server->argv), "env",
+                  json_deep_copy(server->env), "inherits", server->env ? harmless_variables : NULL);
     link->key_prefix = ow_format("\"onceward-%s-", ow_random_hex(PREFIX_DIGITS).text);
     link->failed_start = ow_must(evtimer_new(loop, on_failed_start, link));
     TAILQ_INIT(&link->asks);
@@ -213,6 +282,7 @@ void ow_link_free(struct ow_link *link)
         next = TAILQ_NEXT(ask, entry);
         ow_link_forget(ask);
     }
+    ow_remote_free(link->remote);
     ow_setup_free(&link->setup);
     event_free(link->failed_start);
     json_decref(link->command);
@@ -226,8 +296,8 @@ void ow_link_pass(struct ow_link *link, const struct ow_rpc_message *message)
     if (message->kind == OW_RPC_REQUEST)
         wake(link);
     if (is_ready(link)) {
-        ow_pipe_write(ow_peer_pipe(link->peer), message->whole);
-    } else if (link->peer) {
+        write_message(link, message->whole);
+    } else if (ow_link_is_alive(link)) {
         struct ow_text copy = {0};
         ow_text_add_bytes(&copy, message->whole.bytes, message->whole.length);
         queue(link, NULL, copy);
@@ -236,8 +306,7 @@ void ow_link_pass(struct ow_link *link, const struct ow_rpc_message *message)
 
 void ow_link_send(struct ow_link *link, struct ow_text message)
 {
-    if (link->peer)
-        ow_pipe_write(ow_peer_pipe(link->peer), ow_span_of_text(&message));
+    write_message(link, ow_span_of_text(&message));
     ow_text_free(&message);
 }
 
@@ -255,6 +324,8 @@ struct ow_link_ask *ow_link_ask(struct ow_link *link, const char *method, struct
 
 void ow_link_forget(struct ow_link_ask *ask)
 {
+    if (ask->link->remote && ask->key)
+        ow_remote_forget(ask->link->remote, ask->key);
     TAILQ_REMOVE(&ask->link->asks, ask, entry);
     ow_text_free(&ask->unsent);
     free(ask->key);
@@ -266,9 +337,13 @@ const char *ow_link_ask_key(const struct ow_link_ask *ask)
     return ask->key;
 }
 
-bool ow_link_ask_has_left(const struct ow_link_ask *ask)
+enum ow_verdict ow_link_ask_verdict(const struct ow_link_ask *ask)
 {
-    return !ask->unsent.bytes;
+    const struct ow_remote *remote = ask->link->remote;
+    if (ask->has_failed)
+        return ask->verdict;
+    bool has_left = !ask->unsent.bytes && (!remote || ow_remote_has_sent(remote, ask->key));
+    return has_left ? OW_VERDICT_UNKNOWN : OW_VERDICT_NOT_SENT;
 }
 
 void ow_link_dismiss(struct ow_link *link, int64_t grace_ms)
@@ -276,9 +351,11 @@ void ow_link_dismiss(struct ow_link *link, int64_t grace_ms)
     link->is_dismissed = true;
     if (link->peer)
         ow_peer_dismiss(link->peer, grace_ms);
+    else if (link->remote)
+        ow_remote_dismiss(link->remote, grace_ms);
 }
 
 bool ow_link_is_alive(const struct ow_link *link)
 {
-    return link->peer != NULL;
+    return link->peer || link->remote;
 }

@@ -1,21 +1,24 @@
-/* The wrapped server, through all its lives. When it dies it is started again and greeted as its
- * client once greeted it. Nothing else is ever sent to it twice. */
+/* The wrapped server, through all its lives. When a child dies it is started again, and when a
+ * remote one ends the session another is begun. Each is greeted as its client once greeted it.
+ * Nothing else is ever sent to it twice. */
 #pragma once
 
-#include "base/error.h"
+#include "config/servers.h"
 #include "routes/mcp/connection.h"
 #include "routes/mcp/protocol/pipe.h"
 
 struct ow_link;
 
 struct ow_link_options {
-    const json_t *argv;
-    size_t bytes_max;
+    const struct ow_config *config;
+    const struct ow_server *server;
     struct ow_pipe *client; /* Each side is read no faster than the other reads. */
     /* Every message of the server's but the responses to our own requests. */
     void (*take)(void *context, const struct ow_rpc_message *message);
     /* A life has ended; `why` is as "the server exited with status 1". */
     void (*lost)(void *context, const char *why);
+    /* The server has lost its state, but each request still comes to its own end. */
+    void (*forgot)(void *context, const char *why);
     void *context;
 };
 
@@ -37,8 +40,8 @@ struct ow_link_ask *ow_link_ask(struct ow_link *link, const char *method, struct
 void ow_link_forget(struct ow_link_ask *ask);
 const char *ow_link_ask_key(const struct ow_link_ask *ask);
 
-/* False proves that no byte of it was written. */
-bool ow_link_ask_has_left(const struct ow_link_ask *ask);
+/* What is known of one that has no response: `unknown`, unless it was not sent or was refused. */
+enum ow_verdict ow_link_ask_verdict(const struct ow_link_ask *ask);
 
 /* Ends the present life as ow_peer_dismiss() does, and starts no other. */
 void ow_link_dismiss(struct ow_link *link, int64_t grace_ms);

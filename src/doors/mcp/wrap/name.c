@@ -6,6 +6,7 @@
 #include "base/json_write.h"
 #include "config/credentials.h"
 #include "doors/mcp/wrap/wrap.h"
+#include "routes/url.h"
 
 enum { WORD_BYTES_MAX = 40 };
 
@@ -22,8 +23,26 @@ static bool only_launches(const char *word)
                    FNM_EXTMATCH) == 0;
 }
 
-char *ow_wrap_default_name(const json_t *argv)
+/* A credential in the URL is the account's, so that a new one makes no new server. */
+static char *name_of_url(const char *url)
 {
+    char *address = ow_without_url_credentials(url, NULL);
+    char *host = ow_url_host_and_port(url);
+    for (char *at = host; *at; at++)
+        *at = isalnum((unsigned char)*at) ? *at : *at == ':' ? '\0' : '-';
+    char *name =
+        ow_format("%.*s-%.8s", WORD_BYTES_MAX, isalnum((unsigned char)*host) ? host : "server",
+                  ow_sha256(address, strlen(address)).text);
+    free(host);
+    free(address);
+    return name;
+}
+
+char *ow_wrap_default_name(const struct ow_server *server)
+{
+    const json_t *argv = server->argv;
+    if (server->url)
+        return name_of_url(server->url);
     /* What follows any other option may be its value, and so a credential. */
     size_t at = 0;
     while (at + 1 < json_array_size(argv) &&
@@ -54,26 +73,46 @@ static bool names_own_folder(const json_t *argv)
     return false;
 }
 
-char *ow_wrap_account(const struct ow_vocabulary *words, const json_t *argv)
+static void add_digest(json_t *set, const char *text)
 {
+    json_object_set_new(set, ow_sha256(text, strlen(text)).text, json_true());
+}
+
+static void add_variable(const struct ow_vocabulary *words, const char *variable, json_t *places,
+                         json_t *all)
+{
+    char *name = ow_must(strndup(variable, strcspn(variable, "=")));
+    bool counts = *name != '_' && !ow_name_has(words, OW_WORDS_AMBIENT, name, OW_AT_START);
+    if (counts)
+        add_digest(all, variable);
+    if (counts && !ow_names_credential(name) &&
+        ow_name_has(words, OW_WORDS_PLACES, name, OW_ANYWHERE))
+        add_digest(places, variable);
+    free(name);
+}
+
+char *ow_wrap_account(const struct ow_vocabulary *words, const struct ow_server *server)
+{
+    const json_t *argv = server->argv;
+    json_t *given = (json_t *)(server->url ? server->headers : server->env);
     json_t *places = json_object();
-    json_t *all = json_object();
-    for (char **variable = environ; *variable; variable++) {
-        char *name = ow_must(strndup(*variable, strcspn(*variable, "=")));
-        struct ow_hex key = ow_sha256(*variable, strlen(*variable));
-        bool is_credential = ow_names_credential(name);
-        bool counts = *name != '_' && !ow_name_has(words, OW_WORDS_AMBIENT, name, OW_AT_START);
-        if (counts)
-            json_object_set_new(all, key.text, json_true());
-        if (counts && !is_credential && ow_name_has(words, OW_WORDS_PLACES, name, OW_ANYWHERE))
-            json_object_set_new(places, key.text, json_true());
-        free(name);
+    json_t *all = json_pack("{ss*}", "url", server->url);
+    for (char **variable = environ; argv && !given && *variable; variable++)
+        add_variable(words, *variable, places, all);
+    const char *name = NULL;
+    const json_t *value = NULL;
+    json_object_foreach (given, name, value) {
+        char *variable = ow_format("%s=%s", name, json_string_value(value));
+        add_variable(words, variable, places, all);
+        add_digest(all, variable);
+        free(variable);
     }
-    char *folder = names_own_folder(argv) ? getcwd(NULL, 0) : NULL;
+    char *folder = !given && names_own_folder(argv) ? getcwd(NULL, 0) : NULL;
     if (folder)
-        json_object_set_new(places, ow_sha256(folder, strlen(folder)).text, json_true());
+        add_digest(places, folder);
     json_object_update(all, places);
-    json_object_set(all, "command", (json_t *)argv);
+    if (argv)
+        json_object_set(all, "command", (json_t *)argv);
     char *account = ow_format("%.8s-%.12s", ow_version_of(places).text + strlen("sha256:"),
                               ow_version_of(all).text + strlen("sha256:"));
     free(folder);

@@ -165,7 +165,20 @@ void ow_passthrough_from_server(struct ow_passthrough *passthrough,
     free(cancelled);
 }
 
-void ow_passthrough_lose_server(struct ow_passthrough *passthrough, const char *why)
+void ow_passthrough_lose_questions(struct ow_passthrough *passthrough, const char *why)
+{
+    const char *key = NULL;
+    const json_t *value = NULL;
+    json_object_foreach (passthrough->questions, key, value)
+        ow_pipe_send(passthrough->wrapper->client,
+                     ow_rpc_request(NULL, "notifications/cancelled",
+                                    json_pack("{so ss}", "requestId",
+                                              ow_span_parse(ow_span_of(key)), "reason", why)));
+    json_object_clear(passthrough->questions);
+    passthrough->deaths++;
+}
+
+void ow_passthrough_lose_requests(struct ow_passthrough *passthrough, const char *why)
 {
     struct ow_pipe *client = passthrough->wrapper->client;
     char *sentence =
@@ -174,14 +187,7 @@ void ow_passthrough_lose_server(struct ow_passthrough *passthrough, const char *
     const json_t *value = NULL;
     json_object_foreach (passthrough->requests, key, value)
         ow_pipe_send(client, ow_rpc_error(key, OW_RPC_INTERNAL_ERROR, sentence, NULL));
-    json_object_foreach (passthrough->questions, key, value)
-        ow_pipe_send(client,
-                     ow_rpc_request(NULL, "notifications/cancelled",
-                                    json_pack("{so ss}", "requestId",
-                                              ow_span_parse(ow_span_of(key)), "reason", why)));
     json_object_clear(passthrough->requests);
-    json_object_clear(passthrough->questions);
-    passthrough->deaths++;
     free(sentence);
 }
 

@@ -13,7 +13,10 @@ void ow_passthrough_from_client(struct ow_passthrough *passthrough,
 void ow_passthrough_from_server(struct ow_passthrough *passthrough,
                                 const struct ow_rpc_message *message);
 
-void ow_passthrough_lose_server(struct ow_passthrough *passthrough, const char *why);
+/* The client's requests will get no response; the server no longer awaits one to its own. */
+void ow_passthrough_lose_requests(struct ow_passthrough *passthrough, const char *why);
+void ow_passthrough_lose_questions(struct ow_passthrough *passthrough, const char *why);
+
 void ow_passthrough_lose_client(struct ow_passthrough *passthrough);
 
 /* Whether the client still awaits a response. */

@@ -11,6 +11,7 @@
 #include "doors/mcp/wrap/calls.h"
 #include "doors/mcp/wrap/catalog.h"
 #include "doors/mcp/wrap/passthrough.h"
+#include "doors/mcp/wrap/permission.h"
 #include "engine/loop/signals.h"
 
 /* Clients commonly allow two seconds before they send SIGTERM. */
@@ -49,6 +50,8 @@ static void from_client(void *context, const struct ow_rpc_message *message)
     struct session *session = context;
     struct ow_wrapper *wrapper = &session->wrapper;
     bool is_call = ow_same(message->method, "tools/call");
+    if (!ow_permission_admits(wrapper, message))
+        return;
     if (message->kind == OW_RPC_RESPONSE) {
         ow_passthrough_from_client(wrapper->passthrough, message);
         return;
@@ -56,7 +59,7 @@ static void from_client(void *context, const struct ow_rpc_message *message)
     /* Only once the client asks about tools has it greeted the server, and shown its era. */
     if (is_call || ow_same(message->method, "tools/list")) {
         wrapper->is_modern = ow_mcp_version(message).bytes != NULL;
-        ow_engine_use_server(wrapper->engine, wrapper->options->name, &wrapper->connection);
+        ow_engine_use_server(wrapper->engine, wrapper->server->name, &wrapper->connection);
     }
     if (message->flaw)
         ow_pipe_send(wrapper->client, ow_rpc_refusal(message));
@@ -101,7 +104,7 @@ static void from_server(void *context, const struct ow_rpc_message *message)
         report_flaw(wrapper, message);
     if (message->flaw && message->kind != OW_RPC_RESPONSE)
         return;
-    if (!wrapper->title && message->result.bytes && !wrapper->options->is_named)
+    if (!wrapper->title && message->result.bytes && !wrapper->is_named)
         learn_title(wrapper, message->result);
     if (ow_same(message->method, "notifications/tools/list_changed"))
         ow_catalog_outdate(wrapper->catalog);
@@ -110,11 +113,18 @@ static void from_server(void *context, const struct ow_rpc_message *message)
         ow_passthrough_from_server(wrapper->passthrough, message);
 }
 
+static void lose_session(void *context, const char *why)
+{
+    struct ow_wrapper *wrapper = context;
+    ow_passthrough_lose_questions(wrapper->passthrough, why);
+    ow_flights_lose_tasks(wrapper, why);
+}
+
 static void lose_server(void *context, const char *why)
 {
     struct ow_wrapper *wrapper = context;
-    ow_passthrough_lose_server(wrapper->passthrough, why);
-    ow_flights_lose_tasks(wrapper, why);
+    ow_passthrough_lose_requests(wrapper->passthrough, why);
+    lose_session(wrapper, why);
     ow_wrapper_leave_if_done(wrapper);
 }
 
@@ -186,20 +196,22 @@ static enum ow_code run(struct session *session, const char *program, struct ow_
     struct ow_wrapper *wrapper = &session->wrapper;
     const struct ow_config *config = wrapper->config;
     const struct ow_engine_options engine = {.config = config, .program = program, .relays = true};
-    const struct ow_link_options link = {.argv = wrapper->options->argv,
-                                         .bytes_max = ow_mcp_bytes_max(&config->limits),
+    const struct ow_link_options link = {.config = config,
+                                         .server = wrapper->server,
                                          .client = wrapper->client,
                                          .take = from_server,
                                          .lost = lose_server,
+                                         .forgot = lose_session,
                                          .context = wrapper};
     enum ow_code code = ow_engine_open(wrapper->loop, &engine, &wrapper->engine, err);
     if (code == OW_OK && ow_link_open(wrapper->loop, &link, &wrapper->link, err) != OW_OK)
         code = err->code = OW_INVALID;
     if (code == OW_OK) {
-        if (config->wrapped_tools && !ow_wrapped_tool(config, wrapper->options->name, NULL))
+        if (config->wrapped_tools && !ow_server_named(config, wrapper->server->name) &&
+            !ow_wrapped_tool(config, wrapper->server->name, NULL))
             OW_WARN(
                 "the configuration's `wrap` has nothing for the name %s; --name chooses another",
-                wrapper->options->name);
+                wrapper->server->name);
         event_base_dispatch(wrapper->loop);
     }
     ow_engine_close(wrapper->engine);
@@ -210,13 +222,16 @@ static enum ow_code run(struct session *session, const char *program, struct ow_
 enum ow_code ow_wrap(const struct ow_config *config, const char *program,
                      const struct ow_wrap_options *options, struct ow_error *err)
 {
-    struct session session = {
-        .wrapper = {.config = config, .options = options, .loop = ow_pipe_loop_new()}};
+    struct session session = {.wrapper = {.config = config,
+                                          .server = options->server,
+                                          .caller = options->caller,
+                                          .is_named = options->is_named,
+                                          .loop = ow_pipe_loop_new()}};
     struct ow_wrapper *wrapper = &session.wrapper;
     wrapper->route = (struct ow_route){
-        .name = "stdio",
-        .call = {.transport = OW_TRANSPORT_MCP, .timeout_ms = options->timeout_ms}};
-    wrapper->account = ow_wrap_account(&config->words, options->argv);
+        .name = options->server->url ? "http" : "stdio",
+        .call = {.transport = OW_TRANSPORT_MCP, .timeout_ms = options->server->timeout_ms}};
+    wrapper->account = ow_wrap_account(&config->words, options->server);
     wrapper->connection = (struct ow_mcp_connection){ask_server, forget_asking, wrapper};
     TAILQ_INIT(&wrapper->waiting);
     TAILQ_INIT(&wrapper->answered);

@@ -18,6 +18,15 @@ struct ow_span ow_mcp_version(const struct ow_rpc_message *request)
     return ow_span_member(ow_span_member(request->params, "_meta"), OW_MCP_META("protocolVersion"));
 }
 
+char *ow_mcp_agreed_version(const struct ow_rpc_message *response)
+{
+    char *version = ow_span_string(ow_span_member(response->result, "protocolVersion"));
+    if (version && version[strspn(version, "0123456789-")] == '\0')
+        return version;
+    free(version);
+    return ow_copy(OW_MCP_LEGACY);
+}
+
 char *ow_mcp_progress_key(struct ow_span params)
 {
     return ow_rpc_key(ow_span_member(ow_span_member(params, "_meta"), "progressToken"));

@@ -16,6 +16,9 @@ size_t ow_mcp_bytes_max(const struct ow_limits *limits);
 /* The version that a request names; absent in the legacy era. */
 struct ow_span ow_mcp_version(const struct ow_rpc_message *request);
 
+/* That of an accepted `initialize`, fit for a header. The caller frees it. */
+char *ow_mcp_agreed_version(const struct ow_rpc_message *response);
+
 /* Each is as a message's `key`, or NULL: a request's progress token, and the request that a message
  * cancels. The caller frees it. */
 char *ow_mcp_progress_key(struct ow_span params);

@@ -1,0 +1,63 @@
+#include "doors/cli/headers.h"
+
+#include <string.h>
+
+#include "base/json.h"
+#include "config/credentials.h"
+#include "config/servers.h"
+
+/* Whatever was kept off the command line is taken for a secret. */
+static enum ow_code fill_in(struct ow_text *value, const char *written, struct ow_secrets *secrets,
+                            struct ow_error *err)
+{
+    for (const char *open; (open = strstr(written, "${")) && strchr(open, '}');) {
+        char *variable = ow_format("%.*s", (int)strcspn(open + 2, "}"), open + 2);
+        const char *text = getenv(variable);
+        bool is_usable = text && *text && ow_utf8_prefix(text, strlen(text)) == strlen(text);
+        if (!is_usable)
+            ow_fail(err, OW_INVALID, "--header: the environment variable %.100s %s", variable,
+                    text && *text ? "is not UTF-8 text" : "is not set");
+        free(variable);
+        if (!is_usable)
+            return err->code;
+        ow_server_hide(secrets, text);
+        ow_text_printf(value, "%.*s%s", (int)(open - written), written, text);
+        written = strchr(open, '}') + 1;
+    }
+    ow_text_add(value, written);
+    return OW_OK;
+}
+
+/* No error quotes the line, which may be a credential. */
+static enum ow_code add_header(json_t *headers, const char *line, struct ow_secrets *secrets,
+                               struct ow_error *err)
+{
+    const char *colon = strchr(line, ':');
+    if (!colon)
+        return ow_fail(err, OW_INVALID, "--header takes 'Name: value', in quotes");
+    char *name = ow_format("%.*s", (int)(colon - line), line);
+    struct ow_text value = {0};
+    enum ow_code code = fill_in(&value, colon + 1 + strspn(colon + 1, " \t"), secrets, err);
+    const char *fault = json_object_get(headers, name)
+                            ? "this header is given twice"
+                            : ow_server_header_fault(name, ow_text_string(&value));
+    if (code == OW_OK && fault)
+        code = ow_fail(err, OW_INVALID, "--header number %zu: %s", json_object_size(headers) + 1,
+                       fault);
+    if (ow_names_credential(name))
+        ow_server_hide(secrets, ow_text_string(&value));
+    ow_json_set_text(headers, name, ow_text_string(&value));
+    ow_text_free(&value);
+    free(name);
+    return code;
+}
+
+enum ow_code ow_cli_headers(const struct ow_cli *cli, json_t *headers, struct ow_secrets *secrets,
+                            struct ow_error *err)
+{
+    const json_t *lines = cli->options[OW_OPTION_HEADER];
+    for (size_t i = 0; i < json_array_size(lines); i++)
+        if (add_header(headers, json_string_value(json_array_get(lines, i)), secrets, err) != OW_OK)
+            return err->code;
+    return OW_OK;
+}
