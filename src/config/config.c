@@ -214,7 +214,7 @@ enum ow_code ow_config_load(const struct ow_config_source *given, struct ow_conf
         config->ledger_chosen_by = config->path ? config->path : "";
     if (config->ledger) {
         place_beside_ledger(&loader, config);
-        loader.token_folder = ow_keep(loader.memory, place_tokens(config));
+        config->token_folder = loader.token_folder = ow_keep(loader.memory, place_tokens(config));
     }
     config->logins = loader.logins = ow_keep_json(loader.memory, json_object());
     config->wrapped_tools = ow_read_wrapped_tools(&loader, ow_setting_get(root, "wrap"));

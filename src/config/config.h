@@ -34,6 +34,7 @@ struct ow_config {
     const char *guard; /* These two are the source's. */
     bool is_temporary;
     const char *token_path; /* Of the operator's token, which is used when there are no callers. */
+    const char *token_folder; /* Where OAuth's tokens are kept. */
     const char *listen;
     struct ow_limits limits;
     struct ow_secrets secrets;
@@ -47,7 +48,7 @@ struct ow_config {
     const struct ow_proxied_path *proxied_paths; /* See proxied.h. */
     /* A destination's name to its grants that `onceward login` serves; see intent/oauth.h. */
     const json_t *logins;
-    const struct ow_server *servers;             /* See servers.h. */
+    const struct ow_server *servers; /* See servers.h. */
     size_t server_count;
     struct ow_vocabulary words;
     const struct ow_audience *audiences; /* See notices.h. */

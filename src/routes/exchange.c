@@ -76,8 +76,11 @@ bool ow_trip_receive(struct ow_trip *trip, const char *bytes, size_t length)
         return false;
     }
     ow_text_add_bytes(&trip->answer.body, bytes, length);
-    if (exchange->pour && (memchr(bytes, '\n', length) || memchr(bytes, '\r', length)))
+    if (exchange->pour && (memchr(bytes, '\n', length) || memchr(bytes, '\r', length))) {
+        if (trip->tokens)
+            ow_secrets_hide(trip->tokens, &trip->answer.body);
         exchange->pour(exchange->context, &trip->answer);
+    }
     return true;
 }
 

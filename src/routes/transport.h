@@ -13,6 +13,7 @@ struct ow_trip {
     void **shared; /* For what this transport's exchanges have in common; NULL at first. */
     int64_t deadline_at;
     size_t answer_bytes_max;
+    const struct ow_secrets *tokens; /* That the transport got for itself; may be NULL. */
     /* To be kept true at every moment, since the deadline can end the exchange at any. */
     struct ow_answer answer;
 };

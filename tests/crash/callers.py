@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from http.client import HTTPException
 from pathlib import Path
 
-from crash.destinations import ARTICLE, BODY, Blog, Tracker
+from crash.destinations import ARTICLE, BODY, Blog, Tracker, settle
 from crash.disk import Image
 from crash.machine import LEDGER, Machine
 from support import Json, config
 from support.mcp_client import MODERN, about, text
+from support.mcp_remote import RemoteServer
 from support.mcp_server import ToolServer
 from support.ports import Ports
 from support.process import Outcome
@@ -247,8 +248,7 @@ class Wrap(Caller):
 
     @contextmanager
     def life(self) -> Iterator[None]:
-        command = ["env", "--unset=LD_PRELOAD", *self.server.command]
-        with subprocess.Popen([str(self.onceward.path), "wrap", "--name", "notes", "--", *command],
+        with subprocess.Popen([str(self.onceward.path), "wrap", "--name", "notes", *self.way()],
                               cwd=self.onceward.folder, env=self.onceward.env, bufsize=0,
                               stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                               stderr=subprocess.PIPE) as self._process:
@@ -257,6 +257,13 @@ class Wrap(Caller):
             yield
             errors = self._process.communicate(timeout=PATIENCE_SECONDS)[1].decode()
         self.check_exit(Outcome(self._process.returncode, "", errors), 0)
+        self.settle()
+
+    def way(self) -> list[str]:
+        return ["--", "env", "--unset=LD_PRELOAD", *self.server.command]
+
+    def settle(self) -> None:
+        """Returns once the server has dealt with all that was sent."""
         wait_for(lambda: all(life.input.closed for life in self.server.lives), "the server's end")
 
     def is_running(self) -> bool:
@@ -287,3 +294,16 @@ class Wrap(Caller):
         line = self._process.stdout.readline()
         self._is_running = bool(line)
         return json.loads(line)["result"] if line else None
+
+
+class WrapUrl(Wrap):
+    def __init__(self, onceward: Onceward, ports: Ports, machine: Machine) -> None:
+        super().__init__(onceward, ports, machine)
+        self.remote = ports.enter_context(RemoteServer(ports))
+        self.remote.notes = self.server.notes
+
+    def way(self) -> list[str]:
+        return ["--url", self.remote.endpoint, "--guard", "add"]
+
+    def settle(self) -> None:
+        settle(self.remote)

@@ -3,12 +3,24 @@ import time
 
 from support import Json, config
 from support.service import Service
-from support.web import Request, Response, fetch
+from support.web import Request, Response, WebServer, fetch
 from support.website import HTML, article_page, listing_page
 
 TITLE = "After the crash"
 BODY = "Every word is still here."
 ARTICLE = f"# {TITLE}\n\n{BODY}\n"
+
+
+def settle(server: WebServer) -> None:
+    """Returns once it has dealt with all that dead processes had sent."""
+    assert server._listener
+    fetch("GET", server.url)  # Connections are accepted in order.
+    connections = server._listener.connections
+    while connections:
+        if connections[-1].fileno() == -1:
+            connections.pop()
+        else:
+            time.sleep(0.001)
 
 
 class Tracker(Service):
@@ -17,15 +29,7 @@ class Tracker(Service):
         self.requests.clear()
 
     def settled_effects(self) -> list[Json]:
-        """Once it has dealt with all that dead processes had sent."""
-        assert self._listener
-        fetch("GET", self.url)  # Connections are accepted in order.
-        connections = self._listener.connections
-        while connections:
-            if connections[-1].fileno() == -1:
-                connections.pop()
-            else:
-                time.sleep(0.001)
+        settle(self)
         return self.effects
 
 

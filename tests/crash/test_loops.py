@@ -3,13 +3,13 @@ from collections.abc import Callable
 
 import pytest
 
-from crash.callers import Caller, Proxy, Publish, PublishToSite, Send, Serve, Wrap
+from crash.callers import Caller, Proxy, Publish, PublishToSite, Send, Serve, Wrap, WrapUrl
 from crash.loop import Broken, run_loop
 from crash.machine import Call, Fault, Machine
 from support.ports import Ports
 from support.program import Onceward
 
-DOORS: list[type[Caller]] = [Send, Publish, PublishToSite, Serve, Proxy, Wrap]
+DOORS: list[type[Caller]] = [Send, Publish, PublishToSite, Serve, Proxy, Wrap, WrapUrl]
 
 
 def every_point(fault: Fault) -> Callable[[Call], bool]:
@@ -33,7 +33,7 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
             for door in DOORS for fault in Fault
             if metafunc.config.getoption("thorough") or not (
                 fault is Fault.DEAD_DISK
-                or door is PublishToSite and fault not in (Fault.KILL, Fault.POWER_CUT))])
+                or door in (PublishToSite, WrapUrl) and fault not in (Fault.KILL, Fault.POWER_CUT))])
 
 
 def test_a_fault_at_each_point(onceward: Onceward, ports: Ports, machine: Machine,

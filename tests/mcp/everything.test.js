@@ -43,9 +43,9 @@ function clientOf(sdk, heard) {
 
 async function script(place, sdk, command) {
   const heard = new Set();
-  const transport = place.stdio(sdk, command);
+  const transport = command instanceof URL ? new sdk.Http(command) : place.stdio(sdk, command);
   let stderr = "";
-  transport.stderr.on("data", (chunk) => (stderr += chunk));
+  transport.stderr?.on("data", (chunk) => (stderr += chunk));
   const { client, call } = await place.connect(sdk, transport, clientOf(sdk, heard));
   await until(() => heard.has("notifications/message"), "the log of the roots");
 
@@ -111,3 +111,18 @@ for (const sdk of [SDK_1, SDK_2]) {
     assert.deepEqual(allGuarded, direct);
   });
 }
+
+// The second guard finds its own tool and marks already there, so it has a ledger of its own.
+test("nor does hosting, nor wrap --url in front of that", async (t) => {
+  const place = new Place(t);
+  place.write("onceward.yaml", { servers: { all: { argv: SERVER }, far: { argv: SERVER } } });
+  const url = await place.serve();
+  const [direct, ...guarded] = await Promise.all([
+    script(place, SDK_1, SERVER),
+    script(place, SDK_1, new URL(`${url}/all`)),
+    script(new Place(t), SDK_1, [ONCEWARD, "wrap", "--url", `${url}/far`]),
+  ]);
+  for (const seen of guarded) assert.equal(removeAdditions(seen), 5);
+  for (const seen of [direct, ...guarded]) seen.stderr = seen.results["get-env"] = "differs";
+  for (const seen of guarded) assert.deepEqual(seen, direct);
+});

@@ -307,13 +307,15 @@ const struct ow_command ow_commands[] = {
     },
     {
         .name = "login",
-        OPERANDS("DESTINATION", 1, 1),
+        OPERANDS("[DESTINATION]", 0, 1),
         .summary = "Log in to a destination that uses OAuth 2, with a browser",
         .description = "It prints a URL, and opens it if there is a browser. The tokens are kept "
                        "beside the ledger, so run it as the user that sends.",
-        .examples = {"login tracker", "login tracker --wait 15m"},
-        .takes = ON_THE_LEDGER | WITH(WAIT),
-        .option_help = {ABOUT(WAIT) = "how long to wait for the browser (default: 5m)"},
+        .examples = {"login tracker", "login tracker --wait 15m",
+                     "login --url https://mcp.example/mcp"},
+        .takes = ON_THE_LEDGER | WITH(WAIT) | WITH(URL) | WITH(CA_FILE),
+        .option_help = {ABOUT(URL) = "an MCP server, for `wrap --url`",
+                        ABOUT(WAIT) = "how long to wait for the browser (default: 5m)"},
         .run = ow_run_login,
     },
     {

@@ -130,6 +130,7 @@ struct ow_bearer *ow_bearer_start(struct ow_trip *trip, const struct ow_request 
         .impatience = ow_must(evtimer_new(trip->loop, on_impatience, bearer)),
         .terms = json_deep_copy(terms),
     };
+    trip->tokens = &bearer->sent_tokens;
     begin(bearer);
     return bearer;
 }

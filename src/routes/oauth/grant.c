@@ -27,6 +27,8 @@ struct ow_grant ow_grant_of(const json_t *terms)
         .scope = ow_json_text(terms, "scope"),
         .authorize_url = ow_json_text(terms, "authorize_url"),
         .redirect = ow_json_text(terms, "redirect"),
+        .issuer = ow_json_text(terms, "issuer"),
+        .names_issuer = json_is_true(json_object_get(terms, "names_issuer")),
         .refresh_token = ow_json_text(terms, "refresh_token"),
         .parameters = json_object_get(terms, "parameters"),
         .ca_file = ow_json_text(terms, "ca_file"),

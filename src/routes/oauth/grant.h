@@ -15,11 +15,13 @@ struct ow_grant {
     const char *token_url;
     const char *client_id;
     bool has_secret_in_body;
+    bool names_issuer;
     /* Each of these may be NULL. */
     const char *client_secret;
     const char *scope;
     const char *authorize_url;
     const char *redirect;
+    const char *issuer; /* A login's `iss` must be this, and with `names_issuer` must be there. */
     const char *refresh_token; /* The first one. */
     const json_t *parameters;  /* Name to text. */
     const char *ca_file;

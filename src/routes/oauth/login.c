@@ -68,6 +68,17 @@ static enum ow_code start_server(struct login *login, const struct ow_grant *gra
     return OW_OK;
 }
 
+enum ow_code ow_login_choose_redirect(char **out, struct ow_error *err)
+{
+    struct login login = {.loop = ow_must(event_base_new())};
+    struct ow_http_server *server = NULL;
+    enum ow_code code = start_server(&login, &(struct ow_grant){0}, &server, err);
+    ow_http_server_free(server);
+    event_base_free(login.loop);
+    *out = login.redirect;
+    return code;
+}
+
 static char *make_url(const struct login *login, const struct ow_grant *grant)
 {
     unsigned char digest[SHA256_DIGEST_LENGTH];
@@ -99,6 +110,9 @@ static enum ow_code redeem(const struct login *login, const struct ow_grant *gra
                            struct ow_error *err)
 {
     const char *code = evhttp_find_header(&login->query, "code");
+    const char *issuer = evhttp_find_header(&login->query, "iss");
+    if (grant->issuer && (issuer || grant->names_issuer) && !ow_same(issuer, grant->issuer))
+        return ow_fail(err, OW_UNAUTHENTICATED, "the browser came back from another issuer");
     if (!code || !ow_is_ascii(code)) {
         const char *said = evhttp_find_header(&login->query, "error_description");
         said = said ? said : evhttp_find_header(&login->query, "error");

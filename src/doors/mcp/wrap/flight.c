@@ -9,7 +9,7 @@
 #include "doors/mcp/wrap/calls.h"
 #include "routes/mcp/judgement.h"
 
-enum { DETAIL_BYTES_MAX = 300 };
+enum { DETAIL_BYTES_MAX = 400 };
 
 /* It is freed once it has its verdict, no request at the server and nothing with the ledger. */
 struct ow_flight {

@@ -5,6 +5,7 @@
 
 #include "base/json_write.h"
 #include "config/credentials.h"
+#include "doors/mcp/wrap/remote/login.h"
 #include "doors/mcp/wrap/wrap.h"
 #include "routes/url.h"
 
@@ -91,12 +92,17 @@ static void add_variable(const struct ow_vocabulary *words, const char *variable
     free(name);
 }
 
-char *ow_wrap_account(const struct ow_vocabulary *words, const struct ow_server *server)
+char *ow_wrap_account(const struct ow_config *config, const struct ow_server *server)
 {
+    const struct ow_vocabulary *words = &config->words;
     const json_t *argv = server->argv;
     json_t *given = (json_t *)(server->url ? server->headers : server->env);
     json_t *places = json_object();
-    json_t *all = json_pack("{ss*}", "url", server->url);
+    /* Each login registers anew, and may be another person's. */
+    json_t *login = server->url ? ow_login_of(config, server) : NULL;
+    json_t *all =
+        json_pack("{ss* sO*}", "url", server->url, "login", json_object_get(login, "client_id"));
+    json_decref(login);
     for (char **variable = environ; argv && !given && *variable; variable++)
         add_variable(words, *variable, places, all);
     const char *name = NULL;

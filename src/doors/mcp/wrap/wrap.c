@@ -231,7 +231,7 @@ enum ow_code ow_wrap(const struct ow_config *config, const char *program,
     wrapper->route = (struct ow_route){
         .name = options->server->url ? "http" : "stdio",
         .call = {.transport = OW_TRANSPORT_MCP, .timeout_ms = options->server->timeout_ms}};
-    wrapper->account = ow_wrap_account(&config->words, options->server);
+    wrapper->account = ow_wrap_account(config, options->server);
     wrapper->connection = (struct ow_mcp_connection){ask_server, forget_asking, wrapper};
     TAILQ_INIT(&wrapper->waiting);
     TAILQ_INIT(&wrapper->answered);

@@ -18,4 +18,4 @@ enum ow_code ow_wrap(const struct ow_config *config, const char *program,
 char *ow_wrap_default_name(const struct ow_server *server);
 
 /* See core/calls/hearing.h. The caller frees it. */
-char *ow_wrap_account(const struct ow_vocabulary *words, const struct ow_server *server);
+char *ow_wrap_account(const struct ow_config *config, const struct ow_server *server);

@@ -4,6 +4,7 @@
 #include <sys/queue.h>
 
 #include "base/clock.h"
+#include "doors/mcp/wrap/remote/login.h"
 #include "doors/mcp/wrap/remote/session.h"
 #include "routes/mcp/protocol/mcp.h"
 
@@ -164,11 +165,9 @@ static void lose_session(struct ow_remote *remote)
 /* What waited for a greeting that failed must not go out with no session. */
 static void turn_away_waiting(struct ow_remote *remote, const struct ow_post_outcome *greeting)
 {
-    char *why = ow_format("no new session was started: %s",
-                          greeting->response ? "the server refused" : greeting->trouble);
     const struct ow_post_outcome outcome = {
         .verdict = greeting->verdict == OW_VERDICT_DENIED ? OW_VERDICT_DENIED : OW_VERDICT_NOT_SENT,
-        .trouble = why};
+        .trouble = greeting->response ? "the server refused a new session" : greeting->trouble};
     for (struct errand *errand = TAILQ_FIRST(&remote->errands); errand;) {
         if (errand->post) {
             errand = TAILQ_NEXT(errand, entry);
@@ -177,7 +176,6 @@ static void turn_away_waiting(struct ow_remote *remote, const struct ow_post_out
             errand = TAILQ_FIRST(&remote->errands);
         }
     }
-    free(why);
 }
 
 static void end_greeting(const struct errand *errand, const struct ow_post_outcome *outcome)
@@ -210,7 +208,7 @@ static void on_ended(void *context, const struct ow_post_outcome *told)
                                            .trouble = "the server ended the session"};
     else if (outcome.verdict == OW_VERDICT_APPLIED && !outcome.response)
         outcome.verdict = OW_VERDICT_UNKNOWN;
-    char *advised = ow_session_advise(&remote->session, &outcome);
+    char *advised = ow_login_advice(remote->options.config, remote->options.server, &outcome);
     outcome.trouble = advised ? advised : outcome.trouble;
 
     if (has_expired && errand->session == ow_session_number(&remote->session))

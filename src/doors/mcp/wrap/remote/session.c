@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/json.h"
+#include "doors/mcp/wrap/remote/login.h"
 #include "routes/headers.h"
 #include "routes/mcp/protocol/events.h"
 #include "routes/mcp/protocol/mcp.h"
@@ -88,6 +89,9 @@ struct ow_post *ow_session_ask(struct ow_remote_session *session, const char *me
     if (message)
         json_object_set_new(fields, "body",
                             json_stringn_nocheck(message->whole.bytes, message->whole.length));
+    json_t *login = ow_login_of(session->config, session->server);
+    if (login)
+        json_object_set_new(fields, "auth", json_pack("{so}", "oauth2", login));
     session->call.timeout_ms = within_ms;
     options.loop = session->loop;
     options.routes = session->routes;
@@ -97,11 +101,4 @@ struct ow_post *ow_session_ask(struct ow_remote_session *session, const char *me
                             .fields = fields,
                             .deadline_at = ow_now() + within_ms};
     return ow_post_start(&options);
-}
-
-char *ow_session_advise(const struct ow_remote_session *session,
-                        const struct ow_post_outcome *outcome)
-{
-    (void)session, (void)outcome;
-    return NULL;
 }

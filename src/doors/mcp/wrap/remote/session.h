@@ -34,7 +34,3 @@ void ow_session_learn_tools(struct ow_remote_session *session, struct ow_span re
 struct ow_post *ow_session_ask(struct ow_remote_session *session, const char *method,
                                const struct ow_rpc_message *message, int64_t within_ms,
                                struct ow_post_options options);
-
-/* The outcome's trouble with its remedy, which the caller frees; NULL if none is known. */
-char *ow_session_advise(const struct ow_remote_session *session,
-                        const struct ow_post_outcome *outcome);
