@@ -68,9 +68,11 @@ static const json_t *read_map(struct ow_loader *loader, const struct ow_setting 
 {
     json_t *texts = ow_keep_json(loader->memory, json_object());
     for (const struct ow_setting *it = ow_read_first(loader, map, OW_NODE_MAP); it; it = it->next) {
-        const char *text = read_value(loader, it, ow_names_credential(it->key), found);
-        const char *fault =
-            ow_same(map->key, "headers") ? ow_server_header_fault(it->key, text) : NULL;
+        bool is_header = ow_same(map->key, "headers");
+        bool is_switch = !is_header && it->is_typed && strlen(it->origin->text) <= strlen("false");
+        const char *text =
+            read_value(loader, it, ow_names_credential(it->key) && !is_switch, found);
+        const char *fault = is_header ? ow_server_header_fault(it->key, text) : NULL;
         if (fault)
             ow_refuse(loader, it->origin, "%s", fault);
         ow_json_set_text(texts, it->key, text);
@@ -84,10 +86,13 @@ static void read_way(struct ow_loader *loader, const struct ow_setting *entry,
     const char *const *options = OW_WORDS("answer_within", "timeout", "hold_window",
                                           "repeat_window", "pass", "guard", "strict", "idle");
     const struct ow_setting *url = ow_setting_get(entry, "url");
-    if (!ow_read_keys(loader, entry,
-                      url ? OW_WORDS("url", "headers", "ca_file") : OW_WORDS("argv", "env", "url"),
-                      options))
+    if (!ow_read_keys(loader, entry, OW_WORDS("argv", "env", "url", "headers", "ca_file"), options))
         return;
+    for (const char *const *key = url ? OW_WORDS("argv", "env") : OW_WORDS("headers", "ca_file");
+         *key; key++)
+        if (ow_setting_get(entry, *key))
+            ow_refuse(loader, ow_setting_get(entry, *key)->origin, "this %s \"url\"",
+                      url ? "cannot go with" : "goes only with");
     if (url) {
         server->url = read_value(loader, url, false, found);
         server->headers = read_map(loader, ow_setting_get(entry, "headers"), found);
@@ -125,13 +130,11 @@ static struct ow_server read_server(struct ow_loader *loader, const struct ow_se
     server.passed = read_list(loader, ow_setting_get(entry, "pass"), &found);
     server.guarded = read_list(loader, ow_setting_get(entry, "guard"), &found);
 
-    json_t *credentials = ow_keep_json(loader->memory, json_array());
-    for (size_t i = 0; i < found.count; i++) {
-        ow_secrets_add(loader->secrets, found.values[i]);
-        json_array_append_new(credentials, json_string_nocheck(found.values[i]));
-    }
-    server.credentials = credentials;
-    ow_secrets_free(&found);
+    for (size_t i = 0; i < found.count; i++)
+        ow_secrets_add(loader->secrets, ow_keep(loader->memory, found.values[i]));
+    if (found.values)
+        ow_keep(loader->memory, (char *)found.values);
+    server.secrets = found;
     return server;
 }
 

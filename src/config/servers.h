@@ -15,7 +15,7 @@ struct ow_server {
     const char *url;
     const json_t *headers; /* These two may be NULL. */
     const char *ca_file;
-    const json_t *credentials; /* The list of those in all the above; may be NULL. */
+    struct ow_secrets secrets; /* In all the above, if it is configured. Borrowed. */
 
     int64_t answer_within_ms;
     int64_t timeout_ms;

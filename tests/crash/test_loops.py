@@ -33,7 +33,8 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
             for door in DOORS for fault in Fault
             if metafunc.config.getoption("thorough") or not (
                 fault is Fault.DEAD_DISK
-                or door in (PublishToSite, WrapUrl) and fault not in (Fault.KILL, Fault.POWER_CUT))])
+                or door is WrapUrl and fault is not Fault.POWER_CUT
+                or door is PublishToSite and fault not in (Fault.KILL, Fault.POWER_CUT))])
 
 
 def test_a_fault_at_each_point(onceward: Onceward, ports: Ports, machine: Machine,

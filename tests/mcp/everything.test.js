@@ -112,7 +112,7 @@ for (const sdk of [SDK_1, SDK_2]) {
   });
 }
 
-// The second guard finds its own tool and marks already there, so it has a ledger of its own.
+// Behind `--url` the same calls are guarded twice, so the outer guard has a ledger of its own.
 test("nor does hosting, nor wrap --url in front of that", async (t) => {
   const place = new Place(t);
   place.write("onceward.yaml", { servers: { all: { argv: SERVER }, far: { argv: SERVER } } });

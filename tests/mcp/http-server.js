@@ -7,7 +7,8 @@ import { json } from "node:stream/consumers";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 
-export async function listen(test) {
+// With a `front`, that gets each request, and may pass it on to `handle`.
+export async function listen(test, front) {
   const notes = [];
   const sessions = new Map();
   // The server ends one session just before the message whose method is `endsAt`.
@@ -29,15 +30,16 @@ export async function listen(test) {
     return transport;
   };
 
-  const http = createServer(async (request, response) => {
+  server.handle = async (request, response) => {
     const transport = sessions.get(request.headers["mcp-session-id"]) ?? await open();
-    const message = request.method === "POST" ? await json(request) : undefined;
+    const message = request.method === "POST" ? request.body ?? await json(request) : undefined;
     if (message?.method === server.endsAt) {
       server.endsAt = "";
       await transport.close();
     }
     await transport.handleRequest(request, response, message);
-  });
+  };
+  const http = createServer(front ?? server.handle);
   await once(http.listen(0, "127.0.0.1"), "listening");
   test.after(() => http.close().closeAllConnections());
   return Object.assign(server, { url: `http://127.0.0.1:${http.address().port}/mcp` });

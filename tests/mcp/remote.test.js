@@ -1,11 +1,18 @@
 // `wrap --url` and `/mcp/NAME`, between the official clients and servers.
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { test } from "node:test";
 
+import { DemoInMemoryAuthProvider }
+  from "@modelcontextprotocol/sdk/examples/server/demoInMemoryOAuthProvider.js";
+import { requireBearerAuth } from "@modelcontextprotocol/sdk/server/auth/middleware/bearerAuth.js";
+import { mcpAuthRouter } from "@modelcontextprotocol/sdk/server/auth/router.js";
+import { createMcpExpressApp } from "@modelcontextprotocol/sdk/server/express.js";
 import { createMcpHandler, fromJsonSchema, McpServer } from "@modelcontextprotocol/server";
 
 import { about, here, ONCEWARD, Place, SDK_1, SDK_2, SDK_2_MODERN, SDKS } from "./support.js";
@@ -86,6 +93,39 @@ for (const sdk of [SDK_1, SDK_2_MODERN]) {
     await until(() => server.deleted === 1, "the session's end");
   });
 }
+
+test("/mcp/NAME: a modern client falls back for a server that is not", async (t) => {
+  const place = new Place(t);
+  const server = await listen(t);
+  const transport = await hosted(place, SDK_2_MODERN, { url: server.url });
+  const { client, call } = await place.connect(SDK_2_MODERN, transport);
+  assert.equal(client.getNegotiatedProtocolVersion(), "2025-11-25");
+  assert.equal(textOf(await call("add", {})), "Added.");
+  await transport.terminateSession();
+  await until(() => server.deleted === 1, "the session's end");
+});
+
+test("login finds SDK 1's authorization server, and registers there", async (t) => {
+  const place = new Place(t);
+  const provider = new DemoInMemoryAuthProvider();
+  const app = createMcpExpressApp();
+  const server = await listen(t, app);
+  const url = new URL(server.url);
+  app.use(mcpAuthRouter({ provider, issuerUrl: new URL(url.origin), resourceServerUrl: url }));
+  app.use(requireBearerAuth({ verifier: provider }), server.handle);
+  const connect = () => place.connect(SDK_1, DOORS["wrap --url"](place, SDK_1, server.url));
+  await assert.rejects(connect(), /onceward login --url/);
+
+  const login = spawn(ONCEWARD, ["login", "--url", server.url],
+    { cwd: place.folder, env: place.env });
+  const exit = once(login, "exit");
+  for await (const line of createInterface(login.stderr)) {
+    if (line.startsWith("http")) await fetch(line);
+  }
+  assert.deepEqual(await exit, [0, null]);
+  assert.equal(textOf(await (await connect()).call("add", {})), "Added.");
+  assert.deepEqual([...provider.tokens.values()].map((it) => `${it.resource}`), [server.url]);
+});
 
 for (const sdk of [SDK_2, SDK_2_MODERN]) {
   test(`/mcp/NAME, ${sdk.name}: a question is no repeat, and a crash no failure`, async (t) => {

@@ -3,7 +3,8 @@
 ledger: onceward.db
 listen: 127.0.0.1:7411
 retry: {attempts: 5, first_delay: 200ms, max_delay: 30s, patience: 1h}
-limits: {content: 8MiB, json_depth: 64, answer: 1024, headers: 64KiB, waiting: 10, calls: 10}
+limits: {content: 8MiB, json_depth: 64, answer: 1024, headers: 64KiB, waiting: 10, calls: 10,
+         sessions: 10}
 callers: {ann: {token: abc, may: ["*"], roles: [approver]}}
 ---
 console_url: https://onceward.example
@@ -11,6 +12,11 @@ notices:
   ops: {to: d, about: [unknown], content: {room: ops}, per_hour: 5}
   news: {to: d, about: complete, of: [d.send], reached: confirmed, every_version: true}
 destinations: {d: {recipe: webhook, with: {url: "https://a.example/"}}}
+---
+servers:
+  near: {argv: [a], env: {A: b}, answer_within: 1s, timeout: 1m, hold_window: 1h, repeat_window: 1m,
+         pass: [a], guard: [b], strict: true, idle: 1h}
+  far: {url: "https://a.example/mcp", headers: {A: b}, ca_file: "${CA}"}
 ---
 wrap:
   files:

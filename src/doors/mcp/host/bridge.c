@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/json_write.h"
 #include "base/log.h"
+#include "doors/mcp/host/child.h"
 #include "doors/mcp/http.h"
 #include "routes/mcp/peer.h"
 #include "routes/mcp/protocol/events.h"
@@ -33,7 +33,6 @@ struct waiter {
 struct ow_bridge {
     struct ow_bridge_options options;
     struct ow_peer *child;
-    struct ow_secrets secrets;
     LIST_HEAD(, waiter) waiters; /* Newest first. */
     uint64_t asked;
     json_t *backlog; /* What the server said while no stream was open. */
@@ -114,23 +113,6 @@ static struct waiter *find(const struct ow_bridge *bridge, const char *key, bool
     return it;
 }
 
-/* A server may well echo its credentials, in an error or from a tool that shows its environment. */
-static struct ow_text for_client(const struct ow_bridge *bridge, struct ow_span message)
-{
-    struct ow_text text = {0};
-    ow_text_add_flattened(&text, message);
-    json_t *json = ow_secrets_are_in(&bridge->secrets, &text) ? ow_span_parse(message) : NULL;
-    if (json) {
-        ow_secrets_hide_in(&bridge->secrets, json);
-        ow_text_free(&text);
-        ow_text_add_json(&text, json);
-        json_decref(json);
-    } else {
-        ow_secrets_hide(&bridge->secrets, &text);
-    }
-    return text;
-}
-
 static void restore(struct ow_text *text, const char *const *path, const char *key)
 {
     ow_text_edit(text, path, ow_span_of(key));
@@ -144,7 +126,7 @@ static void pass_response(struct ow_bridge *bridge, const struct ow_rpc_message 
     bool is_refused = waiter->is_greeting && !response->result.bytes;
     bridge->has_served |= !is_refused;
     if (ow_exchange_has_client(waiter->reply.exchange)) {
-        struct ow_text text = for_client(bridge, response->whole);
+        struct ow_text text = ow_child_message(bridge->options.server, response->whole);
         restore(&text, OW_PATH("id"), waiter->own_key);
         if (ow_span_member(ow_span_member(response->result, "_meta"), SUBSCRIPTION).bytes)
             restore(&text, OW_PATH("result", "_meta", SUBSCRIPTION), waiter->own_key);
@@ -188,7 +170,7 @@ static void from_child(void *context, const struct ow_rpc_message *message)
     struct waiter *owner = find(bridge, token ? token : subscription, token != NULL);
     bool is_stray = !owner && bridge->options.is_shared && (token || subscription);
     struct waiter *waiter = owner || is_stray ? owner : choose_stream(bridge);
-    struct ow_text text = for_client(bridge, message->whole);
+    struct ow_text text = ow_child_message(bridge->options.server, message->whole);
     if (owner && token)
         restore(&text, OW_PATH("params", "progressToken"), owner->own_progress_key);
     else if (owner)
@@ -302,22 +284,6 @@ static void on_exit_of_child(void *context, const char *how)
     options->ended(options->context);
 }
 
-/* The child reads the configuration as we did, so it needs all our variables. No secret is on its
- * command line that was not on ours. */
-static json_t *command_of(const struct ow_bridge_options *options)
-{
-    const struct ow_config *config = options->config;
-    bool names_ledger = !config->ledger_chosen_by || ow_same(config->ledger, config->ledger_name);
-    const char *const words[] = {
-        options->program, "wrap",          "--name",   options->server->name,
-        "--caller",       options->caller, "--config", config->path,
-        "--ledger",       config->ledger};
-    json_t *argv = json_array();
-    for (size_t i = 0; i < OW_COUNT(words) - (names_ledger ? 0 : 2); i++)
-        json_array_append_new(argv, json_string_nocheck(words[i]));
-    return json_pack("{so ss}", "argv", argv, "inherits", "*");
-}
-
 enum ow_code ow_bridge_open(const struct ow_bridge_options *options, struct ow_bridge **out,
                             struct ow_error *err)
 {
@@ -327,10 +293,7 @@ enum ow_code ow_bridge_open(const struct ow_bridge_options *options, struct ow_b
         .backlog = json_array(),
         .idleness = ow_must(evtimer_new(options->loop, on_idleness, bridge)),
     };
-    const json_t *credentials = options->server->credentials;
-    for (size_t i = 0; i < json_array_size(credentials); i++)
-        ow_secrets_add(&bridge->secrets, json_string_value(json_array_get(credentials, i)));
-    json_t *command = command_of(options);
+    json_t *command = ow_child_command(options);
     /* The child has its own limit, and adds a little to what it passes on. */
     const struct ow_peer_options child = {.fields = command,
                                           .errors = STDERR_FILENO,
@@ -349,7 +312,6 @@ enum ow_code ow_bridge_open(const struct ow_bridge_options *options, struct ow_b
 void ow_bridge_free(struct ow_bridge *bridge)
 {
     ow_peer_free(bridge->child);
-    ow_secrets_free(&bridge->secrets);
     json_decref(bridge->backlog);
     event_free(bridge->idleness);
     free(bridge);

@@ -32,7 +32,8 @@ char *ow_login_advice(const struct ow_config *config, const struct ow_server *se
     struct ow_text words = {0};
     char *url = ow_without_url_credentials(server->url, NULL);
     ow_text_add(&words, "a login is needed. Tell the user to run `onceward login ");
-    if (ow_server_named(config, server->name) && server->folder) {
+    const struct ow_server *configured = ow_server_named(config, server->name);
+    if (configured && ow_same(configured->url, server->url)) {
         ow_text_add(&words, server->name);
     } else {
         ow_text_add(&words, "--url ");

@@ -227,7 +227,7 @@ static void on_ended(void *context, const struct ow_post_outcome *told)
 static void post(struct errand *errand)
 {
     struct ow_remote_session *session = &errand->remote->session;
-    int64_t within_ms = !holds_up_others(errand) ? OW_DAY_MS
+    int64_t within_ms = !holds_up_others(errand) ? ow_later(OW_DAY_MS, session->server->timeout_ms)
                         : is(errand, "ping")     ? PING_WITHIN_MS
                                                  : GREET_WITHIN_MS;
     const struct ow_post_options options = {.key = is_request(errand) ? errand->message.key : NULL,
