@@ -51,7 +51,7 @@ def test_a_fault_at_each_point(onceward: Onceward, ports: Ports, machine: Machin
         assert any(call.kind == "send" for call in struck)
 
 
-@pytest.mark.parametrize("door", [Send, Publish, Serve, Proxy, Wrap])
+@pytest.mark.parametrize("door", [Send, Publish, Serve, Proxy, Wrap, WrapUrl])
 def test_the_loop_fails_if_syncs_do_nothing(
         onceward: Onceward, ports: Ports, machine: Machine, door: type[Caller]) -> None:
     machine.ignores_syncs = True

@@ -98,8 +98,8 @@ class TestHearing:
         with first.begin_call("add", text="milk", then="hold"):
             server.held()
         server.release()
-        wait_for(lambda: serve.request("GET", "/v1/operations?state=saved",
-                                       token="token-of-ann").json["operations"], "the answer")
+        wait_for(lambda: "call-" in serve.request("GET", "/v1/operations?state=saved",
+                                                  token="token-of-ann").text, "the answer")
         first.end()
         wait_for_end(server, 0)
         assert about(Session(serve).call("add", text="milk", then="hold"))["replayed"]
@@ -183,7 +183,8 @@ class TestCredentials:
         assert "token-of" not in seen and "hush-of-far" not in seen
 
     def test_a_client_is_not_shown_their_echo(self, onceward: Onceward, server: ToolServer) -> None:
-        session = Session(host(onceward, server, **{"pass": ["add"]}))
+        unguarded: Json = {"pass": ["add"]}
+        session = Session(host(onceward, server, **unguarded))
         with ThreadPoolExecutor() as pool:
             answer = pool.submit(session.call, "add", text="a", then="hold")
             server.release(result=said("KEY=hush-of-notes"))

@@ -292,6 +292,7 @@ static void take_turn(evutil_socket_t unused, short what, void *context)
     (void)unused, (void)what;
     struct ow_remote *remote = context;
     for (struct errand *errand = TAILQ_FIRST(&remote->errands); errand;) {
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it cannot see that finish() unlinks. */
         if (errand->is_cancelled || remote->is_grace_over) {
             abandon(errand, errand->is_cancelled ? NULL : "onceward stopped");
             errand = TAILQ_FIRST(&remote->errands);
