@@ -19,14 +19,19 @@ const struct ow_server ow_server_defaults = {
               .slow_ms = 4 * OW_SECOND_MS /* OpenAI Agents gives up after 5 s. */},
 };
 
-const char *ow_server_header_fault(const char *name, const char *value)
+bool ow_server_header_is_ours(const char *name)
 {
     const char *const *own =
         OW_WORDS("Accept", "Content-Type", "Content-Length", "Transfer-Encoding", "Mcp-Session-Id",
                  "MCP-Protocol-Version");
     for (; *own; own++)
         if (strcasecmp(name, *own) == 0)
-            return "onceward sets this header itself";
+            return true;
+    return false;
+}
+
+const char *ow_server_header_fault(const char *name, const char *value)
+{
     if (!*name || !ow_is_ascii(name) || strpbrk(name, " \t\r\n\"(),/:;<=>?@[\\]{}"))
         return "this is no header's name";
     return strpbrk(value, "\r\n") ? "a header cannot hold a line break" : NULL;
@@ -75,7 +80,8 @@ static const json_t *read_map(struct ow_loader *loader, const struct ow_setting 
         const char *fault = is_header ? ow_server_header_fault(it->key, text) : NULL;
         if (fault)
             ow_refuse(loader, it->origin, "%s", fault);
-        ow_json_set_text(texts, it->key, text);
+        if (!is_header || !ow_server_header_is_ours(it->key))
+            ow_json_set_text(texts, it->key, text);
     }
     return texts;
 }

@@ -34,6 +34,9 @@ void ow_read_servers(struct ow_loader *loader, const struct ow_setting *map,
 /* NULL if there is none. */
 const struct ow_server *ow_server_named(const struct ow_config *config, const char *name);
 
+/* Whether the protocol decides it. Clients' settings often name one all the same; it is ignored. */
+bool ow_server_header_is_ours(const char *name);
+
 /* NULL if the header can be sent to a server; else why not. */
 const char *ow_server_header_fault(const char *name, const char *value);
 

@@ -150,12 +150,14 @@ class TestHeaders:
             self, onceward: Onceward, assistant: Assistant, remote: RemoteServer) -> None:
         def session(value: str) -> Client:
             onceward.env["WHO"] = value
-            return connect(assistant, remote, "--header", "X-Who: Key ${WHO}")
+            return connect(assistant, remote, "--header", "X-Who: Key ${WHO}",
+                           "--header", "accept: text/html")
         ann = session("hush-of-ann")
         remote.script(refuse(403, body={"error": "hush-of-ann may not"}))
         assert "[hidden] may not" in text(ann.call("add", text="tea"))
         first = about(ann.call("add", text="milk"))["id"]
         assert remote.requests[-1].headers["X-Who"] == "Key hush-of-ann"
+        assert "html" not in str(remote.requests[-1].headers)
         assert ann.leave() == 0
         assert about(session("hush-of-ann").call("add", text="milk"))["id"] == first
         assert about(session("hush-of-bob").call("add", text="milk")) == {"held_by": first}

@@ -6,21 +6,24 @@
 #include "config/credentials.h"
 #include "config/servers.h"
 
-/* Whatever was kept off the command line is taken for a secret. */
+enum { SECRET_BYTES_MIN = 8 };
+
+/* What was kept off the command line is taken for a secret, unless it is a short word. */
 static enum ow_code fill_in(struct ow_text *value, const char *written, struct ow_secrets *secrets,
                             struct ow_error *err)
 {
     for (const char *open; (open = strstr(written, "${")) && strchr(open, '}');) {
         char *variable = ow_format("%.*s", (int)strcspn(open + 2, "}"), open + 2);
         const char *text = getenv(variable);
-        bool is_usable = text && *text && ow_utf8_prefix(text, strlen(text)) == strlen(text);
+        bool is_usable = text && ow_utf8_prefix(text, strlen(text)) == strlen(text);
         if (!is_usable)
             ow_fail(err, OW_INVALID, "--header: the environment variable %.100s %s", variable,
-                    text && *text ? "is not UTF-8 text" : "is not set");
+                    text ? "is not UTF-8 text" : "is not set");
+        else if (ow_names_credential(variable) || strlen(text) >= SECRET_BYTES_MIN)
+            ow_server_hide(secrets, text);
         free(variable);
         if (!is_usable)
             return err->code;
-        ow_server_hide(secrets, text);
         ow_text_printf(value, "%.*s%s", (int)(open - written), written, text);
         written = strchr(open, '}') + 1;
     }
@@ -36,14 +39,17 @@ static enum ow_code add_header(json_t *headers, const char *line, struct ow_secr
     if (!colon)
         return ow_fail(err, OW_INVALID, "--header takes 'Name: value', in quotes");
     char *name = ow_format("%.*s", (int)(colon - line), line);
+    if (ow_server_header_is_ours(name)) {
+        free(name);
+        return OW_OK;
+    }
     struct ow_text value = {0};
     enum ow_code code = fill_in(&value, colon + 1 + strspn(colon + 1, " \t"), secrets, err);
     const char *fault = json_object_get(headers, name)
                             ? "this header is given twice"
                             : ow_server_header_fault(name, ow_text_string(&value));
     if (code == OW_OK && fault)
-        code = ow_fail(err, OW_INVALID, "--header number %zu: %s", json_object_size(headers) + 1,
-                       fault);
+        code = ow_fail(err, OW_INVALID, "--header: %s", fault);
     if (ow_names_credential(name))
         ow_server_hide(secrets, ow_text_string(&value));
     ow_json_set_text(headers, name, ow_text_string(&value));
