@@ -55,7 +55,7 @@ AFTER = """\ufeff// My servers.
 \t\t\t"type": "stdio",
 \t\t\t"command": "PROGRAM",
 \t\t\t"args": ["wrap", "--name", "tracker", "--url", "https://tracker.example/mcp", \
-"--header", "X-Key: ${MCP_HEADER_X_KEY}"],
+"--header", "X-Key: $MCP_HEADER_X_KEY"],
 \t\t\t"env": {"MCP_HEADER_X_KEY": "${input:key}" /* From IT. */}
 \t\t},
 \t\t"mine": {"command": "onceward", "args": ["wrap", "--name", "mine", "--", "mine"]}

@@ -1,4 +1,5 @@
 """`wrap --url`, on a server that misbehaves. tests/mcp has it on the official ones."""
+import json
 import re
 from urllib.parse import parse_qsl, urlsplit
 
@@ -256,3 +257,14 @@ class TestLogin:
                                                         protected: Protected) -> None:
         log_in(onceward, "--url", protected.endpoint, more="&iss=other").expect(4)
         assert not protected.authority.requests
+
+
+def test_what_protect_writes_reaches_the_server(onceward: Onceward, assistant: Assistant,
+                                                remote: RemoteServer) -> None:
+    path = onceward.write(".mcp.json", json.dumps({"mcpServers": {"notes": {
+        "type": "http", "url": remote.endpoint, "headers": {"X-Key": "a-secret-key"}}}}))
+    onceward.run("protect", "--yes").expect(0)
+    entry = json.loads(path.read_text())["mcpServers"]["notes"]
+    onceward.env.update(entry["env"])
+    assert text(assistant.start(*entry["args"]).call("add", text="milk")) == "milk"
+    assert {each.headers["X-Key"] for each in remote.requests} == {"a-secret-key"}

@@ -1,5 +1,6 @@
 #include "doors/cli/headers.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 #include "base/json.h"
@@ -44,7 +45,13 @@ static enum ow_code add_header(json_t *headers, const char *line, struct ow_secr
         return OW_OK;
     }
     struct ow_text value = {0};
-    enum ow_code code = fill_in(&value, colon + 1 + strspn(colon + 1, " \t"), secrets, err);
+    const char *written = colon + 1 + strspn(colon + 1, " \t");
+    /* Some clients would fill in ${NAME} themselves, from an environment that lacks it. */
+    char *braced = fnmatch("$+([A-Z0-9_])", written, FNM_EXTMATCH) == 0
+                       ? ow_format("${%s}", written + 1)
+                       : NULL;
+    enum ow_code code = fill_in(&value, braced ? braced : written, secrets, err);
+    free(braced);
     const char *fault = json_object_get(headers, name)
                             ? "this header is given twice"
                             : ow_server_header_fault(name, ow_text_string(&value));

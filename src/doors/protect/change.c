@@ -72,16 +72,12 @@ static json_t *describe(const json_t *entry)
     return line;
 }
 
-static const char *note_on(const struct ow_change *change, const json_t *entry)
+static const char *note_on(const json_t *entry)
 {
     if (!json_object_get(entry, "url"))
         return NULL;
     if (json_object_size(json_object_get(entry, "headers")) == 0)
         return "If you sign in to it, run `onceward login --url URL` with its URL.";
-    if (ow_ends_with(change->file, "/.mcp.json") || ow_ends_with(change->file, "/.claude.json"))
-        return "The values of its headers move to `env`. Claude Code looks for those variables in "
-               "its own environment, and may warn or drop the server: check with `claude mcp "
-               "list`.";
     return "The values of its headers move to `env`.";
 }
 
@@ -103,7 +99,7 @@ static const char *wrap(struct ow_change *change, struct server *server)
     ow_json_set_text(receipt, "after", text->bytes);
     json_array_append_new(change->receipts, receipt);
     free(name);
-    ow_json_set_text(server->report, "note", note_on(change, server->entry));
+    ow_json_set_text(server->report, "note", note_on(server->entry));
     return NULL;
 }
 

@@ -74,7 +74,7 @@ static void wrap_url(struct ow_jsonc *document, const json_t *entry, json_t *wor
     json_object_foreach (headers, header, value) {
         char *variable = ow_server_variable(header);
         json_array_append_new(words, json_string("--header"));
-        json_array_append_new(words, json_sprintf("%s: ${%s}", header, variable));
+        json_array_append_new(words, json_sprintf("%s: $%s", header, variable));
         ow_json_set_text(variables, header, variable);
         free(variable);
     }
@@ -115,7 +115,7 @@ static bool read_header(const json_t *entry, const char *option, json_t *headers
 {
     char *header = ow_must(strndup(option, strcspn(option, ":")));
     char *variable = ow_server_variable(header);
-    char *expected = ow_format("%s: ${%s}", header, variable);
+    char *expected = ow_format("%s: $%s", header, variable);
     bool is_ours =
         ow_same(option, expected) && ow_json_text(json_object_get(entry, "env"), variable);
     ow_json_set_text(headers, variable, header);
