@@ -22,7 +22,37 @@ struct ow_output {
     int lock; /* The folder itself, so that no lock file is published. */
     json_t *notes;
     json_t *claimed; /* A set of paths. */
+    bool has_waited;
+    json_int_t turn_when_asked;
 };
+
+static json_t *read_notes(const char *folder)
+{
+    char *path = ow_path_from(folder, NOTES_FILE);
+    json_t *notes = json_load_file(path, 0, NULL);
+    free(path);
+    if (json_is_object(notes))
+        return notes;
+    json_decref(notes);
+    return json_object(); /* Without notes, everything is built again. */
+}
+
+/* How many builds in a row have had to wait. */
+static json_int_t turn_in(const json_t *notes)
+{
+    return json_integer_value(json_object_get(json_object_get(notes, NOTES_FILE), "turn"));
+}
+
+static bool take_lock(struct ow_output *output)
+{
+    if (flock(output->lock, LOCK_EX | LOCK_NB) == 0)
+        return true;
+    json_t *notes = read_notes(output->folder);
+    output->has_waited = true;
+    output->turn_when_asked = turn_in(notes);
+    json_decref(notes);
+    return flock(output->lock, LOCK_EX) == 0;
+}
 
 enum ow_code ow_output_open(const char *folder, struct ow_output **out, struct ow_error *err)
 {
@@ -32,18 +62,12 @@ enum ow_code ow_output_open(const char *folder, struct ow_output **out, struct o
     struct ow_output *output = ow_alloc(1, sizeof *output);
     output->folder = folder;
     output->lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (output->lock < 0 || flock(output->lock, LOCK_EX) != 0) {
+    if (output->lock < 0 || !take_lock(output)) {
         ow_fail(err, OW_UNAVAILABLE, "cannot lock the folder %s: %s", folder, strerror(errno));
         ow_output_close(output);
         return err->code;
     }
-    char *path = ow_path_from(folder, NOTES_FILE);
-    output->notes = json_load_file(path, 0, NULL);
-    free(path);
-    if (!json_is_object(output->notes)) { /* Without notes, everything is built again. */
-        json_decref(output->notes);
-        output->notes = json_object();
-    }
+    output->notes = read_notes(folder);
     output->claimed = json_object();
     *out = output;
     return OW_OK;
@@ -122,6 +146,24 @@ static bool is_hand_made(const struct ow_output *output, const char *path,
 bool ow_output_is_intact(const struct ow_output *output, const char *path)
 {
     return has_digest(output, path, ow_json_text(json_object_get(output->notes, path), "digest"));
+}
+
+/* The first turn to end since may have begun too early; the second cannot have. */
+bool ow_output_is_made_meanwhile(const struct ow_output *output, const char *settings,
+                                 const char *path)
+{
+    const json_t *last = json_object_get(output->notes, NOTES_FILE);
+    return output->has_waited && turn_in(output->notes) >= output->turn_when_asked + 2 &&
+           ow_same(ow_json_text(last, "settings"), settings) && ow_output_is_intact(output, path);
+}
+
+void ow_output_note_turn(struct ow_output *output, const char *settings)
+{
+    if (!output->has_waited)
+        return;
+    json_t *turn = json_pack("{sI ss*}", "turn", turn_in(output->notes) + 1, "settings", settings);
+    json_object_set_new(output->notes, NOTES_FILE, turn);
+    json_object_set_new(output->claimed, NOTES_FILE, json_true());
 }
 
 /* A build that was killed may have put the file in place, and not made that durable. */

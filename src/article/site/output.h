@@ -13,6 +13,14 @@ struct ow_output;
 enum ow_code ow_output_open(const char *folder, struct ow_output **out, struct ow_error *err);
 void ow_output_close(struct ow_output *output); /* Accepts NULL. */
 
+/* Builds that wait for one another share their work. This says whether a whole one, with the same
+ * `settings`, began after this one was asked for, and left `path` in place. */
+bool ow_output_is_made_meanwhile(const struct ow_output *output, const char *settings,
+                                 const char *path);
+
+/* Tells the builds that wait of this one. `settings` is NULL if it left anything out. */
+void ow_output_note_turn(struct ow_output *output, const char *settings);
+
 /* Claims `path` for this build. Gives an object, borrowed, whose members last until a build no
  * longer claims it. The name "digest" is taken. */
 json_t *ow_output_notes(struct ow_output *output, const char *path);

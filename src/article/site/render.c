@@ -32,7 +32,8 @@ struct build {
     struct ow_output *output;
     struct ow_post *posts; /* Those whose pages are in place. */
     size_t post_count;
-    const char *slug;      /* The one article that must not be left out; NULL if none may be. */
+    const char *slug; /* The one article that must not be left out; NULL if none may be. */
+    bool has_left_out;
     struct ow_error fault; /* The first file that fails the build, once the rest is done. */
 };
 
@@ -244,6 +245,7 @@ static enum ow_code add_article(struct build *build, const char *folder, const c
 
 static void leave_out(struct build *build, bool is_needed, const struct ow_error *fault)
 {
+    build->has_left_out = true;
     if (is_needed && build->fault.code == OW_OK)
         ow_fail(&build->fault, fault->code, "left out: %s", fault->message);
     else
@@ -319,6 +321,24 @@ static void write_listing(struct build *build)
     }
 }
 
+static enum ow_code build_all(struct build *build, const char *content_folder, struct ow_error *err)
+{
+    char *given = ow_format("%s\n%s", build->url, content_folder);
+    const struct ow_hex settings = ow_sha256(given, strlen(given));
+    char *page = build->slug ? ow_format("%s/" OW_SITE_INDEX, build->slug) : NULL;
+    bool is_made = page && ow_output_is_made_meanwhile(build->output, settings.text, page);
+    free(page);
+    free(given);
+    if (is_made)
+        return OW_OK;
+    if (add_articles(build, content_folder, err) != OW_OK)
+        return err->code;
+    write_listing(build);
+    ow_output_note_turn(build->output, build->has_left_out ? NULL : settings.text);
+    ow_output_sweep(build->output);
+    return ow_output_save_notes(build->output, err);
+}
+
 enum ow_code ow_site_render(const char *content_folder, const char *public_folder, const char *url,
                             const char *slug, struct ow_error *err)
 {
@@ -331,12 +351,7 @@ enum ow_code ow_site_render(const char *content_folder, const char *public_folde
     /* The articles are read under the lock, so the last build to run has seen them all. */
     enum ow_code code = ow_output_open(public_folder, &build.output, err);
     if (code == OW_OK)
-        code = add_articles(&build, content_folder, err);
-    if (code == OW_OK) {
-        write_listing(&build);
-        ow_output_sweep(build.output);
-        code = ow_output_save_notes(build.output, err);
-    }
+        code = build_all(&build, content_folder, err);
     if (code == OW_OK && build.fault.code != OW_OK)
         code = ow_fail(err, build.fault.code, "%s", build.fault.message);
     ow_output_close(build.output);
