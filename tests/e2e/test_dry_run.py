@@ -1,4 +1,5 @@
-"""`publish --dry-run`, and `?dry_run=true`."""
+"""`publish --dry-run` and `--preview`, and `?dry_run=true`."""
+import base64
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from support.people import Caller, callers
 from support.ports import Ports
 from support.program import Onceward
 from support.service import Service
+from support.waiting import wait_for
 
 
 @pytest.fixture
@@ -78,3 +80,19 @@ def test_over_the_api(onceward: Onceward, service: Service) -> None:
     assert changed.json["change"] == "replace"
     assert changed.json["previous"]["difference"][0]["field"] == "title"
     assert len(service.requests) == 1 and bot.listed() == ["a"]
+
+
+@pytest.mark.usefixtures("site")
+def test_a_preview_opens_a_private_page_and_publishes_nothing(onceward: Onceward) -> None:
+    onceward.write("chart.png", picture(1))
+    onceward.write("tides.md", article("At *ten*. ![A chart](chart.png)", "draft: true"))
+    browser = onceward.write("browser", '#!/bin/sh\necho "$1" >said && mv said opened\n')
+    browser.chmod(0o755)
+    shown = onceward.run("publish", "tides.md", "--preview", env={"BROWSER": str(browser)})
+    page = Path(shown.expect(0).stdout.strip())
+    assert "<em>ten</em>" in page.read_text()
+    assert base64.b64encode(picture(1)).decode() in page.read_text()
+    assert page.parent.stat().st_mode & 0o077 == 0
+    wait_for((onceward.folder / "opened").exists, "the browser")
+    assert (onceward.folder / "opened").read_text() == f"{page}\n"
+    assert not onceward.ledger.exists() and not (onceward.folder / "content").exists()

@@ -31,7 +31,7 @@ const struct ow_command ow_commands[] = {
         .examples = {"publish post.md --to blog --slug timeouts", "publish posts/ --dry-run",
                      "publish posts/ --to blog --to devto --canonical"},
         .takes = SUBMITS | WITH(TO) | WITH(ID) | WITH(SLUG) | WITH(TITLE) | WITH(CANONICAL) |
-                 WITH(DRY_RUN),
+                 WITH(DRY_RUN) | WITH(PREVIEW),
         .option_help = {SUBMITS_AS},
         .run = ow_run_publish,
     },

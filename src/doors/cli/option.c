@@ -18,6 +18,7 @@ const struct ow_option_row ow_options[OW_OPTION_COUNT] = {
     ROW(TITLE, "--title", "TITLE", "instead of the front matter's title or the first heading"),
     ROW(CANONICAL, "--canonical", NULL, "the other destinations name the first as the original"),
     ROW(DRY_RUN, "--dry-run", NULL, "say what would change, and record and send nothing"),
+    ROW(PREVIEW, "--preview", NULL, "open the rendered article in a browser, and publish nothing"),
     ROW(STATE, "--state", "STATE", "only those in this state, such as unknown"),
     ROW(DESTINATION, "--destination", "NAME", "only those for this destination"),
     ROW(SUBJECT, "--subject", "SUBJECT", "the thing acted on, such as a slug or a server's name",

@@ -1,46 +1,21 @@
 /* `onceward login`: the browser flow, for each grant of a destination or for an MCP server. */
-#include <fcntl.h>
-#include <unistd.h>
-
+#include "routes/oauth/login.h"
 #include "base/clock.h"
-#include "base/platform.h"
 #include "config/servers.h"
+#include "doors/cli/browser.h"
 #include "doors/cli/commands/commands.h"
 #include "doors/cli/show/problem.h"
 #include "doors/cli/values.h"
 #include "routes/oauth/discovery.h"
-#include "routes/oauth/login.h"
 
 #define DEFAULT_WAIT_MS (5 * OW_MINUTE_MS)
-
-/* The URL is printed too, so a failure needs no word. The browser outlives us. */
-static void open_browser(const char *url)
-{
-    const char *program = getenv("BROWSER");
-    if (!program && (getenv("DISPLAY") || getenv("WAYLAND_DISPLAY")))
-        program = "xdg-open";
-    if (!program)
-        return;
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
-        posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
-    ow_spawn_confine(&actions, STDERR_FILENO + 1, NULL);
-    (void)posix_spawnp(&(pid_t){0}, program, &actions, &attributes,
-                       (char *[]){(char *)program, (char *)url, NULL}, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-}
 
 static void invite(void *context, const char *url)
 {
     const struct ow_cli *cli = context;
     ow_print_line(&cli->notes, OW_PLAIN, "Log in with a browser on this machine, at:");
     ow_print_line(&cli->notes, OW_COMMAND, "%s", url);
-    open_browser(url);
+    ow_open_browser(url);
 }
 
 static enum ow_code log_in_to_server(struct ow_cli *cli, const char *url, const char *ca_file,

@@ -6,6 +6,7 @@
 #include "doors/cli/client/client.h"
 #include "doors/cli/commands/commands.h"
 #include "doors/cli/publishing/destination.h"
+#include "doors/cli/publishing/preview.h"
 #include "doors/cli/show/batch.h"
 #include "doors/cli/show/dry_run.h"
 #include "doors/cli/show/problem.h"
@@ -57,6 +58,23 @@ static enum ow_exit publish_one(struct ow_cli *cli, const char *destination)
     return status;
 }
 
+static enum ow_exit preview(struct ow_cli *cli)
+{
+    struct ow_error err;
+    struct ow_article article = {0};
+    enum ow_code code = OW_OK;
+    if (!names_one_file(cli))
+        code = ow_fail(&err, OW_INVALID, "--preview shows one file");
+    else if (cli->options[OW_OPTION_DRY_RUN])
+        code = ow_fail(&err, OW_INVALID, "give --preview or --dry-run; neither publishes");
+    if (code == OW_OK)
+        code = read_the_file(cli, &article, &err);
+    if (code == OW_OK)
+        code = ow_open_preview(cli, &article, &err);
+    ow_article_free(&article);
+    return code == OW_OK ? OW_EXIT_OK : ow_show_error(cli, &err);
+}
+
 static enum ow_code check_batch_options(const struct ow_cli *cli, struct ow_error *err)
 {
     static const enum ow_option for_one[] = {OW_OPTION_ID, OW_OPTION_SLUG, OW_OPTION_TITLE,
@@ -89,6 +107,8 @@ static enum ow_exit publish_many(struct ow_cli *cli, json_t *destinations)
 
 enum ow_exit ow_run_publish(struct ow_cli *cli)
 {
+    if (cli->options[OW_OPTION_PREVIEW])
+        return preview(cli);
     struct ow_error err;
     json_t *destinations = NULL;
     enum ow_code code = ow_choose_destinations(cli, &destinations, &err);
