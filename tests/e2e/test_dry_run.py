@@ -60,7 +60,7 @@ def test_it_is_refused_as_the_real_run_is(onceward: Onceward, text: str, options
     onceward.run("publish", onceward.write("first.md", article()), "--id", "first").expect(0)
     onceward.write("second.md", text)
     dry, real = (onceward.run("publish", "second.md", *options, *more).expect(status).stderr
-                 for more in (["--dry-run"], []))
+                 for more in (["--dry-run"], list[str]()))
     assert dry == real
 
 
