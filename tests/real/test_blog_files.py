@@ -125,3 +125,19 @@ def test_a_derived_slug_is_tidied(writer: Writer, name: str, front: str) -> None
     file = writer.onceward.write(f"{name}.md", article(front=front, title=writer.slug))
     first = writer.onceward.run("publish", file, "--json").expect(0).json
     assert writer.onceward.run("publish", file, "--json").expect(0).json["id"] == first["id"]
+
+
+def test_a_folder_whose_articles_share_a_new_tag_and_a_picture(writer: Writer) -> None:
+    word = f"t{os.urandom(4).hex()}"
+    draw(writer, "posts/chart.png")
+    for number in range(6):
+        writer.onceward.write(f"posts/{word}-{number}.md",
+                              article(f"{CHART} Day {number}.", f"tags: [{word}]", f"Day {number}"))
+    for outcome in "created", "unchanged":
+        report = writer.onceward.run("publish", "posts", "--json").expect(0).json
+        assert report["counts"][outcome] == 6
+    posts = writer.editor.posts(word)
+    assert sorted(post.slug for post in posts) == [f"{word}-{number}" for number in range(6)]
+    assert [post.tags for post in posts] == [[word]] * 6
+    if isinstance(writer.editor, GhostEditor):
+        assert len(writer.editor.api("GET", f"/tags/?filter=name:{word}")["tags"]) == 1
