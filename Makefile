@@ -4,6 +4,7 @@
 #   make demo       watch it survive a blog that misbehaves
 #   make install    into PREFIX (/usr/local), below DESTDIR if that is set; make uninstall undoes it
 #   make package    build/onceward_VERSION_ARCH.deb
+#   make libraries  the Python wheel and the npm tarball, in build/libraries
 #   make test       the unit and end-to-end tests
 #   make test-real  the recipes against real services; REAL=tests/real/test_git.py for a part
 #   make test-postgres  the ledger's tests and three nodes, on a real PostgreSQL
@@ -11,6 +12,7 @@
 #   make test-mcp   mcp and wrap with the official SDKs, servers and conformance suite
 #   make test-browser  the console in Chromium
 #   make test-clients  the proxy with stripe-node, got, axios, ws, curl, git and Chromium
+#   make test-functions  the Python and TypeScript libraries, and their examples in agent frameworks
 #   make test-libraries  the HTTP and mail tests on the newest libcurl and libmicrohttpd
 #   make test-alerts  the example Prometheus rules and the metrics, with promtool
 #   make soak       soak-simulator and soak-crash
@@ -34,7 +36,7 @@ PYTHON ?= /usr/bin/python3
 REAL ?= tests/real
 OPERATIONS ?= 100000
 HISTORIES ?= 10000000
-BENCH ?= footprint fsync api ledger console wrap verify growth
+BENCH ?= footprint fsync api ledger console wrap calls verify growth
 FUZZ ?=
 FUZZ_SECONDS ?= 60
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
@@ -49,6 +51,7 @@ CONFIGURE = cmake -S . -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
 .PHONY: all demo test test-real test-mcp test-browser test-postgres sanitize fuzz lint format clean
 .PHONY: test-clients test-libraries test-alerts simulator soak soak-simulator mutants test-crash soak-crash
 .PHONY: bench bench-peers install uninstall package test-package
+.PHONY: libraries test-functions
 .NOTPARALLEL:
 
 all:
@@ -69,6 +72,16 @@ uninstall:
 package: all
 	@scripts/install-packages package
 	@scripts/make-deb $(BUILD)
+
+# From a copy, since setuptools litters the folder that it builds.
+libraries:
+	@scripts/install-packages libraries node
+	@rm -rf $(BUILD)/libraries && mkdir -p $(BUILD)/libraries
+	@cp -r libraries/python $(BUILD)/libraries && cp LICENSE $(BUILD)/libraries/python
+	$(PYTHON) -m pip wheel --quiet --no-index --no-build-isolation --wheel-dir $(BUILD)/libraries \
+		$(abspath $(BUILD))/libraries/python
+	@rm -r $(BUILD)/libraries/python
+	npm pack --silent --pack-destination $(BUILD)/libraries
 
 test:
 	@scripts/install-packages build test
@@ -108,6 +121,10 @@ test-browser: all node_modules/.package-lock.json
 test-clients: all node_modules/.package-lock.json
 	@scripts/install-packages browser test clients
 	ONCEWARD=$(BUILD)/onceward node --test tests/clients/*.test.js
+
+test-functions: all libraries node_modules/.package-lock.json
+	@scripts/install-packages test
+	ONCEWARD=$(BUILD)/onceward PYTHON=$(PYTHON) tests/functions/run
 
 test-libraries: all
 	@scripts/install-packages test services
@@ -156,7 +173,7 @@ fuzz:
 	tests/fuzz/run $(BUILD)/fuzz $(FUZZ_SECONDS) $(FUZZ)
 
 bench: all
-	@scripts/install-packages bench
+	@scripts/install-packages bench node
 	@missed=0; for name in $(BENCH); do echo "== bench/$$name.py"; \
 		$(PYTHON) bench/$$name.py $(BUILD)/onceward || missed=1; done; exit $$missed
 

@@ -3,15 +3,12 @@ import json
 import subprocess
 from pathlib import Path
 
-import pytest
 import yaml
 
-from real.proxy import FaultProxy
 from support import config
 from support.ports import Ports
 from support.process import Outcome
 from support.program import ROOT, Onceward
-from support.service import Service, commit_then_cut, refuse
 from support.waiting import PATIENCE_SECONDS
 from support.web import fetch
 
@@ -24,26 +21,6 @@ def run(onceward: Onceward, *words: str | Path, **env: str) -> Outcome:
     done = subprocess.run(words, cwd=onceward.folder, env={**onceward.env, "PATH": path, **env},
                           text=True, capture_output=True, timeout=PATIENCE_SECONDS)
     return Outcome(done.returncode, done.stdout, done.stderr)
-
-
-@pytest.mark.parametrize("client", ["send.sh", "send.py", "send.mjs"])
-def test_a_client_survives_a_lost_answer(client: str, onceward: Onceward, service: Service,
-                                         ports: Ports) -> None:
-    onceward.configure({**config.tracker(config.route(service)),
-                        "callers": {"ci": {"token": TOKEN, "may": ["tracker"]}}})
-    with FaultProxy(ports, onceward.serve().url) as network:
-        def send(id: str, title: str) -> Outcome:
-            request = json.dumps({"destination": "tracker", "content": {"title": title}})
-            return run(onceward, EXAMPLES / "clients" / client, id, request,
-                       ONCEWARD_URL=network.url, ONCEWARD_TOKEN=TOKEN)
-
-        network.script(commit_then_cut())
-        record = send("alert:1", "Disk is full").expect(0).json
-        assert (record["state"], record["replayed"]) == ("saved", True)
-        assert send("alert:1", "Other words").expect(1).json["code"] == "id_reused"
-        service.script(refuse(422))
-        assert send("alert:2", "Refused").expect(1).json["state"] == "failed"
-    assert len(service.effects) == 1
 
 
 def test_the_ci_job_publishes_what_has_changed(onceward: Onceward, ports: Ports) -> None:

@@ -1,0 +1,264 @@
+"""The decorator: it asks onceward, runs the function if told to, and reports."""
+import functools
+import inspect
+import logging
+import math
+import os
+import re
+import threading
+import time
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import Any, TypeVar, cast, overload
+from urllib.parse import quote
+
+from .client import Client
+from .errors import Denied, Error, Held, NoResult, NotApplied, Refused
+
+F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T")
+
+_log = logging.getLogger("onceward")
+_default_client = Client()
+
+
+@overload
+def guard(function: F, /) -> F: ...
+
+
+@overload
+def guard(*, id: str | Callable[..., str] | None = ..., name: str | None = ...,
+          ignore: Collection[str] = ..., not_applied: tuple[type[BaseException], ...] = ...,
+          distinct_from: Collection[str] = ..., wait: float = ..., timeout: str = ...,
+          repeat_window: str = ..., client: Client | None = ...) -> Callable[[F], F]: ...
+
+
+def guard(function: Callable[..., Any] | None = None, /, *,
+          id: str | Callable[..., str] | None = None, name: str | None = None,
+          ignore: Collection[str] = (), not_applied: tuple[type[BaseException], ...] = (),
+          distinct_from: Collection[str] = (), wait: float = 10, timeout: str = "5m",
+          repeat_window: str = "10m", client: Client | None = None) -> Any:
+    """Makes a repeat of a call return the first one's value, or raise `Held` while that is unknown.
+
+    id: the call's id, or a function that makes it from the parameters that it names. With none,
+        the same arguments are a repeat for `repeat_window`.
+    name: the function's name in the ledger; by default its module's and its own.
+    ignore: parameters that are no part of the call, as `self` and `cls` never are.
+    not_applied: exceptions that prove, like `NotApplied`, that nothing was done.
+    distinct_from: ids of unknown operations that this call does not repeat.
+    wait: how many seconds a repeat waits for a call that is still running.
+    timeout: after how long a call that has not reported is unknown. It is not interrupted.
+    """
+    def decorate(function: F) -> F:
+        if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+            raise TypeError("a generator cannot be guarded; guard the function that consumes it")
+        identify = _identifier(function, id, ignore)
+        fixed = {"name": name or _name_of(function), "timeout": timeout,
+                 "repeat_window": repeat_window, "distinct_from": list(distinct_from)}
+
+        def call(args: tuple[Any, ...], kwargs: dict[str, Any]) -> _Call:
+            return _Call(client or _default_client, {**fixed, **identify(args, kwargs)},
+                         not_applied, time.monotonic() + wait, os.getpid())
+
+        def guarded(*args: Any, **kwargs: Any) -> Any:
+            return _run(call(args, kwargs), lambda: function(*args, **kwargs))
+
+        async def guarded_async(*args: Any, **kwargs: Any) -> Any:
+            return await _run_async(call(args, kwargs), lambda: function(*args, **kwargs))
+
+        is_async = any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
+        return cast(F, functools.wraps(function)(guarded_async if is_async else guarded))
+
+    return decorate if function is None else decorate(function)
+
+
+def _name_of(function: Callable[..., Any]) -> str:
+    own = getattr(function, "__qualname__", "<lambda>").replace("<locals>.", "")
+    if "<lambda>" in own:
+        raise TypeError("this function has no name of its own; give it one with name=")
+    # The main module is __mp_main__ in a child that multiprocessing spawns.
+    return re.sub(r"^__(mp_)?main__\.", "", f"{function.__module__}.{own}")
+
+
+def _identifier(function: Callable[..., Any], id: str | Callable[..., str] | None,
+                ignore: Collection[str]) -> Callable[..., dict[str, Any]]:
+    """Gives the function that finds a call's `arguments` and `id`."""
+    signature = inspect.signature(function)
+    parameters = list(signature.parameters)
+    wanted = list(inspect.signature(id).parameters) if callable(id) else []
+    if strangers := {*ignore, *wanted} - {*parameters}:
+        raise TypeError(f"id and ignore name {sorted(strangers)}, which are not among the "
+                        f"function's parameters, {parameters}")
+    ignored = {*ignore, *({"self", "cls"} & {*parameters[:1]})}
+
+    def identify(args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
+        bound = signature.bind(*args, **kwargs)
+        bound.apply_defaults()
+        arguments = {key: value for key, value in bound.arguments.items() if key not in ignored}
+        for key, value in arguments.items():
+            if not _is_json(value, isinstance):
+                raise TypeError(f"the argument {key} is not JSON, so the function was not run. "
+                                f"Pass plain data, or leave it out with ignore=[{key!r}]")
+        if id is None:
+            return {"arguments": arguments}
+        own = id(**{key: bound.arguments[key] for key in wanted}) if callable(id) else id
+        if not isinstance(own, str):
+            raise TypeError(f"the id must be a string, not {own!r}; the function was not run")
+        return {"arguments": arguments, "id": own}
+
+    return identify
+
+
+def _is_exactly(value: object, kinds: tuple[type, ...]) -> bool:
+    """A tuple or a subclass would be replayed as something else."""
+    return type(value) in kinds and type(value) is not tuple
+
+
+def _is_json(value: Any, is_a: Callable[[Any, Any], bool], depth: int = 0) -> bool:
+    if depth > 200:  # As in a cycle.
+        return False
+    if is_a(value, (dict,)):
+        return all(is_a(key, (str,)) and _is_json(each, is_a, depth + 1)
+                   for key, each in value.items())
+    if is_a(value, (list, tuple)):
+        return all(_is_json(each, is_a, depth + 1) for each in value)
+    return is_a(value, (str, int, bool, type(None))) or (
+        is_a(value, (float,)) and math.isfinite(value))
+
+
+@dataclass
+class _Call:
+    client: Client
+    request: dict[str, Any]
+    not_applied: tuple[type[BaseException], ...]
+    waits_until: float
+    pid: int
+    go: dict[str, Any] | None = None
+    began_at: float = 0
+    replay: Any = None
+
+    def ask(self) -> bool:
+        """False if it should be asked again, since an earlier call is still running."""
+        try:
+            answer = self.client._request("POST", "/v1/calls", self.request)[1]
+        except Held as held:
+            if held.state == "in_flight" and time.monotonic() < self.waits_until:
+                return False
+            raise
+        if answer["decision"] == "go":
+            self.go, self.began_at = answer, time.perf_counter()
+        elif "result" in answer:
+            self.replay = answer["result"]
+        else:
+            raise NoResult(answer["id"])
+        return True
+
+    def outcome_of(self, error: BaseException) -> dict[str, Any]:
+        outcome = "not_applied" if isinstance(error, self.not_applied) else "unknown"
+        if isinstance(error, NotApplied):
+            # It speaks for the innermost guarded function. One around that may have done more.
+            if error._reported_at < self.began_at:
+                outcome = "denied" if isinstance(error, Denied) else "not_applied"
+            error._reported_at = time.perf_counter()
+        return {"outcome": outcome, "detail": _describe(error)}
+
+    def report(self, outcome: dict[str, Any]) -> None:
+        """Raises no error of its own, which would hide what the function did."""
+        if not self.go or os.getpid() != self.pid:  # A child that it forked must not speak for it.
+            return
+        try:
+            self.client._request("POST", f"/v1/calls/{quote(self.go['id'], safe=':')}/report",
+                                 {"attempt": self.go["attempt"], **outcome})
+        except (Error, ValueError) as error:
+            is_unfit = isinstance(error, ValueError) or (
+                isinstance(error, Refused) and error.code in ("invalid", "too_large"))
+            if is_unfit and len(outcome) > 1:
+                _log.warning("onceward: %s: only its outcome is kept: %s", self.go["id"], error)
+                self.report({"outcome": outcome["outcome"]})
+            else:
+                _log.warning("onceward: %s: could not report it as %s, so a repeat may be held: %s",
+                             self.go["id"], outcome["outcome"], error)
+
+    def outcome_with(self, value: object) -> dict[str, Any]:
+        if _is_json(value, _is_exactly):
+            return {"outcome": "applied", "result": value}
+        _log.warning("onceward: the result of %s is not JSON, so a repeat will raise NoResult",
+                     self.request["name"])
+        return {"outcome": "applied"}
+
+
+def _describe(error: BaseException) -> str:
+    try:
+        return f"{type(error).__name__}: {error}"[:1000].removesuffix(": ")
+    except Exception:
+        return type(error).__name__
+
+
+def _pauses() -> Iterator[float]:
+    yield from (0.005, 0.01, 0.02, 0.05)
+    while True:
+        yield 0.1
+
+
+def _finished(value: T) -> T:
+    if inspect.isawaitable(value) or inspect.isgenerator(value) or inspect.isasyncgen(value):
+        raise TypeError("the guarded function returned before its work was done, so its outcome is "
+                        "unknown. Guard an `async def` or a `def` that does all of it")
+    return value
+
+
+def _run(call: _Call, function: Callable[[], Any]) -> Any:
+    pauses = _pauses()
+    while not call.ask():
+        time.sleep(next(pauses))
+    if not call.go:
+        return call.replay
+    try:
+        value = _finished(function())
+    except BaseException as error:
+        call.report(call.outcome_of(error))
+        raise
+    call.report(call.outcome_with(value))
+    return value
+
+
+def _on_thread(work: Callable[[], T]) -> "Future[T]":
+    """No cancellation stops it, no busy pool delays it, and the interpreter's exit waits for it."""
+    future: Future[T] = Future()
+    future.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, name="onceward", daemon=False).start()
+    return future
+
+
+async def _run_async(call: _Call, function: Callable[[], Any]) -> Any:
+    import asyncio  # Here, since it is slow to load for a program that has no use for it.
+
+    for pause in _pauses():
+        asking = _on_thread(call.ask)
+        try:
+            if await asyncio.wrap_future(asking):
+                break
+        except asyncio.CancelledError:  # It may yet be told to go, and would leave a false doubt.
+            asking.add_done_callback(lambda _: call.report(
+                {"outcome": "not_applied", "detail": "it was cancelled before it began"}))
+            raise
+        await asyncio.sleep(pause)
+    if not call.go:
+        return call.replay
+    try:
+        value = _finished(await function())
+    except BaseException as error:
+        reporting = _on_thread(functools.partial(call.report, call.outcome_of(error)))
+        if not isinstance(error, GeneratorExit):  # A coroutine that is being closed cannot wait.
+            await asyncio.wrap_future(reporting)
+        raise
+    await asyncio.wrap_future(_on_thread(functools.partial(call.report, call.outcome_with(value))))
+    return value

@@ -1,0 +1,1 @@
+"""The Python and TypeScript libraries, and their examples."""
