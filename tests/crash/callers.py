@@ -4,14 +4,16 @@ import signal
 import subprocess
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from http.client import HTTPException
 from pathlib import Path
+from unittest.mock import patch
 
 from crash.destinations import ARTICLE, BODY, Blog, Tracker
 from crash.disk import Image
 from crash.machine import LEDGER, Machine
+from onceward import Client, Held, Unavailable, guard
 from support import Json, config
 from support.mcp_client import MODERN, about, text
 from support.mcp_server import ToolServer
@@ -222,6 +224,61 @@ class Proxy(HttpCaller):
             return Answer("saved", response.header("Idempotent-Replayed") == "true")
         return Answer({"outcome_unknown": "unknown", "in_flight": "in_flight"}[
             response.json["code"]], replayed=response.status == 409)
+
+
+class Function(HttpCaller):
+    """The Python library, in a program that is on another machine and so does not crash."""
+
+    relays = True
+
+    @contextmanager
+    def life(self) -> Iterator[None]:
+        self._client = Client(f"http://{self.address}", patience=0)
+        with self.listening("serve"), closing(self._client):
+            yield
+
+    def ask(self) -> Answer | None:
+        @guard(id="a", name="create", wait=0, client=self._client)
+        def create() -> int:
+            fetch("POST", self.tracker.url + "/items", {"title": "a"})
+            return now
+
+        now = time.monotonic_ns()
+        try:
+            with patch("onceward.functions._log.warning") as could_not_report:
+                made_at = create()
+        except Held as held:
+            return Answer(str(held.state), replayed=True)
+        except Unavailable as error:
+            if "status 503" in str(error):
+                self.check_refusal(str(error))
+            return None
+        return None if could_not_report.called else Answer("saved", replayed=made_at != now)
+
+
+class Run(Caller):
+    """The command adds a line to a file on another disk."""
+
+    relays = True
+
+    def reset(self) -> None:
+        self._lines = self.onceward.temporary / "lines"
+        self._lines.write_text("")
+
+    def effects(self) -> dict[str, int]:
+        return {"saved": len(self._lines.read_text().splitlines())}
+
+    def ask(self) -> Answer | None:
+        now = str(time.monotonic_ns())
+        outcome = self.onceward.run("run", "--id", "a", "--", "sh", "-c",
+                                    f"echo >> {self._lines}; echo $NOW", env={"NOW": now})
+        if not self.check_exit(outcome, 0, 7):
+            return None
+        if "could not be recorded" in outcome.stderr:
+            self.check_refusal(outcome.stderr)
+            return None
+        assert outcome.status or outcome.stdout.strip().isdigit(), "its output was lost"
+        return Answer("unknown" if outcome.status else "saved", now not in outcome.stdout)
 
 
 class Wrap(Caller):

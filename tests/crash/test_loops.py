@@ -3,13 +3,13 @@ from collections.abc import Callable
 
 import pytest
 
-from crash.callers import Caller, Proxy, Publish, PublishToSite, Send, Serve, Wrap
+from crash.callers import Caller, Function, Proxy, Publish, PublishToSite, Run, Send, Serve, Wrap
 from crash.loop import Broken, run_loop
 from crash.machine import Call, Fault, Machine
 from support.ports import Ports
 from support.program import Onceward
 
-DOORS: list[type[Caller]] = [Send, Publish, PublishToSite, Serve, Proxy, Wrap]
+DOORS: list[type[Caller]] = [Send, Publish, PublishToSite, Serve, Proxy, Wrap, Run, Function]
 
 
 def every_point(fault: Fault) -> Callable[[Call], bool]:
@@ -33,7 +33,8 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
             for door in DOORS for fault in Fault
             if metafunc.config.getoption("thorough") or not (
                 fault is Fault.DEAD_DISK
-                or door is PublishToSite and fault not in (Fault.KILL, Fault.POWER_CUT))])
+                or door is PublishToSite and fault not in (Fault.KILL, Fault.POWER_CUT)
+                or door in (Run, Function) and fault not in (Fault.POWER_CUT, Fault.IO_ERROR))])
 
 
 def test_a_fault_at_each_point(onceward: Onceward, ports: Ports, machine: Machine,
@@ -50,7 +51,7 @@ def test_a_fault_at_each_point(onceward: Onceward, ports: Ports, machine: Machin
         assert any(call.kind == "send" for call in struck)
 
 
-@pytest.mark.parametrize("door", [Send, Publish, Serve, Proxy, Wrap])
+@pytest.mark.parametrize("door", [Send, Publish, Serve, Proxy, Wrap, Run, Function])
 def test_the_loop_fails_if_syncs_do_nothing(
         onceward: Onceward, ports: Ports, machine: Machine, door: type[Caller]) -> None:
     machine.ignores_syncs = True
