@@ -2,6 +2,7 @@
 import asyncio
 import inspect
 import os
+import socket
 import threading
 from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +11,7 @@ from typing import Any, get_type_hints
 
 import pytest
 
-from onceward import Client, Denied, Held, NoResult, NotApplied, Refused, guard
+from onceward import Client, Denied, Held, NoResult, NotApplied, Refused, Unavailable, guard
 from real.proxy import FaultProxy
 from support.ports import Ports
 from support.program import Onceward
@@ -238,3 +239,25 @@ def test_a_forked_child_has_its_own_server_and_does_not_report_for_its_parent(
         if os.getpid() != parent:
             os._exit(0)
     assert [client.status(id)["state"] for id in ("child", "parent")] == ["saved", "saved"]
+
+
+@pytest.mark.parametrize("answer, is_whole", [
+    (b'Transfer-Encoding: chunked\r\n\r\n5\r\n{"id"\r\n5;x\r\n:"a"}\r\n0\r\n\r\n', True),
+    (b'Connection: close\r\n\r\n{"id":"a"}', True),
+    (b'Content-Length: 11\r\n\r\n{"id":"a"}', False),
+    (b"Content-Length: 6\r\n\r\n<html>", False)])
+def test_answers_as_a_proxy_may_frame_them(answer: bytes, is_whole: bool) -> None:
+    def serve() -> None:
+        with listener, listener.accept()[0] as peer:
+            peer.recv(4096)
+            listener.close()
+            peer.sendall(b"HTTP/1.1 200 OK\r\n" + answer)
+
+    listener = socket.create_server(("127.0.0.1", 0))
+    client = Client(f"http://127.0.0.1:{listener.getsockname()[1]}", patience=0)
+    threading.Thread(target=serve, daemon=True).start()
+    if is_whole:
+        assert client.status("a")["id"] == "a"
+    else:
+        pytest.raises(Unavailable, client.status, "a")
+    client.close()

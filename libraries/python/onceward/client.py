@@ -6,11 +6,12 @@ import threading
 import time
 import weakref
 from collections.abc import Sequence
-from http.client import HTTPConnection, HTTPException, HTTPSConnection
+from http.client import HTTPException
 from typing import Any, TypedDict, cast
-from urllib.parse import quote, urlencode, urlsplit
+from urllib.parse import quote, urlencode
 
 from .errors import Held, Refused, Unavailable
+from .wire import Connection
 
 LONGEST_WAIT = 25.0  # Of one request, in seconds, so that no proxy gives up on it.
 ANSWER_WITHIN = LONGEST_WAIT + 15
@@ -51,7 +52,7 @@ class Client:
                  program: str = "onceward", patience: float = 10) -> None:
         self._url, self._token, self._program, self._patience = url, token, program, patience
         self._lock = threading.Lock()
-        self._idle: list[tuple[str, HTTPConnection]] = []
+        self._idle: list[Connection] = []
         self._server: subprocess.Popen[bytes] | None = None
         self._attached: dict[str, str] = {}
         _clients.add(self)
@@ -90,7 +91,7 @@ class Client:
 
     def _let_go(self) -> "subprocess.Popen[bytes] | None":
         while self._idle:
-            self._idle.pop()[1].close()
+            self._idle.pop().close()
         server, self._server = self._server, None
         if server and server.stdin:
             server.stdin.close()
@@ -115,7 +116,7 @@ class Client:
                               f"{server.wait()}; its standard error says why") from None
         self._server = server
 
-    def _connect(self) -> tuple[str, str | None, HTTPConnection]:
+    def _connect(self) -> tuple[Connection, str | None]:
         url = self._url or os.environ.get("ONCEWARD_URL")
         token = self._token or os.environ.get("ONCEWARD_TOKEN")
         with self._lock:
@@ -124,33 +125,28 @@ class Client:
                     self._start()
                 url, token = self._attached["url"], self._attached["token"] or token
             while self._idle:
-                address, connection = self._idle.pop()
-                if address == url:
-                    return url, token, connection
+                if (connection := self._idle.pop()).url == url:
+                    return connection, token
                 connection.close()
-        parts = urlsplit(url)
-        if parts.scheme not in ("http", "https") or "@" in parts.netloc:
-            raise Unavailable("onceward's URL must have the form http://HOST:PORT, or https://")
-        kind = HTTPSConnection if parts.scheme == "https" else HTTPConnection
-        return url, token, kind(parts.netloc, timeout=ANSWER_WITHIN)
+        return Connection(url, ANSWER_WITHIN), token
 
-    def _exchange(self, method: str, path: str, body: bytes | None) -> tuple[int, bytes]:
-        url, token, connection = self._connect()
+    def _exchange(self, method: str, path: str, body: bytes) -> tuple[int, bytes]:
+        connection, token = self._connect()
         try:
-            connection.request(method, urlsplit(url).path.rstrip("/") + path, body,
-                               {"Authorization": f"Bearer {token.strip()}"} if token else {})
-            response = connection.getresponse()
-            answer = response.status, response.read()
+            answer = connection.exchange(method, path, token, body)
         except BaseException:
             connection.close()
+            with self._lock:  # The others have been idle for longer.
+                while self._idle:
+                    self._idle.pop().close()
             raise
         with self._lock:
-            self._idle.append((url, connection))
+            self._idle.append(connection)
         return answer
 
     def _request(self, method: str, path: str, body: object = None) -> tuple[int, Any]:
         """Only for what is safe to repeat: a read, or a request that the ledger would recognise."""
-        data = None if body is None else json.dumps(body, allow_nan=False).encode()
+        data = b"" if body is None else json.dumps(body, allow_nan=False).encode()
         deadline, pause = time.monotonic() + self._patience, 0.0
         while True:
             try:

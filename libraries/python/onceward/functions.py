@@ -5,10 +5,9 @@ import logging
 import math
 import os
 import re
-import threading
 import time
 from collections.abc import Callable, Collection, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast, overload
 from urllib.parse import quote
@@ -223,8 +222,14 @@ def _run(call: _Call, function: Callable[[], Any]) -> Any:
     return value
 
 
+@functools.lru_cache(maxsize=1)
+def _threads(pid: int) -> ThreadPoolExecutor:
+    """By process, since threads do not outlive a fork. The loop's own pool may be full."""
+    return ThreadPoolExecutor(32, "onceward")
+
+
 def _on_thread(work: Callable[[], T]) -> "Future[T]":
-    """No cancellation stops it, no busy pool delays it, and the interpreter's exit waits for it."""
+    """No cancellation stops it, and the interpreter's exit waits for it."""
     future: Future[T] = Future()
     future.set_running_or_notify_cancel()
 
@@ -234,7 +239,10 @@ def _on_thread(work: Callable[[], T]) -> "Future[T]":
         except BaseException as error:
             future.set_exception(error)
 
-    threading.Thread(target=run, name="onceward", daemon=False).start()
+    try:
+        _threads(os.getpid()).submit(run)
+    except RuntimeError:  # The main thread has ended.
+        run()
     return future
 
 
