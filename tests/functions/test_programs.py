@@ -20,7 +20,8 @@ from support.waiting import PATIENCE_SECONDS
 
 # Each says "ran", and returns once it has read a line or has had a Ctrl-C.
 GUARDED = {"python": """
-import onceward, sys
+import onceward, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts deaf to it.
 @onceward.guard(id="a", name="act", client=onceward.Client(patience=1))
 def act():
     try:
