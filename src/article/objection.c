@@ -74,7 +74,7 @@ static enum ow_code check_stray_marks(const struct ow_article_view *view, struct
     return code;
 }
 
-static enum ow_code check_marks(json_t *meta, const json_t *source, struct ow_error *err)
+enum ow_code ow_article_check_marks(json_t *meta, const json_t *source, struct ow_error *err)
 {
     struct ow_stated hold;
     const char *path = ow_json_text(source, "path");
@@ -122,10 +122,20 @@ static enum ow_code check_slug(const struct ow_article_view *view, const json_t 
 enum ow_code ow_article_check_release(const struct ow_article_view *view, const json_t *source,
                                       struct ow_error *err)
 {
-    if (check_marks(json_object_get(view->content, "meta"), source, err) != OW_OK ||
+    if (ow_article_check_marks(json_object_get(view->content, "meta"), source, err) != OW_OK ||
         check_stray_marks(view, err) != OW_OK || check_date(view, source, err) != OW_OK)
         return err->code;
     return check_slug(view, source, err);
+}
+
+bool ow_article_is_held_back(const struct ow_article_view *view, const json_t *source)
+{
+    json_t *meta = json_object_get(view->content, "meta");
+    struct ow_article_date date;
+    struct ow_error ignored;
+    return ow_article_check_marks(meta, source, &ignored) != OW_OK ||
+           (ow_meta_date(meta, view->slug, &date, &ignored) == OW_OK &&
+            check_date(view, source, &ignored) != OW_OK);
 }
 
 enum ow_code ow_article_locate_error(const struct ow_article_view *view, const json_t *source,

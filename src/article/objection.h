@@ -14,6 +14,12 @@ char *ow_place_of_key(const json_t *source, const char *key);
 enum ow_code ow_article_check_release(const struct ow_article_view *view, const json_t *source,
                                       struct ow_error *err);
 
+/* The part of that which holds for every destination: it refuses a draft. */
+enum ow_code ow_article_check_marks(json_t *meta, const json_t *source, struct ow_error *err);
+
+/* Whether it is refused because its writer wants it so: as a draft, or until its date. */
+bool ow_article_is_held_back(const struct ow_article_view *view, const json_t *source);
+
 /* Puts before the message of a template's error the place of the key that it is about. */
 enum ow_code ow_article_locate_error(const struct ow_article_view *view, const json_t *source,
                                      struct ow_error *err);

@@ -69,6 +69,7 @@ struct ow_engine_options {
     /* Without that: still drive an operation on after its listener has had a reply. */
     bool finishes_own;
     bool only_reads;  /* It is asked only for views, so a read-only ledger will do. */
+    bool is_dry;      /* It is asked only for dry runs, so it leaves no new ledger behind. */
     bool reads_apart; /* Views get a connection of their own, and so never wait for a write. */
     const struct ow_detour *detour; /* May be NULL. Must outlive the engine. */
 };
@@ -95,6 +96,10 @@ void ow_engine_close(struct ow_engine *engine);
  * article/source/article.h. */
 void ow_engine_submit(struct ow_engine *engine, const struct ow_actor *actor, const char *id,
                       const json_t *request, const struct ow_listener *listener);
+
+/* Refuses what ow_engine_submit() would, but records and sends nothing; see views/dry_run.h. */
+void ow_engine_dry_run(struct ow_engine *engine, const struct ow_actor *actor, const char *id,
+                       const json_t *request, const struct ow_listener *listener);
 
 /* The reply is the {id} that such a request would get with none. It changes nothing. */
 void ow_engine_choose_id(struct ow_engine *engine, const struct ow_actor *actor,

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "article/meta.h"
+#include "article/objection.h"
 #include "article/source/attachments.h"
 #include "article/source/front_matter.h"
 #include "article/source/slug.h"
@@ -155,6 +156,27 @@ enum ow_code ow_article_read(const char *path, const char *slug, const char *tit
     free(file.folder);
     free(file.slug);
     return code;
+}
+
+bool ow_file_is_draft(const char *path, const struct ow_limits *limits, struct ow_error *why)
+{
+    struct ow_text text = {0};
+    struct ow_error ignored;
+    if (ow_file_read_text(path, limits->content_bytes, &text, &ignored) != OW_OK)
+        return false;
+    struct ow_front_matter front;
+    (void)ow_front_matter_read(ow_text_string(&text), path, &front, &ignored);
+    struct file file = describe(path);
+    json_t *lines = front.lines ? json_incref(front.lines) : json_object();
+    json_t *source = describe_source(&file, NULL, &(struct ow_source){.lines = lines});
+    bool is_draft = ow_article_check_marks(front.fields, source, why) != OW_OK;
+    json_decref(source);
+    json_decref(lines);
+    free(file.folder);
+    free(file.slug);
+    ow_front_matter_free(&front);
+    ow_text_free(&text);
+    return is_draft;
 }
 
 void ow_article_free(struct ow_article *article)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <jansson.h>
+#include <stdbool.h>
 
 #include "base/error.h"
 #include "base/limits.h"
@@ -23,5 +24,8 @@ struct ow_article {
 enum ow_code ow_article_read(const char *path, const char *slug, const char *title,
                              const struct ow_limits *limits, struct ow_article *out,
                              struct ow_error *err);
+
+/* For a file that is no whole article yet: whether it is marked as a draft. `why` then says how. */
+bool ow_file_is_draft(const char *path, const struct ow_limits *limits, struct ow_error *why);
 
 void ow_article_free(struct ow_article *article); /* Accepts an empty one. */

@@ -67,9 +67,13 @@ static struct ow_reference reference_in(const struct ow_input *input)
 
 void ow_api_submit(const struct ow_api_request *request)
 {
-    struct ow_listener listener = listener_for(request, on_outcome);
-    ow_engine_submit(request->engine, &request->actor, request->input.id, request->input.body,
-                     &listener);
+    const struct ow_input *input = &request->input;
+    bool is_dry = ow_same(ow_json_text(input->query, "dry_run"), "true");
+    struct ow_listener listener = listener_for(request, is_dry ? ow_api_answer : on_outcome);
+    if (is_dry)
+        ow_engine_dry_run(request->engine, &request->actor, input->id, input->body, &listener);
+    else
+        ow_engine_submit(request->engine, &request->actor, input->id, input->body, &listener);
 }
 
 void ow_api_choose_id(const struct ow_api_request *request)

@@ -85,6 +85,10 @@ enum ow_code ow_input_read_query(struct ow_input *input, const struct ow_message
     TAILQ_FOREACH (parameter, &parameters, next) {
         if (add_parameter(input->query, parameter, names, err) != OW_OK)
             code = err->code;
+        /* Whoever mistypes this one must not get the real thing. */
+        if (code == OW_OK && ow_same(parameter->key, "dry_run") &&
+            !ow_same(parameter->value, "true") && !ow_same(parameter->value, "false"))
+            code = ow_fail(err, OW_INVALID, "dry_run is true or false");
     }
     evhttp_clear_headers(&parameters);
     if (code != OW_OK)

@@ -25,7 +25,7 @@ struct route {
     bool is_mcp;      /* Another protocol, which reads and refuses bodies in its own way. */
 };
 
-static const char *const to_submit[] = {"wait", NULL};
+static const char *const to_submit[] = {"wait", "dry_run", NULL};
 static const char *const to_act[] = {"wait", "caller", NULL};
 static const char *const to_read[] = {"caller", NULL};
 static const char *const to_page[] = {"limit", "after", NULL};

@@ -22,14 +22,16 @@ const struct ow_command ow_commands[] = {
     {
         .group = "Act",
         .name = "publish",
-        OPERANDS("FILE", 1, 1),
-        .summary = "Publish a Markdown article, and check that readers get all of it",
+        OPERANDS("FILE...", 1, SIZE_MAX),
+        .summary = "Publish Markdown articles, and check that readers get all of them",
         .description = "Running it again is safe. With the same text it returns the outcome, or "
                        "goes on where it stopped. With changed text and no --id, it publishes a "
-                       "new version. With no configuration, it publishes to a local site.",
-        .examples = {"publish post.md", "publish post.md --to blog --slug timeouts",
-                     "publish post.md --id release-7 --wait 5m --json"},
-        .takes = SUBMITS | WITH(TO) | WITH(ID) | WITH(SLUG) | WITH(TITLE),
+                       "new version. With no configuration, it publishes to a local site. "
+                       "A folder stands for the articles in it.",
+        .examples = {"publish post.md --to blog --slug timeouts", "publish posts/ --dry-run",
+                     "publish posts/ --to blog --to devto --canonical"},
+        .takes = SUBMITS | WITH(TO) | WITH(ID) | WITH(SLUG) | WITH(TITLE) | WITH(CANONICAL) |
+                 WITH(DRY_RUN),
         .option_help = {SUBMITS_AS},
         .run = ow_run_publish,
     },

@@ -8,11 +8,14 @@ _Static_assert(OW_OPTION_COUNT <= 128, "a set of options must fit in 128 bits");
     [OW_OPTION_##option] = {.name = (name_), .value = (value_), .help = __VA_ARGS__}
 
 const struct ow_option_row ow_options[OW_OPTION_COUNT] = {
-    ROW(TO, "--to", "DESTINATION", "where to publish, if there are several places"),
+    ROW(TO, "--to", "DESTINATION", "where to publish, if there are several places",
+        .repeats = true),
     ROW(ID, "--id", "ID", "names this action for good: a repeat returns its outcome"),
     ROW(SLUG, "--slug", "SLUG", "instead of the front matter's slug or the file's name"),
     ROW(URL, "--url", "URL", "where readers find it"),
     ROW(TITLE, "--title", "TITLE", "instead of the front matter's title or the first heading"),
+    ROW(CANONICAL, "--canonical", NULL, "the other destinations name the first as the original"),
+    ROW(DRY_RUN, "--dry-run", NULL, "say what would change, and record and send nothing"),
     ROW(STATE, "--state", "STATE", "only those in this state, such as unknown"),
     ROW(DESTINATION, "--destination", "NAME", "only those for this destination"),
     ROW(SUBJECT, "--subject", "SUBJECT", "the thing acted on, such as a slug or a server's name",

@@ -1,4 +1,5 @@
 /* The engine's life: opening, taking up what other processes left, and stopping. */
+#include "base/file.h"
 #include "config/witness.h"
 #include "core/relay.h"
 #include "engine/loop/driver.h"
@@ -106,14 +107,27 @@ static enum ow_code take_stock(struct ow_store *store, void *context, struct ow_
     return ow_ledger_age_read(store, ow_now(), &engine->blank.age, err);
 }
 
+static enum ow_code open_scratch(struct ow_engine *engine, struct ow_error *err)
+{
+    if (ow_folder_make_temporary(&engine->scratch, err) != OW_OK)
+        return err->code;
+    char *path = ow_path_from(engine->scratch, "empty.db");
+    enum ow_code code = ow_ledger_open(engine->loop, path, OW_OPEN_OR_MAKE, &engine->ledger, err);
+    free(path);
+    return code;
+}
+
 /* To a ledger that was made anew, every old id would be new. */
-static enum ow_code open_ledger(struct ow_engine *engine, bool only_reads, struct ow_error *err)
+static enum ow_code open_ledger(struct ow_engine *engine, const struct ow_engine_options *options,
+                                struct ow_error *err)
 {
     const struct ow_config *config = engine->config;
     bool was_in_use = ow_witness_has_seen(config);
-    unsigned opening =
-        (was_in_use ? OW_OPEN_EXISTING : OW_OPEN_OR_MAKE) | (only_reads ? OW_OPEN_TO_READ : 0);
+    unsigned opening = (was_in_use || options->is_dry ? OW_OPEN_EXISTING : OW_OPEN_OR_MAKE) |
+                       (options->only_reads || options->is_dry ? OW_OPEN_TO_READ : 0);
     enum ow_code code = ow_ledger_open(engine->loop, config->ledger, opening, &engine->ledger, err);
+    if (code == OW_NOT_FOUND && options->is_dry && !was_in_use)
+        code = open_scratch(engine, err);
     if (code == OW_OK)
         code = ow_ledger_run_now(engine->ledger, OW_READS, take_stock, engine, err);
     if (code == OW_NOT_FOUND || (code == OW_OK && was_in_use && engine->blank.age.is_empty))
@@ -157,7 +171,7 @@ enum ow_code ow_engine_open(struct event_base *loop, const struct ow_engine_opti
     STAILQ_INIT(&engine->uninspected);
     ow_slots_make(engine);
     *out = NULL;
-    if (open_ledger(engine, options->only_reads, err) != OW_OK ||
+    if (open_ledger(engine, options, err) != OW_OK ||
         (options->reads_apart &&
          ow_ledger_open(loop, config->ledger, OW_OPEN_EXISTING, &engine->reader, err) != OW_OK)) {
         ow_engine_close(engine);
@@ -181,6 +195,9 @@ void ow_engine_close(struct ow_engine *engine)
         ow_ledger_close(engine->reader);
     ow_ledger_close(engine->ledger);
     engine->ledger = NULL;
+    if (engine->scratch)
+        ow_folder_remove(engine->scratch);
+    free(engine->scratch);
     for (struct ow_job *job = LIST_FIRST(&engine->jobs), *next; job; job = next) {
         next = LIST_NEXT(job, link);
         ow_job_free(job);

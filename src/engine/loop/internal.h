@@ -27,6 +27,7 @@ struct ow_engine {
         blank; /* What each transaction starts as. It owns `console_url` and `slots`. */
     struct ow_ledger *ledger;
     struct ow_ledger *reader; /* For what only reads; it may be `ledger`. */
+    char *scratch;            /* The folder of a ledger that stands in for none; may be NULL. */
     struct ow_routes *routes;
     const struct ow_detour *detour;           /* May be NULL. */
     TAILQ_HEAD(ow_queue, ow_driver) * queues; /* One for each of the slots. */

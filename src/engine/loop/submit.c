@@ -3,12 +3,14 @@
 #include "engine/loop/driver.h"
 #include "engine/transactions/article/admission.h"
 #include "engine/transactions/article/files.h"
+#include "engine/views/dry_run.h"
 
 enum { INSPECTIONS_MAX = 8 };
 
 struct submission_job {
     struct ow_job job;
     struct ow_submission submission;
+    unsigned roles;
     STAILQ_ENTRY(submission_job) link;
 };
 
@@ -27,7 +29,7 @@ static void inspected(void *context, json_t *output, const char *detail)
     free(failure);
     job->engine->inspections--;
     start_inspections(job->engine);
-    ow_job_run(job, OW_WRITES);
+    ow_job_run(job, submission_of(job)->is_dry ? OW_READS : OW_WRITES);
 }
 
 static void start_inspections(struct ow_engine *engine)
@@ -47,7 +49,7 @@ static enum ow_code submit(struct ow_job *job, struct ow_error *err)
 
 static void finish(struct ow_job *job, const struct ow_error *err)
 {
-    if (err->code != OW_OK) {
+    if (err->code != OW_OK || (submission_of(job)->is_dry && job->tx.document)) {
         ow_job_reply(job, err);
     } else if (job->turn.operation) {
         job->engine->counts.replayed += job->turn.is_replay;
@@ -71,6 +73,7 @@ static void run(struct ow_job *job, const struct ow_actor *actor, const char *id
     *submission_of(job) = (struct ow_submission){.caller = ow_job_copy(job, actor->caller),
                                                  .id = ow_copy(id),
                                                  .request = job->kept,
+                                                 .is_dry = submission_of(job)->is_dry,
                                                  .waits = job->listener.wait_ms > 0};
     job->hint.id = submission_of(job)->id;
     (void)ow_submission_read(job->engine->config, submission_of(job), &job->turn, &job->refusal);
@@ -83,6 +86,23 @@ void ow_engine_submit(struct ow_engine *engine, const struct ow_actor *actor, co
     static const struct ow_job_kind kind = {sizeof(struct submission_job), submit, finish,
                                             free_submission};
     run(ow_job_new(engine, &kind, listener), actor, id, request, OW_WRITES);
+}
+
+static enum ow_code run_dry(struct ow_job *job, struct ow_error *err)
+{
+    return ow_view_dry_run(&job->tx, submission_of(job), ((struct submission_job *)job)->roles,
+                           &job->turn, err);
+}
+
+void ow_engine_dry_run(struct ow_engine *engine, const struct ow_actor *actor, const char *id,
+                       const json_t *request, const struct ow_listener *listener)
+{
+    static const struct ow_job_kind kind = {sizeof(struct submission_job), run_dry, finish,
+                                            free_submission};
+    struct submission_job *own = ow_job_new(engine, &kind, listener);
+    own->roles = actor->roles;
+    own->submission.is_dry = true;
+    run(&own->job, actor, id, request, OW_READS);
 }
 
 static enum ow_code identify(struct ow_job *job, struct ow_error *err)

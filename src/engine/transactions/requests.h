@@ -13,6 +13,8 @@ struct ow_submission {
     char *id; /* Its own. If it is NULL, one is chosen. */
     const json_t *request;
     bool waits; /* Its caller would stay for a check. */
+    /* It stops before the first write, and leaves the turn its operation, stored or not. */
+    bool is_dry;
     struct ow_version version;
     struct ow_admission *article; /* Its own; NULL unless the content is one. */
 };

@@ -217,8 +217,12 @@ static enum ow_code accept_surveyed(const struct run *it, struct ow_survey *surv
         ow_subject_admit(tx, turn->operation, it->intent, err) != OW_OK ||
         ow_gap_check(tx, err) != OW_OK ||
         (article && (ow_succession_admit(tx, article, turn->operation, err) != OW_OK ||
-                     ow_files_check(tx, article->files, article->parts, err) != OW_OK)) ||
-        (turn->call_serial && ow_tool_call_admit(tx, turn, survey, err) != OW_OK) ||
+                     ow_files_check(tx, article->files, article->parts, it->submission->is_dry,
+                                    err) != OW_OK)))
+        return err->code;
+    if (it->submission->is_dry)
+        return OW_OK;
+    if ((turn->call_serial && ow_tool_call_admit(tx, turn, survey, err) != OW_OK) ||
         ow_target_bind(tx, it->intent->destination, err) != OW_OK ||
         (article && ow_admission_keep(article, tx->store, &it->identity, err) != OW_OK) ||
         ow_subject_supersede(tx, turn->operation, it->intent, err) != OW_OK ||
@@ -253,6 +257,8 @@ enum ow_code ow_submission_run(struct ow_transaction *tx, struct ow_submission *
         }
         return ow_admission_plan(tx, submission->article, &it.identity, err);
     }
+    if (submission->is_dry)
+        return turn->operation ? OW_OK : accept_new(&it, err);
     enum ow_code code =
         turn->operation ? ow_turn_resume(tx, turn, submission->caller, NULL, submission->waits, err)
                         : accept_new(&it, err);

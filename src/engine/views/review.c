@@ -56,8 +56,8 @@ static json_t *difference_of(json_t *before, json_t *after)
     return fields;
 }
 
-static enum ow_code add_previous(struct ow_transaction *tx, const struct ow_query *query,
-                                 json_t *own, struct ow_error *err)
+enum ow_code ow_view_add_previous(struct ow_transaction *tx, const struct ow_query *query,
+                                  json_t *own, struct ow_error *err)
 {
     struct ow_operation *published = NULL;
     json_t *content = NULL;
@@ -183,7 +183,7 @@ enum ow_code ow_view_review(struct ow_transaction *tx, struct ow_query *query, s
             json_object_set_new(plan, "has_changed", json_true());
         json_object_set_new(tx->document, "plan", plan);
     }
-    enum ow_code code = add_previous(tx, query, content, err);
+    enum ow_code code = ow_view_add_previous(tx, query, content, err);
     json_decref(content);
     return code == OW_OK ? add_rejections(tx, query, err) : code;
 }

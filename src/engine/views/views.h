@@ -28,6 +28,10 @@ ow_view ow_view_evidence;
  * previous?, actions, step_in_doubt?, evidence}. */
 ow_view ow_view_review;
 
+/* Adds a review's `previous` to the transaction's document. `own` is the operation's content. */
+enum ow_code ow_view_add_previous(struct ow_transaction *tx, const struct ow_query *query,
+                                  json_t *own, struct ow_error *err);
+
 /* {destinations: [...]}: those that the actor may use, or with a role all. */
 ow_view ow_view_destinations;
 

@@ -43,22 +43,30 @@ struct ow_response ow_ask_with_files(ow_asking *asking, void *context, const str
     return asking(context, ask);
 }
 
+enum ow_code ow_ask_complete(const struct ow_cli *cli, struct ow_ask *ask, struct ow_error *err)
+{
+    bool has_server = cli->options[OW_OPTION_SERVER] != NULL;
+    ask->reference.caller = ow_cli_option(cli, OW_OPTION_CALLER);
+    /* Only a new id is checked, since the proxy's keys have more characters. */
+    const char *new_id = ow_ask_submits(ask) ? ask->reference.id : NULL;
+    if (ow_cli_wait(cli, &ask->wait_ms, err) != OW_OK ||
+        (new_id && ow_id_check(new_id, err) != OW_OK))
+        return err->code;
+    if (has_server && ow_ask_submits(ask) && ask->reference.caller)
+        return ow_fail(err, OW_INVALID,
+                       "with --server, $ONCEWARD_TOKEN says who submits; drop --caller");
+    if (!has_server && cli->options[OW_OPTION_CA_FILE])
+        return ow_fail(
+            err, OW_INVALID,
+            "--ca-file is for --server; a destination's authorities go in the configuration");
+    return OW_OK;
+}
+
 struct ow_response ow_client_ask(struct ow_cli *cli, const struct ow_ask *ask)
 {
     struct ow_error err;
     struct ow_ask whole = *ask;
-    whole.reference.caller = ow_cli_option(cli, OW_OPTION_CALLER);
-    /* Only a new id is checked, since the proxy's keys have more characters. */
-    const char *new_id = ask->kind == OW_ASK_SUBMIT ? ask->reference.id : NULL;
-    if (ow_cli_wait(cli, &whole.wait_ms, &err) != OW_OK ||
-        (new_id && ow_id_check(new_id, &err) != OW_OK))
+    if (ow_ask_complete(cli, &whole, &err) != OW_OK)
         return ow_response_of_error(&err);
-    if (ow_cli_option(cli, OW_OPTION_SERVER))
-        return ow_ask_server(cli, &whole);
-    if (ow_cli_option(cli, OW_OPTION_CA_FILE)) {
-        ow_fail(&err, OW_INVALID,
-                "--ca-file is for --server; a destination's authorities go in the configuration");
-        return ow_response_of_error(&err);
-    }
-    return ow_ask_engine(cli, &whole);
+    return cli->options[OW_OPTION_SERVER] ? ow_ask_server(cli, &whole) : ow_ask_engine(cli, &whole);
 }

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "doors/cli/cli.h"
+#include "doors/cli/client/http.h"
 #include "engine/engine.h"
 
 /* One for each request of engine/engine.h. */
 enum ow_ask_kind {
     OW_ASK_SUBMIT,
+    OW_ASK_DRY_RUN,
     OW_ASK_CHOOSE_ID,
     OW_ASK_PUT_FILE,
     OW_ASK_ACT,
@@ -33,17 +35,36 @@ static inline bool ow_ask_drives(const struct ow_ask *ask)
     return ask->kind == OW_ASK_SUBMIT || ask->kind == OW_ASK_ACT;
 }
 
+static inline bool ow_ask_submits(const struct ow_ask *ask)
+{
+    return ask->kind == OW_ASK_SUBMIT || ask->kind == OW_ASK_DRY_RUN;
+}
+
 /* The caller owns `body`: the document that was asked for, or else a whole problem. */
 struct ow_response {
     bool ok;
     json_t *body;
 };
 
+/* Gives `ask` this run's caller and wait, and refuses options that do not go together. */
+enum ow_code ow_ask_complete(const struct ow_cli *cli, struct ow_ask *ask, struct ow_error *err);
+
 struct ow_response ow_client_ask(struct ow_cli *cli, const struct ow_ask *ask);
 
 /* Its two halves. */
 struct ow_response ow_ask_engine(struct ow_cli *cli, const struct ow_ask *ask);
 struct ow_response ow_ask_server(struct ow_cli *cli, const struct ow_ask *ask);
+
+/* Their parts, for a line (line.h). */
+void ow_engine_ask(struct ow_engine *engine, const char *submitter, const struct ow_ask *ask,
+                   const struct ow_listener *listener);
+struct ow_response ow_response_of_reply(const struct ow_reply *reply);
+void ow_tell_of_serving(const struct ow_cli *cli);
+enum ow_code ow_server_request(const struct ow_cli *cli, const struct ow_ask *ask,
+                               struct ow_http_transfer **out, struct ow_error *err);
+/* Takes `transfer`, which has ended with `result`. */
+struct ow_response ow_server_response(const struct ow_cli *cli, const struct ow_ask *ask,
+                                      struct ow_http_transfer *transfer, CURLcode result);
 
 typedef struct ow_response ow_asking(void *context, const struct ow_ask *ask);
 

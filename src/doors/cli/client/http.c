@@ -11,9 +11,13 @@
 
 enum { ANSWER_BYTES_MAX = 256 << 20, CONNECT_TIMEOUT_MS = 10000 };
 
-struct transfer {
-    struct ow_http_reply *reply;
-    struct ow_progress progress;
+struct ow_http_transfer {
+    const struct ow_cli *cli;
+    CURL *curl;
+    struct curl_slist *headers;
+    char *body;
+    struct ow_departure departure;
+    struct ow_text answer;
     char failure[CURL_ERROR_SIZE];
 };
 
@@ -62,7 +66,7 @@ static size_t take_bytes(const char *bytes, size_t size, size_t count, void *con
 }
 
 static void set_options(CURL *curl, const struct ow_cli *cli, const struct ow_http_call *call,
-                        struct transfer *transfer)
+                        struct ow_http_transfer *transfer)
 {
     curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, call->method);
     curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L); /* ".." is a valid id. */
@@ -71,14 +75,17 @@ static void set_options(CURL *curl, const struct ow_cli *cli, const struct ow_ht
     curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)call->timeout_ms);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->failure);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_bytes);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &transfer->reply->body);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &transfer->answer);
     if (ow_cli_option(cli, OW_OPTION_CA_FILE))
         curl_easy_setopt(curl, CURLOPT_CAINFO, ow_cli_option(cli, OW_OPTION_CA_FILE));
 }
 
 /* As curl_easy_perform(), with a spinner and an ear for the signals to stop. */
-static CURLcode perform(CURL *curl, struct transfer *transfer)
+CURLcode ow_http_perform(struct ow_http_transfer *transfer)
 {
+    CURL *curl = transfer->curl;
+    struct ow_progress progress = {.terminal = &transfer->cli->notes};
+    ow_progress_await(&progress, "waiting for the server");
     sigset_t stops;
     sigset_t before;
     sigemptyset(&stops);
@@ -96,7 +103,7 @@ static CURLcode perform(CURL *curl, struct transfer *transfer)
             snprintf(transfer->failure, sizeof transfer->failure, "the wait was interrupted");
             break;
         }
-        ow_progress_tick(&transfer->progress);
+        ow_progress_tick(&progress);
         curl_multi_poll(multi, NULL, 0, OW_PROGRESS_TICK_MS, NULL);
     }
     const CURLMsg *done = curl_multi_info_read(multi, &running);
@@ -104,44 +111,53 @@ static CURLcode perform(CURL *curl, struct transfer *transfer)
     curl_multi_remove_handle(multi, curl);
     curl_multi_cleanup(multi);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    ow_progress_end(&progress);
     return result;
 }
 
-enum ow_code ow_http_call(const struct ow_cli *cli, const struct ow_http_call *call,
-                          struct ow_http_reply *reply, struct ow_error *err)
+enum ow_code ow_http_prepare(const struct ow_cli *cli, const struct ow_http_call *call,
+                             struct ow_http_transfer **out, struct ow_error *err)
 {
-    const char *server = ow_cli_option(cli, OW_OPTION_SERVER);
     char *url = NULL;
     struct curl_slist *headers = NULL;
-    *reply = (struct ow_http_reply){0};
-    if (make_url(server, call->target, &url, err) != OW_OK ||
+    if (make_url(ow_cli_option(cli, OW_OPTION_SERVER), call->target, &url, err) != OW_OK ||
         make_headers(call, &headers, err) != OW_OK) {
         free(url);
         return err->code;
     }
-    struct transfer transfer = {.reply = reply, .progress.terminal = &cli->notes};
+    struct ow_http_transfer *transfer = *out = ow_alloc(1, sizeof *transfer);
     char *body = call->body ? ow_json_write(call->body) : NULL;
-    struct ow_departure departure = {0};
-    CURL *curl = ow_http_client_new(&departure);
-    set_options(curl, cli, call, &transfer);
+    *transfer = (struct ow_http_transfer){.cli = cli, .headers = headers, .body = body};
+    CURL *curl = transfer->curl = ow_http_client_new(&transfer->departure);
+    set_options(curl, cli, call, transfer);
     curl_easy_setopt(curl, CURLOPT_URL, url);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
     if (call->bytes)
         curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)call->bytes->length);
     if (body || call->bytes)
         curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body ? body : call->bytes->bytes);
-
-    ow_progress_await(&transfer.progress, "waiting for the server");
-    CURLcode result = perform(curl, &transfer);
-    ow_progress_end(&transfer.progress);
-    reply->has_left = departure.has_left;
-    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &reply->status);
-    curl_easy_cleanup(curl);
-    curl_slist_free_all(headers);
-    free(body);
     free(url);
-    if (result == CURLE_OK)
-        return OW_OK;
-    return ow_fail(err, OW_UNAVAILABLE, "no answer came from %s (%s)", server,
-                   *transfer.failure ? transfer.failure : curl_easy_strerror(result));
+    return OW_OK;
+}
+
+CURL *ow_http_handle(const struct ow_http_transfer *transfer)
+{
+    return transfer->curl;
+}
+
+enum ow_code ow_http_finish(struct ow_http_transfer *transfer, CURLcode result,
+                            struct ow_http_reply *reply, struct ow_error *err)
+{
+    *reply =
+        (struct ow_http_reply){.has_left = transfer->departure.has_left, .body = transfer->answer};
+    curl_easy_getinfo(transfer->curl, CURLINFO_RESPONSE_CODE, &reply->status);
+    if (result != CURLE_OK)
+        ow_fail(err, OW_UNAVAILABLE, "no answer came from %s (%s)",
+                ow_cli_option(transfer->cli, OW_OPTION_SERVER),
+                *transfer->failure ? transfer->failure : curl_easy_strerror(result));
+    curl_easy_cleanup(transfer->curl);
+    curl_slist_free_all(transfer->headers);
+    free(transfer->body);
+    free(transfer);
+    return result == CURLE_OK ? OW_OK : OW_UNAVAILABLE;
 }

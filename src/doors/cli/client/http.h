@@ -1,5 +1,7 @@
-/* One blocking HTTP request to the server that --server names. It is never sent twice. */
+/* One HTTP request to the server that --server names. It is never sent twice. */
 #pragma once
+
+#include <curl/curl.h>
 
 #include "doors/cli/cli.h"
 
@@ -17,6 +19,18 @@ struct ow_http_reply {
     struct ow_text body; /* The caller frees it, also after a failure. */
 };
 
-/* OW_OK once a whole answer has come, whatever its status. Ctrl-C and SIGTERM end the wait. */
-enum ow_code ow_http_call(const struct ow_cli *cli, const struct ow_http_call *call,
-                          struct ow_http_reply *reply, struct ow_error *err);
+struct ow_http_transfer;
+
+/* Only the call's `bytes` must outlive `*out`. */
+enum ow_code ow_http_prepare(const struct ow_cli *cli, const struct ow_http_call *call,
+                             struct ow_http_transfer **out, struct ow_error *err);
+
+/* Blocks, until the transfer has ended or Ctrl-C or SIGTERM comes. */
+CURLcode ow_http_perform(struct ow_http_transfer *transfer);
+
+/* For a caller that performs several at once. */
+CURL *ow_http_handle(const struct ow_http_transfer *transfer);
+
+/* Frees the transfer. OW_OK if a whole answer has come, whatever its status. */
+enum ow_code ow_http_finish(struct ow_http_transfer *transfer, CURLcode result,
+                            struct ow_http_reply *reply, struct ow_error *err);

@@ -21,12 +21,16 @@ struct session {
     bool has_stopped;
 };
 
+struct ow_response ow_response_of_reply(const struct ow_reply *reply)
+{
+    bool ok = reply->err->code == OW_OK;
+    return (struct ow_response){ok, ok ? ow_reply_to_json(reply) : ow_problem_from_reply(reply)};
+}
+
 static void on_reply(void *context, const struct ow_reply *reply)
 {
     struct session *session = context;
-    session->answer.ok = reply->err->code == OW_OK;
-    session->answer.body =
-        session->answer.ok ? ow_reply_to_json(reply) : ow_problem_from_reply(reply);
+    session->answer = ow_response_of_reply(reply);
 }
 
 static void on_progress(void *context, const struct ow_entry *entry)
@@ -71,6 +75,32 @@ static ow_view *const views[] = {[OW_ASK_RECORD] = ow_view_record,
                                  [OW_ASK_REVIEW] = ow_view_review,
                                  [OW_ASK_LIST] = ow_view_list};
 
+void ow_engine_ask(struct ow_engine *engine, const char *submitter, const struct ow_ask *ask,
+                   const struct ow_listener *listener)
+{
+    const struct ow_actor actor = {.caller = submitter ? submitter : OW_LOCAL_CALLER,
+                                   .roles = OW_ROLE_APPROVER | OW_ROLE_OPERATOR};
+    const struct ow_reference *reference = &ask->reference;
+    switch (ask->kind) {
+    case OW_ASK_SUBMIT: ow_engine_submit(engine, &actor, reference->id, ask->body, listener); break;
+    case OW_ASK_DRY_RUN:
+        ow_engine_dry_run(engine, &actor, reference->id, ask->body, listener);
+        break;
+    case OW_ASK_CHOOSE_ID: ow_engine_choose_id(engine, &actor, ask->body, listener); break;
+    case OW_ASK_PUT_FILE:
+        ow_engine_put_file(engine, &actor, reference->id, ask->bytes, listener);
+        break;
+    case OW_ASK_ACT:
+        ow_engine_act(engine, &actor, reference, ask->action, ask->body, listener);
+        break;
+    case OW_ASK_ADOPT:
+    case OW_ASK_RELEASE:
+        ow_engine_reset(engine, &actor, ask->kind == OW_ASK_ADOPT, ask->body, listener);
+        break;
+    default: ow_engine_read(engine, &actor, views[ask->kind], reference, ask->body, listener);
+    }
+}
+
 static struct ow_response exchange(void *context, const struct ow_ask *ask)
 {
     struct session *session = context;
@@ -79,34 +109,14 @@ static struct ow_response exchange(void *context, const struct ow_ask *ask)
         ow_fail(&err, OW_UNAVAILABLE, "onceward was interrupted; nothing was recorded or sent");
         return ow_response_of_error(&err);
     }
-    const char *submitter = session->ask->kind == OW_ASK_SUBMIT ? ask->reference.caller : NULL;
-    const struct ow_actor actor = {.caller = submitter ? submitter : OW_LOCAL_CALLER,
-                                   .roles = OW_ROLE_APPROVER | OW_ROLE_OPERATOR};
+    const char *submitter = ow_ask_submits(session->ask) ? ask->reference.caller : NULL;
     const struct ow_listener listener = {.reply = on_reply,
                                          .progress = on_progress,
                                          .context = session,
                                          .wait_ms = ask->wait_ms,
                                          .stays_for_verdict = true};
-    struct ow_engine *engine = session->engine;
-    const struct ow_reference *reference = &ask->reference;
     session->answer = (struct ow_response){0};
-    switch (ask->kind) {
-    case OW_ASK_SUBMIT:
-        ow_engine_submit(engine, &actor, reference->id, ask->body, &listener);
-        break;
-    case OW_ASK_CHOOSE_ID: ow_engine_choose_id(engine, &actor, ask->body, &listener); break;
-    case OW_ASK_PUT_FILE:
-        ow_engine_put_file(engine, &actor, reference->id, ask->bytes, &listener);
-        break;
-    case OW_ASK_ACT:
-        ow_engine_act(engine, &actor, reference, ask->action, ask->body, &listener);
-        break;
-    case OW_ASK_ADOPT:
-    case OW_ASK_RELEASE:
-        ow_engine_reset(engine, &actor, ask->kind == OW_ASK_ADOPT, ask->body, &listener);
-        break;
-    default: ow_engine_read(engine, &actor, views[ask->kind], reference, ask->body, &listener);
-    }
+    ow_engine_ask(session->engine, submitter, ask, &listener);
     while (!session->answer.body || (session->is_stopping && !session->has_stopped))
         ow_progress_turn(&session->progress, session->loop);
     return session->answer;
@@ -117,18 +127,16 @@ static const struct ow_served_folder *folder_to_serve(struct session *session)
 {
     struct ow_ask look = *session->ask;
     look.kind = OW_ASK_RECORD;
-    json_t *named = session->ask->kind == OW_ASK_SUBMIT ? json_incref(session->ask->body)
-                                                        : exchange(session, &look).body;
+    json_t *named = ow_ask_submits(session->ask) ? json_incref(session->ask->body)
+                                                 : exchange(session, &look).body;
     const struct ow_destination *destination =
         ow_config_destination(session->cli->config, ow_shown(named, "destination"));
     json_decref(named);
     return destination && destination->serves.folder ? &destination->serves : NULL;
 }
 
-static void tell_of_serving(const struct ow_cli *cli, const json_t *record)
+void ow_tell_of_serving(const struct ow_cli *cli)
 {
-    if (!ow_json_text(record, "reached"))
-        return;
     ow_show_next(cli, &cli->notes,
                  "The page is up only while onceward serves it. To keep it up: onceward serve");
     if (cli->notes.is_watched)
@@ -149,8 +157,8 @@ static struct ow_response drive(struct session *session)
     while (ow_engine_has_notices_out(session->engine))
         ow_progress_turn(&session->progress, session->loop);
     ow_progress_end(&session->progress);
-    if (site && ow_site_server_listens(site))
-        tell_of_serving(session->cli, answer.body);
+    if (site && ow_site_server_listens(site) && ow_json_text(answer.body, "reached"))
+        ow_tell_of_serving(session->cli);
     ow_signals_free(signals);
     ow_site_server_free(site);
     return answer;
@@ -167,13 +175,14 @@ struct ow_response ow_ask_engine(struct ow_cli *cli, const struct ow_ask *ask)
                               .progress.terminal = &cli->notes};
     const struct ow_engine_options options = {.config = cli->config,
                                               .program = cli->program,
+                                              .is_dry = ask->kind == OW_ASK_DRY_RUN,
                                               .only_reads =
                                                   ask->kind < OW_COUNT(views) && views[ask->kind]};
     struct ow_response answer;
     if (ow_engine_open(session.loop, &options, &session.engine, &err) != OW_OK)
         answer = ow_response_of_error(&err);
     else
-        answer = ow_ask_drives(ask) ? drive(&session) : exchange(&session, ask);
+        answer = ow_ask_drives(ask) || options.is_dry ? drive(&session) : exchange(&session, ask);
     ow_engine_close(session.engine);
     event_base_free(session.loop);
     return answer;

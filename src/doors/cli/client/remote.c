@@ -19,6 +19,7 @@ static const struct {
     const char *member; /* That every right answer has. */
 } endpoints[] = {
     [OW_ASK_SUBMIT] = {"PUT", "/v1/operations", "state"},
+    [OW_ASK_DRY_RUN] = {"PUT", "/v1/operations", "change"},
     [OW_ASK_CHOOSE_ID] = {"POST", "/v1/ids", "id"},
     [OW_ASK_PUT_FILE] = {"PUT", "/v1/files", "digest"},
     [OW_ASK_ACT] = {"POST", "/v1/operations", "state"},
@@ -48,6 +49,8 @@ static char *target_of(const struct ow_ask *ask)
         ow_text_printf(&target, "/%s", ask->kind == OW_ASK_ACT ? ask->action : "evidence");
     if (ask->kind == OW_ASK_REVIEW)
         ow_text_add(&target, "/review");
+    if (ask->kind == OW_ASK_DRY_RUN)
+        ow_text_add(&target, "?dry_run=true");
     if (ow_ask_drives(ask))
         ow_text_printf(&target, "?wait=%" PRId64 ".%03" PRId64, ask->wait_ms / OW_SECOND_MS,
                        ask->wait_ms % OW_SECOND_MS);
@@ -79,28 +82,36 @@ static struct ow_response read_reply(const struct ow_ask *ask, const struct ow_h
     return ow_response_of_error(&err);
 }
 
-static struct ow_response ask_once(void *context, const struct ow_ask *ask)
+enum ow_code ow_server_request(const struct ow_cli *cli, const struct ow_ask *ask,
+                               struct ow_http_transfer **out, struct ow_error *err)
 {
-    const struct ow_cli *cli = context;
-    bool reads = ow_same(endpoints[ask->kind].method, "GET");
+    const char *method = endpoints[ask->kind].method;
     char *target = target_of(ask);
     const struct ow_http_call call = {
-        .method = endpoints[ask->kind].method,
+        .method = ow_ask_submits(ask) && !ask->reference.id ? "POST" : method,
         .bytes = ask->bytes,
         .target = target,
-        .body = reads ? NULL : ask->body,
+        .body = ow_same(method, "GET") ? NULL : ask->body,
         .timeout_ms =
             ask->bytes ? PART_TIME_MS : (ow_ask_drives(ask) ? ask->wait_ms : 0) + SPARE_TIME_MS};
+    enum ow_code code = ow_http_prepare(cli, &call, out, err);
+    free(target);
+    return code;
+}
+
+struct ow_response ow_server_response(const struct ow_cli *cli, const struct ow_ask *ask,
+                                      struct ow_http_transfer *transfer, CURLcode result)
+{
+    bool reads = ow_same(endpoints[ask->kind].method, "GET") || ask->kind == OW_ASK_DRY_RUN;
     struct ow_http_reply reply;
     struct ow_error err;
     struct ow_response answer = {0};
-    if (ow_http_call(cli, &call, &reply, &err) == OW_OK) {
+    if (ow_http_finish(transfer, result, &reply, &err) == OW_OK) {
         answer = read_reply(ask, &reply);
         ow_fail(&err, OW_UNAVAILABLE, "%s answered with HTTP %ld, but not as onceward does",
                 ow_cli_option(cli, OW_OPTION_SERVER), reply.status);
     }
     ow_text_free(&reply.body);
-    free(target);
     if (answer.body)
         return answer;
     if (reply.has_left && !reads && ask->kind != OW_ASK_CHOOSE_ID && ask->kind != OW_ASK_PUT_FILE)
@@ -112,13 +123,18 @@ static struct ow_response ask_once(void *context, const struct ow_ask *ask)
     return ow_response_of_error(&err);
 }
 
+static struct ow_response ask_once(void *context, const struct ow_ask *ask)
+{
+    const struct ow_cli *cli = context;
+    struct ow_http_transfer *transfer = NULL;
+    struct ow_error err;
+    if (ow_server_request(cli, ask, &transfer, &err) != OW_OK)
+        return ow_response_of_error(&err);
+    return ow_server_response(cli, ask, transfer, ow_http_perform(transfer));
+}
+
 struct ow_response ow_ask_server(struct ow_cli *cli, const struct ow_ask *ask)
 {
-    if (ask->kind == OW_ASK_SUBMIT && ask->reference.caller) {
-        struct ow_error err;
-        ow_fail(&err, OW_INVALID, "with --server, $ONCEWARD_TOKEN says who submits; drop --caller");
-        return ow_response_of_error(&err);
-    }
     if (ask->kind != OW_ASK_SUBMIT || ask->reference.id)
         return ow_ask_with_files(ask_once, cli, ask);
 

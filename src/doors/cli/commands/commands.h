@@ -4,7 +4,6 @@
 #include "doors/cli/cli.h"
 
 /* operations.c: each makes a request of the engine or a server. */
-enum ow_exit ow_run_publish(struct ow_cli *cli);
 enum ow_exit ow_run_send(struct ow_cli *cli);
 enum ow_exit ow_run_status(struct ow_cli *cli);
 enum ow_exit ow_run_review(struct ow_cli *cli);
@@ -14,10 +13,11 @@ enum ow_exit ow_run_resolve(struct ow_cli *cli);
 enum ow_exit ow_run_adopt(struct ow_cli *cli);
 enum ow_exit ow_run_release(struct ow_cli *cli);
 
+/* Adds --version and --distinct-from to a request. */
+void ow_copy_submit_options(const struct ow_cli *cli, json_t *body);
+
 /* Adds the options that narrow a list to its filter. */
 void ow_copy_filters(const struct ow_cli *cli, json_t *filter);
-
-enum ow_code ow_choose_publisher(struct ow_cli *cli, json_t *body, struct ow_error *err);
 
 /* revise.c */
 enum ow_exit ow_run_revision(struct ow_cli *cli);
@@ -29,6 +29,7 @@ enum ow_exit ow_run_init(struct ow_cli *cli);
 enum ow_exit ow_run_login(struct ow_cli *cli);
 enum ow_exit ow_run_protect(struct ow_cli *cli);
 enum ow_exit ow_run_proxy(struct ow_cli *cli);
+enum ow_exit ow_run_publish(struct ow_cli *cli);
 enum ow_exit ow_run_run(struct ow_cli *cli);
 enum ow_exit ow_run_verify(struct ow_cli *cli);
 

@@ -1,7 +1,6 @@
 /* The commands that make a request, and show its answer. */
 #include <string.h>
 
-#include "article/source/article.h"
 #include "base/json.h"
 #include "doors/cli/client/client.h"
 #include "doors/cli/command.h"
@@ -12,8 +11,6 @@
 #include "doors/cli/show/review.h"
 #include "doors/cli/show/table.h"
 #include "doors/cli/values.h"
-
-#define PUBLISH_INTENT "publish"
 
 enum { NUMBER_DIGITS_MAX = 18 };
 
@@ -65,7 +62,7 @@ static void copy_action_name(const char *name, json_t *body)
     ow_json_set_text(body, "intent", dot ? dot + 1 : NULL);
 }
 
-static void copy_submit_options(const struct ow_cli *cli, json_t *body)
+void ow_copy_submit_options(const struct ow_cli *cli, json_t *body)
 {
     copy_option(cli, OW_OPTION_VERSION, body, "version");
     if (cli->options[OW_OPTION_DISTINCT_FROM])
@@ -78,84 +75,19 @@ static enum ow_exit show_record(struct ow_cli *cli, json_t *record)
     return ow_exit_of_record(record);
 }
 
-enum ow_code ow_choose_publisher(struct ow_cli *cli, json_t *body, struct ow_error *err)
-{
-    if (ow_cli_configure(cli, err) != OW_OK)
-        return err->code;
-    if (cli->options[OW_OPTION_SERVER] && !cli->config->path)
-        return ow_fail(err, OW_INVALID,
-                       "no configuration here says where the server publishes; add --to "
-                       "DESTINATION (a server with no configuration has \"site\")");
-    struct ow_text names = {0};
-    size_t count = 0;
-    for (size_t i = 0; i < cli->config->destination_count; i++) {
-        const char *name = cli->config->destinations[i].name;
-        const struct ow_intent *intent = NULL;
-        if (ow_config_intent(cli->config, name, PUBLISH_INTENT, &intent, err) == OW_OK)
-            ow_text_printf(&names, "%s%s", count++ ? ", " : "", name);
-    }
-    if (count == 1)
-        ow_json_set_text(body, "destination", names.bytes);
-    else if (count == 0)
-        ow_fail(err, OW_INVALID,
-                "no destination in %s has the intent \"publish\"; add one, or use `onceward send`",
-                cli->config->path);
-    else
-        ow_fail(err, OW_INVALID, "several destinations can publish; choose one with --to: %s",
-                names.bytes);
-    ow_text_free(&names);
-    return count == 1 ? OW_OK : OW_INVALID;
-}
-
-static enum ow_code fill_article(struct ow_cli *cli, json_t *body, struct ow_article *article,
-                                 struct ow_error *err)
-{
-    struct ow_limits limits;
-    copy_option(cli, OW_OPTION_TO, body, "destination");
-    if ((!cli->options[OW_OPTION_TO] && ow_choose_publisher(cli, body, err) != OW_OK) ||
-        ow_cli_limits(cli, &limits, err) != OW_OK ||
-        ow_article_read(ow_cli_operand(cli, 0), ow_cli_option(cli, OW_OPTION_SLUG),
-                        ow_cli_option(cli, OW_OPTION_TITLE), &limits, article, err) != OW_OK)
-        return err->code;
-    ow_json_set_text(body, "intent", PUBLISH_INTENT);
-    ow_json_set_text(body, "subject", article->slug);
-    json_object_set(body, "content", article->content);
-    json_object_set(body, "source", article->source);
-    copy_submit_options(cli, body);
-    return OW_OK;
-}
-
 static enum ow_code fill_content(struct ow_cli *cli, json_t *body, struct ow_error *err)
 {
     copy_action_name(ow_cli_operand(cli, 0), body);
     copy_option(cli, OW_OPTION_SUBJECT, body, "subject");
-    copy_submit_options(cli, body);
+    ow_copy_submit_options(cli, body);
     return copy_json_option(cli, OW_OPTION_CONTENT, body, "content", err);
-}
-
-static struct ow_ask submission(const struct ow_cli *cli)
-{
-    return (struct ow_ask){.kind = OW_ASK_SUBMIT, .reference.id = ow_cli_option(cli, OW_OPTION_ID)};
-}
-
-enum ow_exit ow_run_publish(struct ow_cli *cli)
-{
-    struct ow_error err;
-    struct ow_article article = {0};
-    struct ow_ask ask = submission(cli);
-    ask.body = json_object();
-    bool is_read = fill_article(cli, ask.body, &article, &err) == OW_OK;
-    ask.parts = article.parts;
-    enum ow_exit status =
-        conclude(cli, is_read ? ow_client_ask(cli, &ask) : ow_response_of_error(&err), show_record);
-    json_decref(ask.body);
-    ow_article_free(&article);
-    return status;
 }
 
 enum ow_exit ow_run_send(struct ow_cli *cli)
 {
-    return carry_out(cli, submission(cli), fill_content, show_record);
+    const struct ow_ask ask = {.kind = OW_ASK_SUBMIT,
+                               .reference.id = ow_cli_option(cli, OW_OPTION_ID)};
+    return carry_out(cli, ask, fill_content, show_record);
 }
 
 /* A request about the operation that the first operand names. */

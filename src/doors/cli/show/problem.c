@@ -47,11 +47,18 @@ static char *hint_for(const struct ow_cli *cli, enum ow_code code, const json_t 
     return NULL;
 }
 
+enum ow_exit ow_exit_of_problem(const json_t *problem)
+{
+    const char *code = ow_shown(problem, "code");
+    return ow_same(code, outcome_unknown.code) ? OW_EXIT_UNKNOWN
+                                               : ow_exit_of_code(ow_code_named(code));
+}
+
 enum ow_exit ow_show_problem(const struct ow_cli *cli, const json_t *problem)
 {
     bool is_unknown = ow_same(ow_shown(problem, "code"), outcome_unknown.code);
     enum ow_code code = ow_code_named(ow_shown(problem, "code"));
-    enum ow_exit status = is_unknown ? OW_EXIT_UNKNOWN : ow_exit_of_code(code);
+    enum ow_exit status = ow_exit_of_problem(problem);
     if (cli->wants_json) {
         ow_print_json(&cli->out, problem);
         return status;

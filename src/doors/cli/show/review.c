@@ -176,7 +176,7 @@ static void show_run(const struct ow_terminal *out, const json_t *run)
         print_lines(out, OW_FAINT, " ", text, CONTEXT_LINES);
 }
 
-static void show_difference(const struct ow_terminal *out, const json_t *previous)
+void ow_show_difference(const struct ow_terminal *out, const json_t *previous)
 {
     if (!previous) {
         print_heading(out, "No earlier version was published.");
@@ -244,7 +244,7 @@ void ow_show_review(const struct ow_cli *cli, json_t *review)
     show_content(out, json_is_object(content) ? content : NULL);
     show_plan(out, json_object_get(review, "plan"));
     if (*ow_shown(record, "subject"))
-        show_difference(out, json_object_get(review, "previous"));
+        ow_show_difference(out, json_object_get(review, "previous"));
     show_rejections(out, json_object_get(review, "rejections"));
     ow_print_break(out);
     ow_print_mark(out, OW_COMMAND);

@@ -5,3 +5,6 @@
 
 /* With --json, the document itself. */
 void ow_show_review(const struct ow_cli *cli, json_t *review);
+
+/* Of a review's `previous`, which may be NULL. */
+void ow_show_difference(const struct ow_terminal *out, const json_t *previous);

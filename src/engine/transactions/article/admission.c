@@ -107,6 +107,13 @@ enum ow_code ow_admission_vet(const struct ow_admission *admission,
     return code;
 }
 
+bool ow_admission_is_held_back(const struct ow_admission *admission, const char *subject)
+{
+    const struct ow_article_view view =
+        view_of(admission, admission->subject ? admission->subject : subject);
+    return view.content && ow_article_is_held_back(&view, admission->source);
+}
+
 /* Adds the URL of each file that the destination got before, under its id. */
 static enum ow_code add_uploads(const struct ow_admission *admission, struct ow_store *store,
                                 const struct ow_identity *identity, json_t *uploads,

@@ -34,6 +34,9 @@ void ow_admission_free(struct ow_admission *admission); /* Accepts NULL. */
 enum ow_code ow_admission_vet(const struct ow_admission *admission,
                               const struct ow_identity *identity, struct ow_error *err);
 
+/* Whether it is a draft, or has a date for which its destination cannot wait. */
+bool ow_admission_is_held_back(const struct ow_admission *admission, const char *subject);
+
 /* Ends the first transaction: prepares the inspection. */
 enum ow_code ow_admission_plan(struct ow_transaction *tx, struct ow_admission *admission,
                                const struct ow_identity *identity, struct ow_error *err);

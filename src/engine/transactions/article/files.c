@@ -26,7 +26,7 @@ static json_t *parts_of(const json_t *files)
 }
 
 enum ow_code ow_files_check(struct ow_transaction *tx, const json_t *files,
-                            const json_t *inline_parts, struct ow_error *err)
+                            const json_t *inline_parts, bool may_lack, struct ow_error *err)
 {
     json_t *parts = parts_of(files);
     json_t *missing = json_array();
@@ -41,7 +41,7 @@ enum ow_code ow_files_check(struct ow_transaction *tx, const json_t *files,
             code = ow_store_has_part(tx->store, part, &size, err);
         if (size >= 0)
             bytes += (size_t)size;
-        else if (!ow_json_lists(missing, part))
+        else if (!may_lack && !ow_json_lists(missing, part))
             json_array_append_new(missing, json_string(part));
     }
     if (code == OW_OK && (!are_few || bytes > OW_FILES_BYTES_MAX))

@@ -6,9 +6,9 @@
 
 /* Refuses `files`, a list from ow_article_files(), if they are too many or too large, or if a part
  * is neither stored nor among `inline_parts`. The document then has those as `missing_files`.
- */
+ A dry run `may_lack` bytes. */
 enum ow_code ow_files_check(struct ow_transaction *tx, const json_t *files,
-                            const json_t *inline_parts, struct ow_error *err);
+                            const json_t *inline_parts, bool may_lack, struct ow_error *err);
 
 /* Refuses a part that `caller` has no use for, or whose `digest` is not its own. */
 enum ow_code ow_part_check(const struct ow_config *config, const char *caller, const char *digest,

@@ -292,9 +292,14 @@ enum ow_code ow_succession_describe(struct ow_store *store, const struct ow_oper
     return code;
 }
 
+bool ow_succession_creates(const json_t *about)
+{
+    return ow_same(ow_json_text(about, "change"), CREATED);
+}
+
 json_t *ow_succession_overwrote(const struct ow_facts *facts, const char *text)
 {
-    if (!ow_same(ow_json_text(facts->about, "change"), CREATED))
+    if (!ow_succession_creates(facts->about))
         return NULL;
     json_t *content = json_pack("{ss}", "markdown", text);
     char *title = title_of(content);

@@ -16,6 +16,7 @@ enum ow_code ow_succession_admit(struct ow_transaction *tx, const struct ow_admi
 /* `*about` is a new {change}: that the operation creates an article, or which one it replaces. */
 enum ow_code ow_succession_describe(struct ow_store *store, const struct ow_operation *operation,
                                     json_t **about, struct ow_error *err);
+bool ow_succession_creates(const json_t *about);
 
 /* The `change` of a send that has overwritten this text. NULL if the ledger has prefetched that. */
 json_t *ow_succession_overwrote(const struct ow_facts *facts, const char *text);
