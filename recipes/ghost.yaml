@@ -313,6 +313,28 @@ intents:
         skip: "{{with.skip?}}"
         not_before: "{{result.date if result.status? == 'scheduled' else ''}}"
 
+    find:
+      - http: {url: "{{let.root}}/pages/slug/{{op.subject}}/?fields=id", auth: "{{let.auth}}"}
+        verdicts: "{{let.maybe_absent}}"
+        result: {page: {optional: /pages/0/id}}
+      - if: "{{read.page?}}"
+        remark: the slug belongs to a page, which is no post
+      - http: {url: "{{let.root}}/posts/slug/{{op.subject}}/?include=authors,authors.roles", auth: "{{let.auth}}"}
+        verdicts: "{{let.maybe_absent}}"
+        result:
+          id: {optional: /posts/0/id}
+          url: {optional: /posts/0/url}
+          status: {optional: /posts/0/status}
+          visibility: {optional: /posts/0/visibility}
+          people: {optional: /posts/0/authors}
+      - if: "{{read.id?}}"
+        unless: "{{read.status? == 'published' and read.visibility? == 'public'}}"
+        remark: "the post is not public: its status is {{read.status}}, and its visibility {{read.visibility}}"
+      # An integration writes as the owner.
+      - if: "{{read.id?}}"
+        unless: ["{{read.people.0.roles.0.name? == 'Owner'}}", "{{read.people? | where 'name slug email' article.authors}}"]
+        remark: "the post is by {{read.people.0.name}}, whom the file does not name as its `author`"
+
     adopt:
       - http: {url: "{{let.post}}", auth: "{{let.auth}}"}
         verdicts:

@@ -22,6 +22,9 @@ let:
   bundle: "{{let.name}}/index.md"
   page: "{{with.url}}{{with.path}}"
   result: {commit: /commit, blob: /blob}
+  read_file:
+    git: {remote: "{{with.remote}}", branch: "{{with.branch}}", path: "{{let.file}}", bundle: "{{let.bundle}}"}
+    result: {source: {optional: /0/text}, blob: {optional: /0/blob}, commit: {optional: /0/commit}}
 
   # Runs in a checkout of the commit, before the push.
   check_script: |
@@ -103,9 +106,9 @@ intents:
         skip: "{{with.skip?}}"
         not_before: "{{article.date? | utc}}"
 
+    find: ["{{let.read_file}}"]
     adopt:
-      - git: {remote: "{{with.remote}}", branch: "{{with.branch}}", path: "{{let.file}}", bundle: "{{let.bundle}}"}
-        result: {source: {optional: /0/text}, blob: {optional: /0/blob}, commit: {optional: /0/commit}}
+      - "{{let.read_file}}"
       - unless: "{{read.blob?}}"
         refuse: "the branch has neither {{let.file}} nor {{let.bundle}}"
       - if: "{{read.blob | replace result.blob '' == read.blob}}"

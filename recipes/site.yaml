@@ -57,6 +57,10 @@ intents:
         listing: "{{with.listing}}"
         ignore: "{{with.ignore?}}"
         skip: "{{with.skip?}}"
+    find:
+      - exec:
+          argv: [sh, -c, '[ -f "$1" ] && echo ''{"found": true}'' || echo {}', sh, "{{with.content}}/{{op.subject}}.md"]
+        result: {found: {optional: /found}}
 
   unpublish:
     description: Take a published or scheduled article down. The subject is its slug.

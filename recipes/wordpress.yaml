@@ -445,6 +445,44 @@ intents:
         skip: "{{with.skip?}}"
         not_before: "{{result.date if result.status? == 'future' else ''}}"
 
+    find:
+      - http:
+          url: "{{let.posts}}?slug%5B%5D={{op.subject}}&status=any&context=edit&_fields=id,link,status,author,password"
+          auth: "{{let.auth}}"
+        verdicts: "{{let.read_answers}}"
+        result:
+          id: {optional: /0/id}
+          url: {optional: /0/link}
+          status: {optional: /0/status}
+          author: {optional: /0/author}
+          locked: {optional: /0/password}
+          rival: {optional: /1/id}
+      - each: "{{read.id? | pick '' 'once' | list}}"
+        http: {url: "{{let.root}}/wp/v2/pages?slug%5B%5D={{op.subject}}&_fields=id", auth: "{{let.auth}}"}
+        verdicts: "{{let.read_answers}}"
+        result: {pages: {optional: /0/id}}
+      - if: "{{read.pages?}}"
+        remark: the slug belongs to a page, which is no post
+      - if: "{{read.rival?}}"
+        remark: "posts {{read.id}} and {{read.rival}} both have the slug"
+      - if: "{{read.id?}}"
+        unless: "{{read.status? == 'publish'}}"
+        remark: "post {{read.id}} is not public: its status is {{read.status}}"
+      - if: "{{read.locked?}}"
+        remark: "post {{read.id}} has a password"
+      - each: "{{read.id? | pick 'once' '' | list}}"
+        http: {url: "{{let.root}}/wp/v2/users/me?_fields=id", auth: "{{let.auth}}"}
+        verdicts: "{{let.hidden}}"
+        result: {me: {optional: /id}}
+      - each: "{{read.id? | pick 'once' '' | list}}"
+        http: {url: "{{let.root}}/wp/v2/users/{{read.author}}?_fields=name,slug", auth: "{{let.auth}}"}
+        verdicts: "{{let.hidden}}"
+        result: {people: {optional: ""}}
+      - if: "{{read.id?}}"
+        unless: ["{{read.me.0? == read.author}}", "{{read.people? | where 'name slug' article.authors}}"]
+        remark: >-
+          post {{read.id}} is by {{read.people.0.name? | or 'another user'}}, whom the file does not name as its `author`
+
     adopt:
       - http: {url: "{{let.posts}}/{{result.id}}?context=edit", auth: "{{let.auth}}"}
         verdicts:

@@ -20,6 +20,7 @@ struct ow_destination {
     bool target_is_cut; /* A credential came after it in the URL. */
     bool sandbox;
     size_t concurrency; /* How many operations one process works on at once. */
+    int64_t audit_ms;   /* How often `serve` rechecks its articles; 0 for never. */
     struct ow_served_folder serves;
     const struct ow_intent *intents;
     size_t intent_count;

@@ -25,7 +25,7 @@ enum { DEFAULT_CONCURRENCY = 256, CONCURRENCY_MAX = 10000 };
 /* Those that a recipe has too. */
 static const char *const keys[] = {"with",        "intents",    "approval", "retry",       "target",
                                    "sandbox",     "ca_file",    "serves",   "concurrency", "rate",
-                                   "client_cert", "client_key", NULL};
+                                   "client_cert", "client_key", "audit",    NULL};
 
 /* What the user wrote, over what the recipe says. */
 struct layers {
@@ -147,6 +147,7 @@ struct ow_destination ow_read_destination(struct ow_loader *loader,
 
     destination.target = read_target(loader, &layers, &destination.target_is_cut);
     destination.sandbox = ow_read_flag(loader, get(&layers, "sandbox"), false);
+    destination.audit_ms = ow_read_duration(loader, get(&layers, "audit"), 0);
     destination.serves = read_serves(loader, get(&layers, "serves"));
     read_intents(loader, &layers, shared_retry, &destination);
     return destination;

@@ -39,7 +39,7 @@ static size_t occasion_at(const struct ow_entry *evidence, const struct ow_facts
 {
     if (concern == OW_CONCERN_DUPLICATES)
         return json_array_size(facts->duplicates);
-    size_t occasion = 1;
+    size_t occasion = 1 + (concern == OW_CONCERN_LAPSED ? facts->recoveries : 0);
     for (size_t i = 0; i < facts->step_count; i++)
         occasion += facts->steps[i].applied;
     for (size_t i = 0; i < facts->length; i++) {

@@ -89,6 +89,7 @@ struct ow_facts {
     json_t *checked_result;   /* What the checks that last passed have learned; may be NULL. */
     int64_t passed_at;        /* When they ran; or 0. */
     bool has_lapsed;          /* It was completed, but its latest recheck failed. */
+    size_t recoveries;        /* How often a recheck has passed after one that failed. */
     int64_t watched_until_at; /* See watch.h; or 0. */
     bool is_unwatched;
 

@@ -258,6 +258,7 @@ static void learn_checks(struct ow_facts *facts, const struct ow_entry *entry)
     }
     if (entry->is_recheck && facts->complete) {
         facts->checked_level = entry->reaches;
+        facts->recoveries += facts->has_lapsed && entry->reaches != OW_REACHED_NOTHING;
         facts->has_lapsed = entry->reaches == OW_REACHED_NOTHING;
     }
     if (entry->reaches == OW_REACHED_NOTHING)

@@ -214,6 +214,7 @@ struct ow_intent {
     size_t step_count;
     struct ow_check check;
     struct ow_preliminaries doctor; /* Reads that show whether the destination would accept it. */
+    struct ow_preliminaries find;   /* Reads that seek an article by its slug alone. */
     struct ow_preliminaries adopt;  /* Reads that show what a result, to be adopted, stands for. */
     const struct ow_article_terms *article; /* NULL if the content is no article. */
     struct ow_hex plan; /* Digest of the steps, less credentials, time-outs and retry settings. */

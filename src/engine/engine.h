@@ -128,6 +128,11 @@ void ow_engine_read(struct ow_engine *engine, const struct ow_actor *actor, ow_v
 void ow_engine_reset(struct ow_engine *engine, const struct ow_actor *actor, bool adopts,
                      const json_t *request, const struct ow_listener *listener);
 
+/* Seeks the post that has an article's slug, and compares the two. It changes nothing. `request` is
+ * an unchecked {destination, intent, subject, content}, and the reply is the API's Match. */
+void ow_engine_find(struct ow_engine *engine, const struct ow_actor *actor, const json_t *request,
+                    const struct ow_listener *listener);
+
 /* Relayed operations; see core/relay.h and transactions/requests.h. A `route` must outlive the
  * engine. If the reply has an attempt, the door sends its client's request. */
 

@@ -39,6 +39,7 @@ destinations:
     approval: {expires: 24h}
     target: production
     sandbox: true
+    audit: 24h
     concurrency: 4
     rate: {writes: [80/1m], at_once: 1}
     ca_file: "${CA}"
@@ -65,6 +66,7 @@ intent:
   verify: {readback: {exec: {argv: [a]}, expect: {/a: {one_of: [1]}, /b: {present: true}}}}
 ---
 intent:
+  find: [{remark: Look, if: "{{op.subject}}"}]
   adopt: [{remark: Look, if: "{{last.a?}}"}]
   article: {builder: true, shows: [tags], refuses: {svg: No}, slug: {ascii: true, reserved: a, length: 50}}
   steps:

@@ -495,3 +495,25 @@ def test_an_article_is_renamed_taken_down_and_brought_back(writer: Writer, site:
     writer.onceward.run("unpublish", writer.slug).expect(0)
     assert files() == [] and site.page(f"/posts/{writer.slug}/").status == 404
     writer.verified(body)
+
+
+def test_a_site_is_taken_over_and_audited(writer: Writer, site: Site) -> None:
+    def outcome(status: int, *words: str) -> Json:
+        return writer.onceward.run(*words, "--json").expect(status).json["articles"][0]
+
+    head = f"---\ntitle: About {writer.slug}\n"
+    adopt = ("adopt", "blog", "--from", "posts", "--yes")
+    writer.onceward.write(f"posts/{writer.slug}.md", f"{head}---\n{FIRST}")
+    assert outcome(0, *adopt)["outcome"] == "absent"
+    site.edit(writer.file, f"{head}draft: true\n---\n{FIRST}")
+    assert outcome(0, *adopt)["outcome"] == "left"
+    site.edit(writer.file, f"{head}---\n{FIRST}\nA postscript.\n")
+    wait_for(lambda: site.page(writer.page).status == 200, "the build")
+    found = outcome(0, *adopt)
+    assert found["adopted"] and found["difference"][1:] == [
+        {"change": "removed", "text": "\nA postscript.\n"}]
+    writer.onceward.run("publish", "posts").expect(0)
+    assert site.commits == ["Edit", "Edit", writer.commit]
+    assert outcome(0, "audit")["outcome"] == "intact"
+    writer.onceward.run("unpublish", writer.slug).expect(0)
+    assert outcome(0, "audit")["outcome"] == "gone"

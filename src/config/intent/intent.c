@@ -217,7 +217,7 @@ void ow_read_intent(struct ow_scope scope, const struct ow_setting *setting,
     ow_check_name(loader, setting->origin, setting->key);
     ow_read_keys(loader, setting,
                  OW_WORDS("description", "schema", "per_subject", "hold_window", "steps", "verify",
-                          "doctor", "adopt", "article", "withdraws", "renames"),
+                          "doctor", "adopt", "find", "article", "withdraws", "renames"),
                  NULL);
     if (intent->base && ow_setting_get(setting, "renames")) {
         ow_read_renaming(loader, setting, intent);
@@ -243,6 +243,8 @@ void ow_read_intent(struct ow_scope scope, const struct ow_setting *setting,
     intent->doctor = ow_read_preliminaries(&scope, ow_setting_get(setting, "doctor"));
     json_object_clear(scope.reads);
     intent->adopt = ow_read_preliminaries(&scope, ow_setting_get(setting, "adopt"));
+    json_object_clear(scope.reads);
+    intent->find = ow_read_preliminaries(&scope, ow_setting_get(setting, "find"));
 
     const struct ow_setting *description = ow_setting_get(setting, "description");
     const struct ow_setting *schema = ow_setting_get(setting, "schema");

@@ -113,6 +113,12 @@ void ow_api_reset(const struct ow_api_request *request)
                     request->input.body, &listener);
 }
 
+void ow_api_find(const struct ow_api_request *request)
+{
+    struct ow_listener listener = listener_for(request, ow_api_answer);
+    ow_engine_find(request->engine, &request->actor, request->input.body, &listener);
+}
+
 void ow_api_openapi(const struct ow_api_request *request)
 {
     const struct ow_asset *document = ow_asset_find(ow_doors_assets, "openapi.json");

@@ -21,6 +21,7 @@ void ow_api_put_file(const struct ow_api_request *request);
 void ow_api_act(const struct ow_api_request *request);
 void ow_api_read(const struct ow_api_request *request);
 void ow_api_reset(const struct ow_api_request *request);
+void ow_api_find(const struct ow_api_request *request);
 void ow_api_openapi(const struct ow_api_request *request);
 void ow_api_session(const struct ow_api_request *request);
 

@@ -58,6 +58,7 @@ static const struct route routes[] = {
     {POST, "/v1/operations/?*/resolve", ow_api_act, to_act, .roles = OW_ROLE_OPERATOR},
     {POST, "/v1/operations/?*/retry", ow_api_act, to_act, .roles = OW_ROLE_OPERATOR},
     {POST, "/v1/operations/?*/acknowledge", ow_api_act, to_act, .roles = OW_ROLE_OPERATOR},
+    {POST, "/v1/subjects/find", ow_api_find, .roles = OW_ROLE_OPERATOR},
     {POST, "/v1/subjects/adopt", ow_api_reset, .roles = OW_ROLE_OPERATOR},
     {POST, "/v1/subjects/release", ow_api_reset, .roles = OW_ROLE_OPERATOR},
     {POST, "/mcp", .is_mcp = true},

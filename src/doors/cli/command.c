@@ -128,6 +128,16 @@ const struct ow_command ow_commands[] = {
         .run = ow_run_action,
     },
     {
+        .name = "audit",
+        .summary = "Check every article again, and list what readers no longer get",
+        .description = "Nothing is sent. An unpublished article must still be gone. It exits with "
+                       "6 if anything is lost.",
+        .examples = {"audit", "audit --to blog"},
+        .takes = ASKS | WITH(TO),
+        .option_help = {ABOUT(TO) = "only the articles of this destination"},
+        .run = ow_run_audit,
+    },
+    {
         .name = "verify",
         OPERANDS("FILE", 1, 1),
         .summary = "Check that any public page shows the whole of an article",
@@ -227,14 +237,14 @@ const struct ow_command ow_commands[] = {
     },
     {
         .name = "adopt",
-        OPERANDS("DESTINATION[.INTENT] SUBJECT", 2, 2),
-        .summary = "Record a subject that was made without onceward",
+        OPERANDS("DESTINATION[.INTENT] [SUBJECT]", 1, 2),
+        .summary = "Record a subject, or a whole blog, that was made without onceward",
         .description = "The result is that of the step which would have created it. Later "
-                       "operations skip that step, and so update the subject.",
-        .examples = {"adopt blog timeouts --result '{\"id\": 12}'"},
-        .needs = WITH(RESULT),
-        .takes = ASKS,
-        .run = ow_run_adopt,
+                       "operations skip that step, and so update the subject. With --from, it "
+                       "finds each article's post, shows what differs, and asks.",
+        .examples = {"adopt blog --from posts/", "adopt blog timeouts --result '{\"id\": 12}'"},
+        .takes = ASKS | WITH(RESULT) | WITH(FROM) | WITH(YES),
+        .run = ow_run_takeover,
     },
     {
         .name = "release",

@@ -33,6 +33,7 @@ const struct ow_option_row ow_options[OW_OPTION_COUNT] = {
     ROW(ATTEMPT, "--attempt", "N", "the number of attempts that you saw in the status"),
     ROW(NOTE, "--note", "TEXT", "what you saw, for the evidence"),
     ROW(RESULT, "--result", "JSON", "the step's result fields, as JSON, @FILE or @-"),
+    ROW(FROM, "--from", "FOLDER", "adopt the posts that have the slugs of these articles"),
     ROW(LISTING, "--listing", "URL", "the page or feed that lists it (default: the site's /)"),
     ROW(PREVIOUS, "--previous", "FILE", "an earlier version, whose text must be gone",
         .repeats = true),

@@ -266,8 +266,10 @@ void ow_driver_turn(struct ow_driver *driver, const struct ow_news *news,
 {
     struct ow_unrecorded *copy = news ? ow_alloc(1, sizeof *copy) : NULL;
     if (copy)
-        copy->news = (struct ow_news){
-            .entry = ow_entry_copy(&news->entry), .began_at = news->began_at, .clock = news->clock};
+        copy->news = (struct ow_news){.entry = ow_entry_copy(&news->entry),
+                                      .began_at = news->began_at,
+                                      .clock = news->clock,
+                                      .is_audit = news->is_audit};
     if (copy && news->entry.kind == OW_ENTRY_VERDICT && news->entry.verdict == OW_VERDICT_UNKNOWN)
         copy->news.entry.clock = ow_clock_now();
     if (copy && news->answer.bytes)

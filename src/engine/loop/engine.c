@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "config/witness.h"
 #include "core/relay.h"
+#include "engine/loop/auditor.h"
 #include "engine/loop/driver.h"
 #include "engine/loop/slots.h"
 #include "engine/transactions/restoration.h"
@@ -181,6 +182,8 @@ enum ow_code ow_engine_open(struct event_base *loop, const struct ow_engine_opti
         engine->reader = engine->ledger;
     if (options->drives_all || options->relays)
         event_active(engine->sweep, EV_TIMEOUT, 0);
+    if (options->drives_all)
+        ow_auditors_start(engine);
     *out = engine;
     return OW_OK;
 }
@@ -206,6 +209,7 @@ void ow_engine_close(struct ow_engine *engine)
         next = LIST_NEXT(driver, link);
         ow_driver_free(driver);
     }
+    ow_auditors_free(engine);
     event_free(engine->wind_down);
     event_free(engine->sweep);
     free(engine->queues);

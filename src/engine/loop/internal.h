@@ -39,6 +39,7 @@ struct ow_engine {
     STAILQ_HEAD(, submission_job) uninspected; /* They wait for one of `inspections` to end. */
     size_t inspections;
     struct event *sweep;
+    struct ow_auditor *auditors; /* The last is empty; NULL unless it drives all. */
     size_t notices_out;
 
     bool stopping;

@@ -10,6 +10,8 @@
 #include "engine/transactions/article/files.h"
 #include "engine/transactions/article/succession.h"
 
+#define SECOND_LOOK_MS (5 * OW_SECOND_MS)
+
 struct ow_move_in_progress {
     LIST_ENTRY(ow_move_in_progress) link;
     struct ow_driver *driver;
@@ -31,6 +33,8 @@ struct ow_move_in_progress {
     struct ow_checking checking;
     bool withheld;
     bool is_recheck;
+    bool is_audit;
+    struct event *second_look; /* Of an audit whose first has failed; else NULL. */
     bool is_first;
 };
 
@@ -42,6 +46,8 @@ static void move_free(struct ow_move_in_progress *move)
     ow_spool_free(move->spool);
     json_decref(move->last_result);
     json_decref(move->previous);
+    if (move->second_look)
+        event_free(move->second_look);
     free(move);
 }
 
@@ -57,9 +63,12 @@ void ow_moves_drop(struct ow_driver *driver)
 static void report(struct ow_move_in_progress *move, struct ow_entry entry)
 {
     entry.at = ow_now();
-    ow_driver_turn(
-        move->driver,
-        &(struct ow_news){.entry = entry, .began_at = move->began_at, .clock = move->clock}, NULL);
+    ow_driver_turn(move->driver,
+                   &(struct ow_news){.entry = entry,
+                                     .began_at = move->began_at,
+                                     .clock = move->clock,
+                                     .is_audit = move->is_audit},
+                   NULL);
     json_decref(entry.about);
     move_free(move);
 }
@@ -133,10 +142,26 @@ static char *detail_of(const struct ow_move_in_progress *move, const char *reaso
                               OW_DETAIL_BYTES_MAX);
 }
 
+static void make(struct ow_move_in_progress *move, const json_t *read);
+
+static void look_again(evutil_socket_t unused, short events, void *move)
+{
+    (void)unused, (void)events;
+    make(move, NULL);
+}
+
 static void checked(void *context, const struct ow_checked *outcome)
 {
     struct ow_move_in_progress *move = context;
     const struct ow_intent *intent = move->driver->intent;
+    /* One failed request is not yet a loss. */
+    if (move->is_audit && !move->second_look && !move->driver->operation->facts.has_lapsed &&
+        ow_checks_prove(intent->check.kind, outcome->checks) == OW_REACHED_NOTHING) {
+        struct timeval pause = ow_timeval(ow_earlier(intent->retry.max_delay_ms, SECOND_LOOK_MS));
+        move->second_look = ow_must(evtimer_new(move->driver->engine->loop, look_again, move));
+        evtimer_add(move->second_look, &pause);
+        return;
+    }
     char *detail = outcome->checks ? NULL : detail_of(move, outcome->fault);
     json_t *checks = detail ? json_pack("[{ss sb ss}]", "name", ow_checker_of(intent)->first_check,
                                         "ok", false, "detail", detail)
@@ -365,6 +390,7 @@ void ow_move_start(struct ow_driver *driver, struct ow_turn *turn)
         .last_result = json_incref(turn->last_result),
         .previous = json_incref(turn->previous),
         .spool = turn->spool,
+        .is_audit = turn->is_audit,
         .is_recheck = turn->is_recheck || decision->entry.is_recheck,
     };
     turn->spool = NULL;

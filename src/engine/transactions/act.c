@@ -22,7 +22,7 @@ static const struct {
     struct ow_member body[6];
 } actions[] = {
     [OW_ACTION_RESUME] = {true, OW_ROLE_OPERATOR, {NOTE, REVISION}},
-    [OW_ACTION_RECHECK] = {true, OW_ROLE_OPERATOR, {REVISION}},
+    [OW_ACTION_RECHECK] = {true, OW_ROLE_OPERATOR, {{"audit", JSON_TRUE, false}, REVISION}},
     [OW_ACTION_CANCEL] = {true, OW_ROLE_OPERATOR, {NOTE, REVISION}},
     [OW_ACTION_APPROVE] = {false,
                            OW_ROLE_APPROVER,
@@ -141,6 +141,7 @@ static enum ow_code decide(struct ow_transaction *tx, const struct ow_action_req
     enum ow_action_kind kind = request->kind;
     size_t length = turn->operation->facts.length;
     bool lets_it_send = kind == OW_ACTION_APPROVE || kind == OW_ACTION_RETRY;
+    turn->is_audit = json_is_true(json_object_get(request->body, "audit"));
     if (apply(tx, request, turn, err) != OW_OK ||
         (lets_it_send && turn->operation->facts.length > length &&
          readmit(tx, kind, turn, err) != OW_OK) ||

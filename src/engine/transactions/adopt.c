@@ -5,11 +5,11 @@
 #include "engine/transactions/target.h"
 
 static const struct ow_member adopt_members[] = {
-    {"result", JSON_OBJECT, true},  {"destination", JSON_STRING, true},
-    {"intent", JSON_STRING, false}, {"subject", JSON_STRING, true},
-    {NULL, JSON_NULL, false},
+    {"if_new", JSON_TRUE, false},       {"result", JSON_OBJECT, true},
+    {"destination", JSON_STRING, true}, {"intent", JSON_STRING, false},
+    {"subject", JSON_STRING, true},     {NULL, JSON_NULL, false},
 };
-static const struct ow_member *const release_members = adopt_members + 1;
+static const struct ow_member *const release_members = adopt_members + 2;
 
 /* Gives `result` to each step that creates; with none, it stands for the subject's last result. */
 static enum ow_code assign(const struct ow_intent *intent, json_t *result, json_t *memory,
@@ -26,7 +26,7 @@ static enum ow_code assign(const struct ow_intent *intent, json_t *result, json_
     }
     if (json_object_size(created) > 0)
         return OW_OK;
-    if (!intent->uses_last_result)
+    if (!intent->uses_last_result && intent->find.count == 0)
         return ow_fail(err, OW_INVALID,
                        "%s.%s has no step with `creates: true`, so there is nothing to adopt",
                        intent->destination, intent->name);
@@ -75,11 +75,40 @@ static enum ow_code replace_memory(struct ow_transaction *tx, const struct ow_re
     return OW_OK;
 }
 
+enum ow_code ow_subject_is_ours(struct ow_store *store, const struct ow_subject *subject, bool *out,
+                                struct ow_error *err)
+{
+    static const unsigned marks[] = {OW_MARK_OCCUPIES | OW_MARK_TOUCHED, OW_MARK_UNSETTLED};
+    json_t *memory = NULL;
+    enum ow_code code = ow_store_subject(store, subject, &memory, err);
+    *out = json_object_size(json_object_get(memory, "created")) > 0 ||
+           json_object_get(memory, "last") || ow_json_pointer(memory, "/renamed/is_done");
+    json_decref(memory);
+    for (size_t i = 0; code == OW_OK && !*out && i < OW_COUNT(marks); i++) {
+        const struct ow_selection selection = {.destination = subject->destination,
+                                               .intent = subject->intent,
+                                               .subject = subject->name,
+                                               .marks = marks[i]};
+        struct ow_operation *operation = NULL;
+        code = ow_store_newest(store, selection, &operation, err);
+        *out = operation != NULL;
+        ow_operation_free(operation);
+    }
+    return code;
+}
+
 enum ow_code ow_reset_run(struct ow_transaction *tx, struct ow_reset *reset, struct ow_error *err)
 {
     const struct ow_intent *intent = reset->intent;
     const struct ow_subject subject = {intent->destination, intent->name,
                                        ow_json_text(reset->request, "subject")};
+    bool is_ours = false;
+    if (json_is_true(json_object_get(reset->request, "if_new")) &&
+        ow_subject_is_ours(tx->store, &subject, &is_ours, err) != OW_OK)
+        return err->code;
+    if (is_ours)
+        return ow_fail(err, OW_WRONG_STATE, "nothing was adopted: the ledger has %.200s already",
+                       subject.name);
     json_t *memory = json_pack("{s{}}", "created");
     enum ow_code code = reset->adopts
                             ? assign(intent, ow_input_member(reset->request, "result"), memory, err)

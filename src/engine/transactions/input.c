@@ -11,10 +11,8 @@
 enum { MEMBERS_MAX = 15, DISTINCT_FROM_MAX = 1000 };
 
 static const char *const type_names[] = {
-    [JSON_OBJECT] = "an object",
-    [JSON_ARRAY] = "a list",
-    [JSON_STRING] = "text",
-    [JSON_INTEGER] = "a whole number",
+    [JSON_TRUE] = "true or false", [JSON_OBJECT] = "an object",       [JSON_ARRAY] = "a list",
+    [JSON_STRING] = "text",        [JSON_INTEGER] = "a whole number",
 };
 
 json_t *ow_input_member(const json_t *input, const char *name)
@@ -58,7 +56,7 @@ enum ow_code ow_input_check(const json_t *input, const struct ow_member *members
             return ow_fail(err, OW_INVALID, "the field \"%s\" is missing", members->name);
         if (members->type == JSON_NULL)
             continue;
-        if (value && json_typeof(value) != members->type)
+        if (value && (json_is_false(value) ? JSON_TRUE : json_typeof(value)) != members->type)
             return ow_fail(err, OW_INVALID, "the field \"%s\" must be %s", members->name,
                            type_names[members->type]);
         if (json_is_string(value) && strlen(json_string_value(value)) != json_string_length(value))

@@ -9,7 +9,7 @@
 
 struct ow_member {
     const char *name; /* NULL ends a list. */
-    json_type type;   /* JSON_NULL: any. */
+    json_type type;   /* JSON_NULL: any. JSON_TRUE: true or false. */
     bool required;
 };
 

@@ -3,6 +3,7 @@
 #include "config/proxied.h"
 #include "core/doubt.h"
 #include "core/relay.h"
+#include "engine/transactions/audit.h"
 #include "engine/transactions/denials.h"
 #include "engine/transactions/found_answer.h"
 #include "engine/transactions/pacing.h"
@@ -101,6 +102,8 @@ enum ow_code ow_news_record(struct ow_transaction *tx, struct ow_turn *turn, int
         code = add_lookup(tx, turn, news, &found, err);
     else if (news && news->entry.kind == OW_ENTRY_POLLED)
         code = add_poll(tx, turn, news->entry, err);
+    else if (news && news->is_audit)
+        code = ow_audit_note(tx, turn, &news->entry, err);
     else if (news)
         ow_operation_append(operation, &news->entry);
     if (news && code == OW_OK)

@@ -7,6 +7,7 @@ struct ow_news {
     struct ow_entry entry;
     int64_t began_at;      /* Of a lookup, */
     struct ow_clock clock; /* and the clock as it stood then. */
+    bool is_audit;         /* Of checks; see audit.h. */
     struct ow_text answer; /* To a relayed attempt, in its door's own bytes; may be empty. */
 };
 

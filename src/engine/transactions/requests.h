@@ -70,6 +70,10 @@ enum ow_code ow_reset_read(const struct ow_config *config, struct ow_reset *rese
 /* If it leaves no document, the intent's `adopt` must be asked, and this run again. */
 enum ow_code ow_reset_run(struct ow_transaction *tx, struct ow_reset *reset, struct ow_error *err);
 
+/* Whether the ledger has made, adopted or renamed the subject, or is still at work on it. */
+enum ow_code ow_subject_is_ours(struct ow_store *store, const struct ow_subject *subject, bool *out,
+                                struct ow_error *err);
+
 /* The two requests of a relayed operation (core/relay.h) differ only in how a repeat is known. The
  * turn brings the client's route and the content, and gets the answer that stands. */
 

@@ -28,6 +28,7 @@ struct ow_turn {
     bool is_new;
     bool is_replay;
     bool is_recheck;
+    bool is_audit; /* That recheck is one; see audit.h. */
     /* An unknown call is looked for before it holds a relayed request, or is reported. The turn is
      * then that call's, and the request must run again after the lookup. */
     bool looks_first;

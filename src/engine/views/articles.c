@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/json.h"
+#include "engine/transactions/audit.h"
 #include "engine/transactions/subject.h"
 #include "engine/views/paging.h"
 
@@ -32,7 +33,7 @@ static enum ow_code newest_of_articles(struct ow_transaction *tx, const struct o
 }
 
 /* NULL if it was never checked. */
-static json_t *last_check_of(const struct ow_operation *operation)
+static json_t *last_check_of(const struct ow_operation *operation, int64_t audited_at)
 {
     const struct ow_facts *facts = &operation->facts;
     int64_t at = facts->passed_at; /* All that pruning leaves. */
@@ -47,7 +48,7 @@ static json_t *last_check_of(const struct ow_operation *operation)
         if (!json_is_true(json_object_get(check, "ok")))
             json_array_append(failed, json_object_get(check, "name"));
     }
-    return json_pack("{ss sb so}", "at", ow_time_format(at).text, "ok",
+    return json_pack("{ss sb so}", "at", ow_time_format(ow_later(at, audited_at)).text, "ok",
                      json_array_size(failed) == 0 && !facts->has_lapsed, "failed", failed);
 }
 
@@ -72,6 +73,9 @@ static enum ow_code add_article(struct ow_transaction *tx, const struct ow_selec
     bool is_withdrawn = published && ow_facts_withdraw(facts);
     if (code == OW_OK)
         code = ow_store_content(tx->store, current->serial, &content, err);
+    int64_t audited_at = 0;
+    if (code == OW_OK)
+        code = ow_audit_last_at(tx->store, current, &audited_at, err);
     ow_view_catch_up(tx, newest);
     bool is_pending = newest->serial != current->serial && ow_facts_open(&newest->facts);
     json_t *result = ow_facts_result(facts);
@@ -81,9 +85,12 @@ static enum ow_code add_article(struct ow_transaction *tx, const struct ow_selec
         ow_json_text(is_withdrawn ? facts->about : content, "title"), "url",
         ow_json_text(result, "url"), "complete", facts->complete && !facts->has_lapsed, "published",
         published && !is_withdrawn, "created_at", ow_time_format(facts->created_at).text,
-        "last_check", last_check_of(current), "pending", is_pending ? brief_of(newest) : NULL);
+        "last_check", last_check_of(current, audited_at), "pending",
+        is_pending ? brief_of(newest) : NULL);
     json_object_update_new(article, brief_of(current));
     json_object_set_new(article, "unpublished", json_boolean(is_withdrawn));
+    json_object_set_new(article, "lapsed", json_boolean(facts->has_lapsed));
+    json_object_set_new(article, "scheduled", json_boolean(ow_facts_scheduled(facts)));
     json_array_append_new(articles, article);
     json_decref(result);
     json_decref(content);
@@ -138,4 +145,10 @@ enum ow_code ow_view_articles(struct ow_transaction *tx, struct ow_query *query,
     if (json_array_remove(articles, wanted) == 0)
         json_object_set_new(tx->document, "next", json_sprintf("%" PRId64, last_shown));
     return code;
+}
+
+bool ow_article_is_auditable(const json_t *article)
+{
+    return json_is_true(json_object_get(article, "complete")) ||
+           json_is_true(json_object_get(article, "lapsed"));
 }

@@ -47,6 +47,9 @@ ow_view ow_view_inbox;
  * first. The filter has {destination, limit, after}. */
 ow_view ow_view_articles;
 
+/* Whether one of those was ever complete, and so can be rechecked. */
+bool ow_article_is_auditable(const json_t *article);
+
 /* {open: {STATE: count}, need_operator, duplicated, denied_routes, oldest_unknown_seconds} */
 ow_view ow_view_census;
 

@@ -16,6 +16,8 @@ enum ow_ask_kind {
     OW_ASK_EVIDENCE,
     OW_ASK_REVIEW,
     OW_ASK_LIST,
+    OW_ASK_ARTICLES,
+    OW_ASK_FIND,
     OW_ASK_ADOPT,
     OW_ASK_RELEASE,
 };

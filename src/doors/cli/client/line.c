@@ -106,7 +106,8 @@ void ow_line_ask(struct ow_line *line, const struct ow_ask *ask, ow_line_reply *
 {
     struct request *request = ow_alloc(1, sizeof *request);
     *request = (struct request){.line = line, .whole = *ask, .reply = reply, .context = context};
-    request->whole.reference.caller = line->common.reference.caller;
+    if (!ask->reference.caller)
+        request->whole.reference.caller = line->common.reference.caller;
     request->whole.wait_ms = line->common.wait_ms;
     /* With the id known beforehand, a lost answer can be asked about. */
     if (line->transfers && ask->kind == OW_ASK_SUBMIT && !ask->reference.id)

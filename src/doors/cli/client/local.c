@@ -73,7 +73,8 @@ static void on_signal(void *context)
 static ow_view *const views[] = {[OW_ASK_RECORD] = ow_view_record,
                                  [OW_ASK_EVIDENCE] = ow_view_evidence,
                                  [OW_ASK_REVIEW] = ow_view_review,
-                                 [OW_ASK_LIST] = ow_view_list};
+                                 [OW_ASK_LIST] = ow_view_list,
+                                 [OW_ASK_ARTICLES] = ow_view_articles};
 
 void ow_engine_ask(struct ow_engine *engine, const char *submitter, const struct ow_ask *ask,
                    const struct ow_listener *listener)
@@ -93,6 +94,7 @@ void ow_engine_ask(struct ow_engine *engine, const char *submitter, const struct
     case OW_ASK_ACT:
         ow_engine_act(engine, &actor, reference, ask->action, ask->body, listener);
         break;
+    case OW_ASK_FIND: ow_engine_find(engine, &actor, ask->body, listener); break;
     case OW_ASK_ADOPT:
     case OW_ASK_RELEASE:
         ow_engine_reset(engine, &actor, ask->kind == OW_ASK_ADOPT, ask->body, listener);

@@ -27,6 +27,8 @@ static const struct {
     [OW_ASK_EVIDENCE] = {"GET", "/v1/operations", "evidence"},
     [OW_ASK_REVIEW] = {"GET", "/v1/operations", "revision"},
     [OW_ASK_LIST] = {"GET", "/v1/operations", "operations"},
+    [OW_ASK_ARTICLES] = {"GET", "/v1/articles", "articles"},
+    [OW_ASK_FIND] = {"POST", "/v1/subjects/find", "match"},
     [OW_ASK_ADOPT] = {"POST", "/v1/subjects/adopt", "summary"},
     [OW_ASK_RELEASE] = {"POST", "/v1/subjects/release", "summary"},
 };
@@ -58,7 +60,8 @@ static char *target_of(const struct ow_ask *ask)
         add_parameter(&target, "caller", ask->reference.caller);
     const char *name = NULL;
     json_t *value = NULL;
-    json_object_foreach (ask->kind == OW_ASK_LIST ? ask->body : NULL, name, value)
+    json_object_foreach (
+        ask->kind == OW_ASK_LIST || ask->kind == OW_ASK_ARTICLES ? ask->body : NULL, name, value)
         add_parameter(&target, name, json_string_value(value));
     return ow_text_take(&target);
 }
@@ -102,7 +105,8 @@ enum ow_code ow_server_request(const struct ow_cli *cli, const struct ow_ask *as
 struct ow_response ow_server_response(const struct ow_cli *cli, const struct ow_ask *ask,
                                       struct ow_http_transfer *transfer, CURLcode result)
 {
-    bool reads = ow_same(endpoints[ask->kind].method, "GET") || ask->kind == OW_ASK_DRY_RUN;
+    bool reads = ow_same(endpoints[ask->kind].method, "GET") || ask->kind == OW_ASK_DRY_RUN ||
+                 ask->kind == OW_ASK_FIND;
     struct ow_http_reply reply;
     struct ow_error err;
     struct ow_response answer = {0};

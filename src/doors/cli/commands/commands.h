@@ -19,10 +19,14 @@ void ow_copy_submit_options(const struct ow_cli *cli, json_t *body);
 /* Adds the options that narrow a list to its filter. */
 void ow_copy_filters(const struct ow_cli *cli, json_t *filter);
 
+/* takeover.c: `adopt`, unless it is given one subject and its result. */
+enum ow_exit ow_run_takeover(struct ow_cli *cli);
+
 /* revise.c */
 enum ow_exit ow_run_revision(struct ow_cli *cli);
 
 /* Each has a file of its name. */
+enum ow_exit ow_run_audit(struct ow_cli *cli);
 enum ow_exit ow_run_doctor(struct ow_cli *cli);
 enum ow_exit ow_run_export(struct ow_cli *cli);
 enum ow_exit ow_run_init(struct ow_cli *cli);

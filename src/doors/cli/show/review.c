@@ -176,6 +176,12 @@ static void show_run(const struct ow_terminal *out, const json_t *run)
         print_lines(out, OW_FAINT, " ", text, CONTEXT_LINES);
 }
 
+void ow_show_runs(const struct ow_terminal *out, const json_t *runs)
+{
+    for (size_t i = 0; i < json_array_size(runs); i++)
+        show_run(out, json_array_get(runs, i));
+}
+
 void ow_show_difference(const struct ow_terminal *out, const json_t *previous)
 {
     if (!previous) {
@@ -189,10 +195,8 @@ void ow_show_difference(const struct ow_terminal *out, const json_t *previous)
     if (json_array_size(fields) == 0)
         ow_print_line(out, OW_PLAIN, fields ? "  None." : "  Not known: a content is not kept.");
     for (size_t i = 0; i < json_array_size(fields); i++) {
-        const json_t *runs = json_object_get(json_array_get(fields, i), "runs");
         print_name(out, ow_shown(json_array_get(fields, i), "field"));
-        for (size_t j = 0; j < json_array_size(runs); j++)
-            show_run(out, json_array_get(runs, j));
+        ow_show_runs(out, json_object_get(json_array_get(fields, i), "runs"));
     }
 }
 

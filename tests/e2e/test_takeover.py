@@ -1,0 +1,35 @@
+"""`adopt --from` on the built-in site. tests/real has the other blogs."""
+import pytest
+
+from support import Json, config
+from support.articles import article
+from support.ports import Ports
+from support.program import Onceward
+
+
+@pytest.mark.parametrize("has_server", [False, True])
+def test_a_site_is_taken_over(onceward: Onceward, ports: Ports, has_server: bool) -> None:
+    onceward.configure(config.document({"blog": config.site(ports)}))
+    for name in ("same", "other", "twin"):
+        onceward.write(f"posts/{name}.md", article(f"On {name}.", title=name))
+    onceward.run("publish", "posts", "--ledger", "earlier.db").expect(0)
+    onceward.write("posts/other.md", article("A new text.", title="other"))
+    onceward.write("posts/new.md", article("Unheard of.", title="new"))
+    onceward.write("posts/old/twin.md", article("On twins.", title="twin"))
+    broken = onceward.write("posts/broken.md", b"\xff")
+    options = ("--server", onceward.serve().url) if has_server else ()
+
+    def adopt(status: int, *more: str) -> dict[str, Json]:
+        outcome = onceward.run("adopt", "blog", "--from", "posts", "--json", *options, *more)
+        return {each["file"].removeprefix("posts/"): (each["outcome"], each["adopted"])
+                for each in outcome.expect(status).json["articles"]}
+
+    shown = onceward.run("adopt", "blog", "--from", "posts", *options).expect(2).stdout
+    assert "A new text." in shown and "add --yes" in shown
+    assert adopt(2)["broken.md"] == ("unreadable", False)
+    broken.unlink()
+    assert adopt(0, "--yes") == {
+        "same.md": ("same", True), "other.md": ("differs", True), "new.md": ("absent", False),
+        "twin.md": ("left", False), "old/twin.md": ("left", False)}
+    assert adopt(0, "--yes")["same.md"] == ("ours", False)
+    onceward.run("unpublish", "same", "--to", "blog", *options).expect(0)

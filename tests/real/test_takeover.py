@@ -1,0 +1,63 @@
+"""`adopt --from` and `audit` on WordPress and Ghost, with posts counted through their APIs."""
+from real.editors import GhostEditor, WordPressEditor
+from real.writer import Writer
+from support.articles import article
+from support.program import Onceward
+
+
+def write(onceward: Onceward, slug: str, text: str) -> None:
+    onceward.write(f"posts/{slug}.md", article(text, title=slug))
+
+
+def outcomes(onceward: Onceward, stem: str, *words: str, status: int = 0) -> dict[str, str]:
+    report = onceward.run(*words, "--json").expect(status).json
+    return {each["subject"].removeprefix(stem): each["outcome"] for each in report["articles"]}
+
+
+ADOPT = ("adopt", "blog", "--from", "posts", "--yes")
+
+
+def test_a_blog_is_taken_over_and_audited(writer: Writer) -> None:
+    onceward, editor, stem = writer.onceward, writer.editor, writer.slug + "-"
+    posts = {name: editor.write(stem + name, f"<p>On {name}.</p>")
+             for name in ("same", "other", "draft")}
+    editor.edit(posts["draft"], status="draft")
+    page = {"title": "A page", "slug": stem + "page"}
+    if isinstance(editor, WordPressEditor):
+        editor.api("POST", "/pages", {**page, "status": "publish"})
+    else:
+        assert isinstance(editor, GhostEditor)
+        editor.api("POST", "/pages/", {"pages": [{**page, "status": "published"}]})
+    for name in ("same", "draft", "page", "new"):
+        write(onceward, stem + name, f"On {name}.")
+    write(onceward, stem + "other", "A new text.")
+    before = editor.posts(stem)
+    assert outcomes(onceward, stem, *ADOPT) == {
+        "same": "same", "other": "differs", "draft": "left", "page": "left", "new": "absent"}
+    assert editor.posts(stem) == before
+
+    for name in ("draft", "page", "new"):
+        (onceward.write(f"posts/{stem}{name}.md", "")).unlink()
+    onceward.run("publish", "posts").expect(0)
+    after = {post.id: post for post in editor.posts(stem)}
+    assert after.keys() == {post.id for post in posts.values()}
+    assert "A new text." in after[posts["other"].id].text
+    onceward.run("unpublish", stem + "same").expect(0)
+    assert outcomes(onceward, stem, "audit") == {"same": "gone", "other": "intact"}
+    editor.delete(posts["other"])
+    assert outcomes(onceward, stem, "audit", status=6)["other"] == "lost"
+
+
+def test_another_s_post_is_adopted_only_if_the_file_names_them(writer: Writer) -> None:
+    onceward, editor = writer.onceward, writer.editor
+    post = editor.write(writer.slug, "<p>By a guest.</p>")
+    if isinstance(editor, WordPressEditor):
+        writer.configure(**editor.login("author"))
+        name = editor.api("GET", "/users/me")["slug"]
+        write(onceward, writer.slug, "By a guest.")
+        assert outcomes(onceward, writer.slug, *ADOPT) == {"": "left"}
+    else:
+        name = "nobody"
+    onceward.write(f"posts/{post.slug}.md",
+                   f"---\ntitle: {post.slug}\nauthor: {name}\n---\nBy a guest.\n")
+    assert outcomes(onceward, writer.slug, *ADOPT) == {"": "same"}
