@@ -9,7 +9,7 @@ from support.program import Onceward
 from support.service import Service
 from support.waiting import wait_for
 from support.web import Request, Response
-from support.website import Website
+from support.website import Website, listing_page
 
 FERRY = "/ferry/"
 
@@ -76,9 +76,12 @@ def test_each_article_has_its_outcome(blog: Blog, has_server: bool) -> None:
     blog.publish("tram")
     onceward.run("publish", onceward.write("late.md", article("Soon.", title="late"))).expect(6)
     del website.pages["/tram/"]
-    website.put("/", str(website.pages["/"].body, "utf-8").replace("/tram/", "/x/"))  # type: ignore
+    website.put("/", listing_page({f"{website.url}/{slug}/": slug for slug in ("ferry", "bus")}))
     onceward.run("unpublish", "tram").expect(0)
-    options = ("--server", onceward.serve().url) if has_server else ()
+    options = []
+    if has_server:
+        server = onceward.serve()
+        options, onceward.env["ONCEWARD_TOKEN"] = ["--server", server.url], server.token
     expected = {"ferry": "intact", "bus": "intact", "tram": "gone", "late": "unfinished"}
     assert blog.audit(0, *options) == expected
 

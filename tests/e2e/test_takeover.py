@@ -17,7 +17,10 @@ def test_a_site_is_taken_over(onceward: Onceward, ports: Ports, has_server: bool
     onceward.write("posts/new.md", article("Unheard of.", title="new"))
     onceward.write("posts/old/twin.md", article("On twins.", title="twin"))
     broken = onceward.write("posts/broken.md", b"\xff")
-    options = ("--server", onceward.serve().url) if has_server else ()
+    options = []
+    if has_server:
+        server = onceward.serve()
+        options, onceward.env["ONCEWARD_TOKEN"] = ["--server", server.url], server.token
 
     def adopt(status: int, *more: str) -> dict[str, Json]:
         outcome = onceward.run("adopt", "blog", "--from", "posts", "--json", *options, *more)
@@ -33,3 +36,16 @@ def test_a_site_is_taken_over(onceward: Onceward, ports: Ports, has_server: bool
         "twin.md": ("left", False), "old/twin.md": ("left", False)}
     assert adopt(0, "--yes")["same.md"] == ("ours", False)
     onceward.run("unpublish", "same", "--to", "blog", *options).expect(0)
+
+
+def test_what_was_published_since_the_question_is_not_adopted(onceward: Onceward,
+                                                              ports: Ports) -> None:
+    onceward.configure(config.document({"blog": config.site(ports)}))
+    server = onceward.serve()
+    onceward.run("publish", onceward.write("ferry.md", article("At nine."))).expect(0)
+    about = {"destination": "blog", "intent": "publish", "subject": "ferry"}
+    adoption = {**about, "result": {}, "if_new": True}
+    assert server.request("POST", "/v1/subjects/adopt", adoption, server.token).status == 409
+    sought = {**about, "content": {}}
+    assert server.request("POST", "/v1/subjects/find", sought).status in (401, 403)
+    assert server.request("POST", "/v1/subjects/find", sought, server.token).status == 400
