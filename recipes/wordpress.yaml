@@ -457,6 +457,9 @@ intents:
           author: {optional: /0/author}
           locked: {optional: /0/password}
           rival: {optional: /1/id}
+          total: {header: X-WP-Total}
+      - unless: ["{{read.id?}}", "{{read.total == '0'}}"]
+        remark: the slug belongs to somebody else's post, which this user may not change
       - each: "{{read.id? | pick '' 'once' | list}}"
         http: {url: "{{let.root}}/wp/v2/pages?slug%5B%5D={{op.subject}}&_fields=id", auth: "{{let.auth}}"}
         verdicts: "{{let.read_answers}}"

@@ -110,7 +110,7 @@ def test_the_schedule_tells_once_of_each_loss(blog: Blog) -> None:
         wait_for(lambda: len(blog.service.requests) == losses, "the notice")
         blog.await_looks(2)
         blog.failures_left = 0
-        wait_for(lambda: blog.onceward.record("ferry")["complete"], "the recovery")
+        wait_for(lambda: bool(blog.onceward.record("ferry")["complete"]), "the recovery")
         assert (blog.notices, len(blog.evidence)) == (losses, before + 2 * losses)
 
 

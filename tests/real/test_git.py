@@ -501,14 +501,13 @@ def test_a_site_is_taken_over_and_audited(writer: Writer, site: Site) -> None:
     def outcome(status: int, *words: str) -> Json:
         return writer.onceward.run(*words, "--json").expect(status).json["articles"][0]
 
-    head = f"---\ntitle: About {writer.slug}\n"
+    head = f"---\ntitle: About {writer.slug}\nslug: {writer.slug}\n"
     adopt = ("adopt", "blog", "--from", "posts", "--yes")
     writer.onceward.write(f"posts/{writer.slug}.md", f"{head}---\n{FIRST}")
     assert outcome(0, *adopt)["outcome"] == "absent"
     site.edit(writer.file, f"{head}draft: true\n---\n{FIRST}")
     assert outcome(0, *adopt)["outcome"] == "left"
     site.edit(writer.file, f"{head}---\n{FIRST}\nA postscript.\n")
-    wait_for(lambda: site.page(writer.page).status == 200, "the build")
     found = outcome(0, *adopt)
     assert found["adopted"] and found["difference"][1:] == [
         {"change": "removed", "text": "\nA postscript.\n"}]

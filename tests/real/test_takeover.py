@@ -48,16 +48,16 @@ def test_a_blog_is_taken_over_and_audited(writer: Writer) -> None:
     assert outcomes(onceward, stem, "audit", status=6)["other"] == "lost"
 
 
-def test_another_s_post_is_adopted_only_if_the_file_names_them(writer: Writer) -> None:
-    onceward, editor = writer.onceward, writer.editor
-    post = editor.write(writer.slug, "<p>By a guest.</p>")
-    if isinstance(editor, WordPressEditor):
-        writer.configure(**editor.login("author"))
-        name = editor.api("GET", "/users/me")["slug"]
-        write(onceward, writer.slug, "By a guest.")
-        assert outcomes(onceward, writer.slug, *ADOPT) == {"": "left"}
-    else:
-        name = "nobody"
-    onceward.write(f"posts/{post.slug}.md",
-                   f"---\ntitle: {post.slug}\nauthor: {name}\n---\nBy a guest.\n")
-    assert outcomes(onceward, writer.slug, *ADOPT) == {"": "same"}
+def test_another_s_post_is_adopted_only_if_the_file_names_them(wordpress: Writer) -> None:
+    onceward, editor, slug = wordpress.onceward, wordpress.editor, wordpress.slug
+    assert isinstance(editor, WordPressEditor)
+    post = editor.write(slug, "<p>By a guest.</p>")
+    write(onceward, slug, "By a guest.")
+    wordpress.configure(**editor.login("author"))
+    assert outcomes(onceward, slug, *ADOPT) == {"": "left"}
+    wordpress.configure()
+    users = editor.api("GET", "/users?who=authors")
+    editor.edit(post, author=next(user["id"] for user in users if user["slug"] == "author"))
+    assert outcomes(onceward, slug, *ADOPT) == {"": "left"}
+    onceward.write(f"posts/{slug}.md", f"---\ntitle: {slug}\nauthor: author\n---\nBy a guest.\n")
+    assert outcomes(onceward, slug, *ADOPT) == {"": "same"}

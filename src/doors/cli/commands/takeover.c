@@ -78,8 +78,9 @@ static void add_file(struct takeover *it, const char *path, const struct ow_limi
 static enum ow_code read_folder(struct takeover *it, struct ow_error *err)
 {
     struct ow_limits limits;
-    if (ow_cli_limits(it->cli, &limits, err) != OW_OK)
-        return err->code;
+    enum ow_code code = ow_cli_limits(it->cli, &limits, err);
+    if (code != OW_OK)
+        return code;
     struct ow_article_paths paths = ow_articles_find(it->cli->options[OW_OPTION_FROM]);
     size_t count = json_array_size(paths.articles) + json_array_size(paths.unreadable);
     it->errands = ow_alloc(count + 1, sizeof *it->errands);

@@ -69,7 +69,7 @@ static void checked(void *context, const struct ow_checked *outcome)
     json_object_set_new(own->report, "checks", json_deep_copy(outcome->checks));
     const json_t *status = json_array_get(outcome->checks, 0);
     if (!json_is_true(json_object_get(status, "ok"))) {
-        conclude(own, "left", "readers do not get its page, so it may be a draft");
+        conclude(own, "left", "readers get no page there: it is a draft, or has another address");
         return;
     }
     bool differs = add_difference(own);
