@@ -35,6 +35,9 @@ def test_a_site_is_taken_over(onceward: Onceward, ports: Ports, has_server: bool
         "same.md": ("same", True), "other.md": ("differs", True), "new.md": ("absent", False),
         "twin.md": ("left", False), "old/twin.md": ("left", False)}
     assert adopt(0, "--yes")["same.md"] == ("ours", False)
+    files = ("posts/other.md", "posts/new.md", "--to", "blog", "--json", "--dry-run")
+    counts = onceward.run("publish", *files, *options).expect(0).json["counts"]
+    assert (counts["replaced"], counts["created"]) == (1, 1)
     onceward.run("unpublish", "same", "--to", "blog", *options).expect(0)
 
 
@@ -46,6 +49,6 @@ def test_what_was_published_since_the_question_is_not_adopted(onceward: Onceward
     about = {"destination": "blog", "intent": "publish", "subject": "ferry"}
     adoption = {**about, "result": {}, "if_new": True}
     assert server.request("POST", "/v1/subjects/adopt", adoption, server.token).status == 409
-    sought = {**about, "content": {}}
+    sought: Json = {**about, "content": {}}
     assert server.request("POST", "/v1/subjects/find", sought).status in (401, 403)
     assert server.request("POST", "/v1/subjects/find", sought, server.token).status == 400

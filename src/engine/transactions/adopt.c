@@ -58,6 +58,8 @@ static enum ow_code replace_memory(struct ow_transaction *tx, const struct ow_re
         .detail = result ? "the subject was adopted" : "the subject is gone",
     };
     ow_json_set_text(memory, "title", title);
+    if (result)
+        json_object_set_new(memory, "adopted", json_true());
     if (ow_target_bind(tx, subject->destination, err) != OW_OK ||
         ow_subject_reset(tx, subject, memory, &release, err) != OW_OK)
         return err->code;

@@ -280,11 +280,11 @@ enum ow_code ow_succession_describe(struct ow_store *store, const struct ow_oper
             store, &(struct ow_subject){identity->destination, identity->intent, identity->subject},
             &memory, err);
     char *title = title_of(earlier ? content : memory);
-    *about = json_pack("{so}", "change",
-                       earlier && ow_facts_withdraw(&earlier->facts)
-                           ? json_string("It brought the article back")
-                       : earlier || title ? say_replaced(title)
-                                          : json_string(CREATED));
+    *about = json_pack(
+        "{so}", "change",
+        earlier && ow_facts_withdraw(&earlier->facts) ? json_string("It brought the article back")
+        : earlier || title || json_object_get(memory, "adopted") ? say_replaced(title)
+                                                                 : json_string(CREATED));
     free(title);
     json_decref(memory);
     json_decref(content);
