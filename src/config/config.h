@@ -20,6 +20,7 @@ struct ow_destination {
     bool target_is_cut; /* A credential came after it in the URL. */
     bool sandbox;
     size_t concurrency; /* How many operations one process works on at once. */
+    int64_t audit_ms;   /* How often `serve` rechecks its articles; 0 for never. */
     struct ow_served_folder serves;
     const struct ow_intent *intents;
     size_t intent_count;
@@ -34,6 +35,7 @@ struct ow_config {
     const char *guard; /* These two are the source's. */
     bool is_temporary;
     const char *token_path; /* Of the operator's token, which is used when there are no callers. */
+    const char *token_folder; /* Where OAuth's tokens are kept. */
     const char *listen;
     struct ow_limits limits;
     struct ow_secrets secrets;
@@ -47,6 +49,8 @@ struct ow_config {
     const struct ow_proxied_path *proxied_paths; /* See proxied.h. */
     /* A destination's name to its grants that `onceward login` serves; see intent/oauth.h. */
     const json_t *logins;
+    const struct ow_server *servers; /* See servers.h. */
+    size_t server_count;
     struct ow_vocabulary words;
     const struct ow_audience *audiences; /* See notices.h. */
     size_t audience_count;

@@ -13,6 +13,7 @@ struct ow_trip {
     void **shared; /* For what this transport's exchanges have in common; NULL at first. */
     int64_t deadline_at;
     size_t answer_bytes_max;
+    const struct ow_secrets *tokens; /* That the transport got for itself; may be NULL. */
     /* To be kept true at every moment, since the deadline can end the exchange at any. */
     struct ow_answer answer;
 };
@@ -45,6 +46,9 @@ void ow_trip_finish(struct ow_trip *trip);
 
 /* Finishes with this trouble, unless it has finished already. */
 void ow_trip_give_up(struct ow_trip *trip, const char *format, ...) OW_PRINTF(2, 3);
+
+/* Gives up, and lets nothing leave that has not left yet. */
+void ow_trip_call_off(struct ow_trip *trip);
 
 /* Adds to the body. Past the limit it gives up, and returns false. */
 bool ow_trip_receive(struct ow_trip *trip, const char *bytes, size_t length);

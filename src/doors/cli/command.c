@@ -22,14 +22,16 @@ const struct ow_command ow_commands[] = {
     {
         .group = "Act",
         .name = "publish",
-        OPERANDS("FILE", 1, 1),
-        .summary = "Publish a Markdown article, and check that readers get all of it",
+        OPERANDS("FILE...", 1, SIZE_MAX),
+        .summary = "Publish Markdown articles, and check that readers get all of them",
         .description = "Running it again is safe. With the same text it returns the outcome, or "
                        "goes on where it stopped. With changed text and no --id, it publishes a "
-                       "new version. With no configuration, it publishes to a local site.",
-        .examples = {"publish post.md", "publish post.md --to blog --slug timeouts",
-                     "publish post.md --id release-7 --wait 5m --json"},
-        .takes = SUBMITS | WITH(TO) | WITH(ID) | WITH(SLUG) | WITH(TITLE),
+                       "new version. With no configuration, it publishes to a local site. "
+                       "A folder stands for the articles in it.",
+        .examples = {"publish post.md --to blog --slug timeouts", "publish posts/ --dry-run",
+                     "publish posts/ --to blog --to devto --canonical"},
+        .takes = SUBMITS | WITH(TO) | WITH(ID) | WITH(SLUG) | WITH(TITLE) | WITH(CANONICAL) |
+                 WITH(DRY_RUN) | WITH(PREVIEW),
         .option_help = {SUBMITS_AS},
         .run = ow_run_publish,
     },
@@ -124,6 +126,16 @@ const struct ow_command ow_commands[] = {
         .examples = {"recheck release-7"},
         .takes = DRIVES,
         .run = ow_run_action,
+    },
+    {
+        .name = "audit",
+        .summary = "Check every article again, and list what readers no longer get",
+        .description = "Nothing is sent. An unpublished article must still be gone. It exits with "
+                       "6 if anything is lost.",
+        .examples = {"audit", "audit --to blog"},
+        .takes = ASKS | WITH(TO),
+        .option_help = {ABOUT(TO) = "only the articles of this destination"},
+        .run = ow_run_audit,
     },
     {
         .name = "verify",
@@ -236,14 +248,14 @@ const struct ow_command ow_commands[] = {
     },
     {
         .name = "adopt",
-        OPERANDS("DESTINATION[.INTENT] SUBJECT", 2, 2),
-        .summary = "Record a subject that was made without onceward",
+        OPERANDS("DESTINATION[.INTENT] [SUBJECT]", 1, 2),
+        .summary = "Record a subject, or a whole blog, that was made without onceward",
         .description = "The result is that of the step which would have created it. Later "
-                       "operations skip that step, and so update the subject.",
-        .examples = {"adopt blog timeouts --result '{\"id\": 12}'"},
-        .needs = WITH(RESULT),
-        .takes = ASKS,
-        .run = ow_run_adopt,
+                       "operations skip that step, and so update the subject. With --from, it "
+                       "finds each article's post, shows what differs, and asks.",
+        .examples = {"adopt blog --from posts/", "adopt blog timeouts --result '{\"id\": 12}'"},
+        .takes = ASKS | WITH(RESULT) | WITH(FROM) | WITH(YES),
+        .run = ow_run_takeover,
     },
     {
         .name = "release",
@@ -318,13 +330,15 @@ const struct ow_command ow_commands[] = {
     },
     {
         .name = "login",
-        OPERANDS("DESTINATION", 1, 1),
+        OPERANDS("[DESTINATION]", 0, 1),
         .summary = "Log in to a destination that uses OAuth 2, with a browser",
         .description = "It prints a URL, and opens it if there is a browser. The tokens are kept "
                        "beside the ledger, so run it as the user that sends.",
-        .examples = {"login tracker", "login tracker --wait 15m"},
-        .takes = ON_THE_LEDGER | WITH(WAIT),
-        .option_help = {ABOUT(WAIT) = "how long to wait for the browser (default: 5m)"},
+        .examples = {"login tracker", "login tracker --wait 15m",
+                     "login --url https://mcp.example/mcp"},
+        .takes = ON_THE_LEDGER | WITH(WAIT) | WITH(URL) | WITH(CA_FILE),
+        .option_help = {ABOUT(URL) = "an MCP server, for `wrap --url`",
+                        ABOUT(WAIT) = "how long to wait for the browser (default: 5m)"},
         .run = ow_run_login,
     },
     {
@@ -382,15 +396,21 @@ const struct ow_command ow_commands[] = {
     },
     {
         .name = "wrap",
-        OPERANDS("-- COMMAND...", 1, SIZE_MAX),
+        OPERANDS("-- COMMAND...", 0, SIZE_MAX),
         .summary = "Make the tool calls of any MCP server safe to retry",
-        .description = "Put it before the server's command in your client's settings. A retry "
-                       "gets the first call's result, or is held.",
+        .description =
+            "Put it before the server's command in your client's settings, or give --url "
+            "instead. A retry gets the first call's result, or is held.",
         .examples = {"wrap -- npx -y @modelcontextprotocol/server-filesystem notes",
-                     "wrap --name tracker --pass 'get_*' --strict -- ./tracker-server"},
+                     "wrap --name tracker --pass 'get_*' --strict -- ./tracker-server",
+                     "wrap --url https://mcp.example/mcp --header 'X-Api-Key: ${KEY}'"},
         .takes = WITH(CONFIG) | WITH(LEDGER) | WITH(NAME) | WITH(TIMEOUT) | WITH(ANSWER_WITHIN) |
-                 WITH(HOLD_WINDOW) | WITH(REPEAT_WINDOW) | WITH(PASS) | WITH(GUARD) | WITH(STRICT),
-        .option_help = {ABOUT(NAME) = "the server's name in the ledger (default: from COMMAND)",
+                 WITH(HOLD_WINDOW) | WITH(REPEAT_WINDOW) | WITH(PASS) | WITH(GUARD) | WITH(STRICT) |
+                 WITH(URL) | WITH(HEADER) | WITH(CA_FILE) | WITH(CALLER),
+        .option_help = {ABOUT(NAME) =
+                            "its name in the ledger (default: from COMMAND), or in `servers`",
+                        ABOUT(URL) = "a Streamable HTTP server, in place of COMMAND",
+                        ABOUT(CALLER) = "act as this one of `callers` (default: local)",
                         ABOUT(TIMEOUT) = "when an unanswered call becomes unknown (default: 10m)"},
         .run = ow_run_wrap,
     },

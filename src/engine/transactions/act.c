@@ -24,7 +24,7 @@ static const struct {
     struct ow_member body[7];
 } actions[] = {
     [OW_ACTION_RESUME] = {true, OW_ROLE_OPERATOR, {NOTE, REVISION}},
-    [OW_ACTION_RECHECK] = {true, OW_ROLE_OPERATOR, {REVISION}},
+    [OW_ACTION_RECHECK] = {true, OW_ROLE_OPERATOR, {{"audit", JSON_TRUE, false}, REVISION}},
     [OW_ACTION_CANCEL] = {true, OW_ROLE_OPERATOR, {NOTE, REVISION}},
     [OW_ACTION_APPROVE] = {false,
                            OW_ROLE_APPROVER,
@@ -163,6 +163,7 @@ static enum ow_code decide(struct ow_transaction *tx, const struct ow_action_req
     const struct ow_step_facts *by_hand = ow_step_to_correct(&operation->facts);
     const json_t *mistake = by_hand ? by_hand->result : NULL;
     size_t length = operation->facts.length;
+    turn->is_audit = json_is_true(json_object_get(request->body, "audit"));
     if (apply(tx, request, turn, err) != OW_OK)
         return err->code;
     bool has_effect = operation->facts.length > length || kind == OW_ACTION_RECHECK;

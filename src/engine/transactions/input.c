@@ -11,8 +11,8 @@
 enum { MEMBERS_MAX = 15, DISTINCT_FROM_MAX = 1000 };
 
 static const char *const type_names[] = {
-    [JSON_OBJECT] = "an object",       [JSON_ARRAY] = "a list",       [JSON_STRING] = "text",
-    [JSON_INTEGER] = "a whole number", [JSON_TRUE] = "true or false",
+    [JSON_TRUE] = "true or false", [JSON_OBJECT] = "an object",       [JSON_ARRAY] = "a list",
+    [JSON_STRING] = "text",        [JSON_INTEGER] = "a whole number",
 };
 
 json_t *ow_input_member(const json_t *input, const char *name)

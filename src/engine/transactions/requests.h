@@ -13,6 +13,8 @@ struct ow_submission {
     char *id; /* Its own. If it is NULL, one is chosen. */
     const json_t *request;
     bool waits; /* Its caller would stay for a check. */
+    /* It stops before the first write, and leaves the turn its operation, stored or not. */
+    bool is_dry;
     struct ow_version version;
     struct ow_admission *article; /* Its own; NULL unless the content is one. */
 };
@@ -81,6 +83,10 @@ enum ow_code ow_reset_read(const struct ow_config *config, struct ow_reset *rese
 
 /* If it leaves no document, the intent's `adopt` must be asked, and this run again. */
 enum ow_code ow_reset_run(struct ow_transaction *tx, struct ow_reset *reset, struct ow_error *err);
+
+/* Whether the ledger has made, adopted or renamed the subject, or is still at work on it. */
+enum ow_code ow_subject_is_ours(struct ow_store *store, const struct ow_subject *subject, bool *out,
+                                struct ow_error *err);
 
 /* The two requests of a relayed operation (core/relay.h) differ only in how a repeat is known. The
  * turn brings the client's route and the content, and gets the answer that stands. */

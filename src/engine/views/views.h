@@ -28,6 +28,10 @@ ow_view ow_view_evidence;
  * previous?, actions, step_in_doubt?, step_to_correct?, rejections, rivals?, holds?, evidence}. */
 ow_view ow_view_review;
 
+/* Adds a review's `previous` to the transaction's document. `own` is the operation's content. */
+enum ow_code ow_view_add_previous(struct ow_transaction *tx, const struct ow_query *query,
+                                  json_t *own, struct ow_error *err);
+
 /* {destinations: [...]}: those that the actor may use, or with a role all. */
 ow_view ow_view_destinations;
 
@@ -42,6 +46,9 @@ ow_view ow_view_inbox;
 /* {articles: [...], next: cursor or null}: each subject of an article intent, the last worked on
  * first. The filter has {destination, limit, after}. */
 ow_view ow_view_articles;
+
+/* Whether one of those was ever complete, and so can be rechecked. */
+bool ow_article_is_auditable(const json_t *article);
 
 /* {open: {STATE: count}, need_operator, duplicated, denied_routes, oldest_unknown_seconds} */
 ow_view ow_view_census;

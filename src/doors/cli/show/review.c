@@ -176,7 +176,13 @@ static void show_run(const struct ow_terminal *out, const json_t *run)
         print_lines(out, OW_FAINT, " ", text, CONTEXT_LINES);
 }
 
-static void show_difference(const struct ow_terminal *out, const json_t *previous)
+void ow_show_runs(const struct ow_terminal *out, const json_t *runs)
+{
+    for (size_t i = 0; i < json_array_size(runs); i++)
+        show_run(out, json_array_get(runs, i));
+}
+
+void ow_show_difference(const struct ow_terminal *out, const json_t *previous)
 {
     if (!previous) {
         print_heading(out, "No earlier version was published.");
@@ -189,10 +195,8 @@ static void show_difference(const struct ow_terminal *out, const json_t *previou
     if (json_array_size(fields) == 0)
         ow_print_line(out, OW_PLAIN, fields ? "  None." : "  Not known: a content is not kept.");
     for (size_t i = 0; i < json_array_size(fields); i++) {
-        const json_t *runs = json_object_get(json_array_get(fields, i), "runs");
         print_name(out, ow_shown(json_array_get(fields, i), "field"));
-        for (size_t j = 0; j < json_array_size(runs); j++)
-            show_run(out, json_array_get(runs, j));
+        ow_show_runs(out, json_object_get(json_array_get(fields, i), "runs"));
     }
 }
 
@@ -244,7 +248,7 @@ void ow_show_review(const struct ow_cli *cli, json_t *review)
     show_content(out, json_is_object(content) ? content : NULL);
     show_plan(out, json_object_get(review, "plan"));
     if (*ow_shown(record, "subject"))
-        show_difference(out, json_object_get(review, "previous"));
+        ow_show_difference(out, json_object_get(review, "previous"));
     show_rejections(out, json_object_get(review, "rejections"));
     ow_print_break(out);
     ow_print_mark(out, OW_COMMAND);
