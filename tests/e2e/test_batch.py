@@ -243,12 +243,12 @@ def test_what_was_taken_down_or_renamed_is_not_unchanged(onceward: Onceward, por
     onceward.run("unpublish", "a").expect(0)
     onceward.run("rename", "b", "moved").expect(0)
     found = outcomes(publish(onceward, status=3))
-    assert found.pop("a.md") in ("created", "replaced")
+    assert found.pop("a.md") == "held_back"
     assert found == {"b.md": "failed", "c.md": "unchanged"}
     (onceward.folder / "posts/b.md").rename(onceward.folder / "posts/moved.md")
     publish(onceward)
     pages = (onceward.folder / "public").glob("*/index.html")
-    assert sorted(page.parent.name for page in pages) == ["a", "c", "moved"]
+    assert sorted(page.parent.name for page in pages) == ["c", "moved"]
 
 
 def test_pushes_at_once_make_one_commit_each(onceward: Onceward, ports: Ports) -> None:

@@ -87,13 +87,13 @@ static enum ow_code identify(struct run *it, struct ow_error *err)
 {
     struct ow_submission *submission = it->submission;
     struct ow_store *store = it->tx->store;
-    if (it->intent->renames && ow_renaming_resolve(it->tx, submission, it->turn, err) != OW_OK)
-        return err->code;
     it->identity = (struct ow_identity){.caller = submission->caller,
                                         .destination = it->intent->destination,
                                         .intent = ow_intent_filed_as(it->intent),
                                         .subject = subject_in(submission->request),
                                         .version = submission->version.text};
+    if (it->intent->renames && ow_renaming_resolve(it->tx, submission, it->turn, err) != OW_OK)
+        return err->code;
     struct ow_operation *known = NULL;
     enum ow_code code = submission->id
                             ? ow_store_find(store, submission->caller, submission->id, &known, err)

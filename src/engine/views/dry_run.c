@@ -29,6 +29,9 @@ static enum ow_code add_current(struct ow_transaction *tx, const struct ow_turn 
     bool is_last = last && (last->serial == newest->serial || !turn->is_new);
     json_object_set_new(tx->document, "is_current",
                         json_boolean(is_same && is_last && stands(&newest->facts)));
+    json_object_set_new(
+        tx->document, "is_unpublished",
+        json_boolean(last && ow_facts_withdraw(&newest->facts) && last->serial == newest->serial));
     json_t *result = ow_facts_result(&newest->facts);
     if (sees_all || is_same || ow_same(newest->identity.caller, identity->caller))
         ow_json_set_text(tx->document, "url", ow_json_text(result, "url"));

@@ -103,32 +103,6 @@ void ow_engine_ask(struct ow_engine *engine, const char *submitter, const struct
     }
 }
 
-void ow_engine_ask(struct ow_engine *engine, const char *submitter, const struct ow_ask *ask,
-                   const struct ow_listener *listener)
-{
-    const struct ow_actor actor = {.caller = submitter ? submitter : OW_LOCAL_CALLER,
-                                   .roles = OW_ROLE_APPROVER | OW_ROLE_OPERATOR};
-    const struct ow_reference *reference = &ask->reference;
-    switch (ask->kind) {
-    case OW_ASK_SUBMIT: ow_engine_submit(engine, &actor, reference->id, ask->body, listener); break;
-    case OW_ASK_DRY_RUN:
-        ow_engine_dry_run(engine, &actor, reference->id, ask->body, listener);
-        break;
-    case OW_ASK_CHOOSE_ID: ow_engine_choose_id(engine, &actor, ask->body, listener); break;
-    case OW_ASK_PUT_FILE:
-        ow_engine_put_file(engine, &actor, reference->id, ask->bytes, listener);
-        break;
-    case OW_ASK_ACT:
-        ow_engine_act(engine, &actor, reference, ask->action, ask->body, listener);
-        break;
-    case OW_ASK_ADOPT:
-    case OW_ASK_RELEASE:
-        ow_engine_reset(engine, &actor, ask->kind == OW_ASK_ADOPT, ask->body, listener);
-        break;
-    default: ow_engine_read(engine, &actor, views[ask->kind], reference, ask->body, listener);
-    }
-}
-
 static struct ow_response exchange(void *context, const struct ow_ask *ask)
 {
     struct session *session = context;

@@ -4,6 +4,7 @@
 #include "doors/cli/publishing/batch.h"
 #include "doors/cli/show/batch.h"
 #include "doors/cli/show/record.h"
+#include "doors/problem.h"
 
 enum { WINDOW = 16 };
 
@@ -94,12 +95,29 @@ static const char *canonical_in(const json_t *request)
     return json_string_value(ow_json_pointer(request, "/content/meta/canonical"));
 }
 
+/* Its file may well stay in the folder, and a routine run must not undo a retraction. */
+static void leave_unpublished(struct ow_item *item)
+{
+    struct ow_error why;
+    ow_fail(&why, OW_INVALID, "%.300s: it was unpublished. To bring it back, publish it by itself",
+            item->path);
+    json_t *problem = ow_problem_from_error(&why);
+    json_object_set_new(problem, "held_back", json_true());
+    ow_item_refuse(item, problem);
+}
+
 static void on_dry_run(void *context, struct ow_response answer)
 {
     struct ow_item *item = context;
     if (!answer.ok) {
         come_back(item);
         take_problem(item, answer.body);
+        return;
+    }
+    if (json_is_true(json_object_get(answer.body, "is_unpublished"))) {
+        json_decref(answer.body);
+        come_back(item);
+        leave_unpublished(item);
         return;
     }
     const char *change = ow_json_text(answer.body, "change");
