@@ -122,13 +122,10 @@ void ow_engine_read(struct ow_engine *engine, const struct ow_actor *actor, ow_v
                     const struct ow_reference *reference, const json_t *filter,
                     const struct ow_listener *listener);
 
-/* The reply is {html}: an article as the self-contained page of article/preview/page.h. It is that
- * of an operation, for whoever may review it; or that of a file, with the `content` and `parts` of
- * article/source/article.h. Nothing is recorded. */
+/* The reply is {html}: the operation's article as the page of article/preview/page.h. Whoever may
+ * review it may ask. */
 void ow_engine_preview(struct ow_engine *engine, const struct ow_actor *actor,
                        const struct ow_reference *reference, const struct ow_listener *listener);
-void ow_engine_preview_file(struct ow_engine *engine, const json_t *content, const json_t *parts,
-                            const struct ow_listener *listener);
 
 /* `request` is an unchecked {destination, intent, subject}, with `result` if it `adopts`; else the
  * subject is released. The reply has the same members and a `summary`, and the `title` of what was

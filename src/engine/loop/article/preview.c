@@ -1,7 +1,6 @@
 /* The job of a preview: its pictures are gathered on the reading thread, and a task makes the page.
  */
 #include "article/preview/request.h"
-#include "article/source/attachments.h"
 #include "base/json.h"
 #include "engine/loop/article/task.h"
 #include "engine/loop/job.h"
@@ -23,12 +22,6 @@ static enum ow_code read_stored(void *store, const char *digest, struct ow_text 
     int64_t size = -1;
     enum ow_code code = ow_store_has_part(store, digest, &size, err);
     return code == OW_OK && size >= 0 ? ow_store_part(store, digest, bytes, err) : code;
-}
-
-static enum ow_code read_attached(void *parts, const char *digest, struct ow_text *bytes,
-                                  struct ow_error *err)
-{
-    return ow_attachment_read_part(parts, digest, bytes, err);
 }
 
 /* Only the files that it was admitted with are read, whatever else its content names. */
@@ -53,12 +46,7 @@ static enum ow_code gather_stored(struct preview_job *own, struct ow_error *err)
 static enum ow_code gather(struct ow_job *job, struct ow_error *err)
 {
     struct preview_job *own = (struct preview_job *)job;
-    if (own->is_rendered)
-        return OW_OK;
-    if (own->reference.id)
-        return gather_stored(own, err);
-    return ow_preview_request(json_object_get(job->kept, "content"), NULL, read_attached,
-                              json_object_get(job->kept, "parts"), &own->task, err);
+    return own->is_rendered ? OW_OK : gather_stored(own, err);
 }
 
 static void rendered(void *context, json_t *output, const char *detail)
@@ -112,13 +100,4 @@ void ow_engine_preview(struct ow_engine *engine, const struct ow_actor *actor,
         (struct ow_reference){ow_job_copy(job, reference->caller), ow_job_copy(job, reference->id)};
     (void)ow_actor_check_access(actor, reference->caller, NULL, &job->refusal);
     ow_job_run(job, OW_READS);
-}
-
-void ow_engine_preview_file(struct ow_engine *engine, const json_t *content, const json_t *parts,
-                            const struct ow_listener *listener)
-{
-    struct preview_job *own = begin(engine, listener);
-    own->job.kept =
-        json_pack("{so so*}", "content", json_deep_copy(content), "parts", json_deep_copy(parts));
-    ow_job_run(&own->job, OW_READS);
 }
