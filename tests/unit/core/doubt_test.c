@@ -181,12 +181,23 @@ static void a_rejection_is_checked_before_it_is_believed(void **unused)
     TELL(rows);
 }
 
+static void a_client_that_comes_again_carries_no_second_send(void **unused)
+{
+    (void)unused;
+    struct story *story = story_about("a relayed request in doubt is not repeated", "none", "");
+    story->plan.intent.is_relayed = true;
+    story->around.client_route = &story->plan.intent.steps[0].routes[0];
+    story_tell(story, "sends a, unknown, pauses doubt");
+    story_free(story);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_verdict_has_its_consequence),
         cmocka_unit_test(a_lost_sender_leaves_doubt),
         cmocka_unit_test(a_contract_allows_another_send),
+        cmocka_unit_test(a_client_that_comes_again_carries_no_second_send),
         cmocka_unit_test(a_later_verdict_never_erases_doubt),
         cmocka_unit_test(a_lookup_settles_what_it_finds),
         cmocka_unit_test(absence_is_proof_only_where_declared),
