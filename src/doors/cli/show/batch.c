@@ -107,7 +107,7 @@ static void show_item(const struct ow_item *item)
     const struct ow_batch *batch = item->lane->batch;
     const struct ow_terminal *out = &batch->cli->out;
     enum ow_style style = outcomes[item->outcome].style;
-    const char *detail = item->outcome == OW_FATE_HELD_BACK ? NULL : detail_of(item);
+    const char *detail = detail_of(item);
     ow_print_mark(out, style);
     ow_print_padded(out, style, OUTCOME_COLUMNS, word_for(batch, item->outcome));
     ow_print(out, OW_PLAIN, "%s", item->path);
