@@ -267,7 +267,7 @@ enum ow_code ow_config_intent(const struct ow_config *config, const char *destin
     const struct ow_destination *found = ow_config_destination(config, destination);
     size_t count = found ? found->intent_count : config->destination_count;
     *out = found && !name ? ow_only_intent(found) : NULL;
-    for (size_t i = 0; found && !*out && i < count; i++)
+    for (size_t i = 0; found && name && !*out && i < count; i++)
         *out = ow_same(found->intents[i].name, name) ? &found->intents[i] : NULL;
     if (*out)
         return OW_OK;

@@ -109,6 +109,6 @@ enum MHD_Result ow_deliver(struct ow_connection *connection);
 
 /* direct.c */
 void ow_direct_flush(struct ow_connection *connection);
-void ow_direct_upgrade(void *connection, struct MHD_Connection *library, void *state,
+void ow_direct_upgrade(void *context, struct MHD_Connection *library, void *state,
                        const char *bytes, size_t length, MHD_socket descriptor,
                        struct MHD_UpgradeResponseHandle *upgrade);
