@@ -266,11 +266,14 @@ enum ow_code ow_config_intent(const struct ow_config *config, const char *destin
 {
     const struct ow_destination *found = ow_config_destination(config, destination);
     size_t count = found ? found->intent_count : config->destination_count;
-    *out = found && !name ? ow_only_intent(found) : NULL;
-    for (size_t i = 0; found && name && !*out && i < count; i++)
-        *out = ow_same(found->intents[i].name, name) ? &found->intents[i] : NULL;
-    if (*out)
-        return OW_OK;
+    *out = NULL;
+    for (size_t i = 0; found && i < count; i++) {
+        const struct ow_intent *each = &found->intents[i];
+        if (name ? ow_same(each->name, name) : each == ow_only_intent(found)) {
+            *out = each;
+            return OW_OK;
+        }
+    }
     const char **names = ow_alloc(count + 1, sizeof *names);
     for (size_t i = 0; i < count; i++)
         names[i] = found ? found->intents[i].name : config->destinations[i].name;
