@@ -10,8 +10,8 @@ from http.client import HTTPException
 from typing import Any, TypedDict, cast
 from urllib.parse import quote, urlencode
 
+from .connection import Connection
 from .errors import Held, Refused, Unavailable
-from .wire import Connection
 
 LONGEST_WAIT = 25.0  # Of one request, in seconds, so that no proxy gives up on it.
 ANSWER_WITHIN = LONGEST_WAIT + 15
