@@ -34,6 +34,10 @@ static void print_evidence(const struct ow_terminal *out, const json_t *record)
         for (size_t j = 0; j < OW_COUNT(identity); j++)
             json_object_set(line, identity[j], json_object_get(record, identity[j]));
         json_object_update(line, json_array_get(evidence, i));
+        /* A title is kept there for lists, but it is content. */
+        json_t *about = json_object_get(line, "about");
+        json_object_del(about, "title");
+        json_object_del(json_object_get(about, "known"), "title");
         ow_print_json(out, line);
         json_decref(line);
     }
