@@ -126,6 +126,7 @@ def test_export_gives_every_entry_of_a_selection(onceward: Onceward, service: Se
     identity = {name: server.record("lost")[name]
                 for name in ("id", "caller", "destination", "intent", "subject", "version")}
     evidence = server.get("/v1/operations/lost/evidence").json["evidence"]
+    assert evidence[0]["about"].pop("title") == "private words"
     for selection in ["--state", "unknown"], ["--subject", "disk", "--since", "2020-01-31"]:
         assert lines_of(onceward.run("export", *selection).stdout) == [
             {**identity, **entry} for entry in evidence]
