@@ -1,7 +1,6 @@
 #include "base/text.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <utf8proc.h>
@@ -39,7 +38,15 @@ void ow_text_vprintf(struct ow_text *text, const char *format, va_list arguments
 void ow_text_add_integer(struct ow_text *text, int64_t number)
 {
     char digits[sizeof "-9223372036854775808"];
-    ow_text_add_bytes(text, digits, (size_t)snprintf(digits, sizeof digits, "%" PRId64, number));
+    char *const end = digits + sizeof digits;
+    char *first = end;
+    /* Not snprintf(), which took a thirtieth of the ledger's thread. */
+    for (uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number; rest || first == end;
+         rest /= 10)
+        *--first = (char)('0' + rest % 10);
+    if (number < 0)
+        *--first = '-';
+    ow_text_add_bytes(text, first, (size_t)(end - first));
 }
 
 void ow_text_printf(struct ow_text *text, const char *format, ...)
@@ -133,6 +140,11 @@ bool ow_is_ascii(const char *string)
 size_t ow_utf8_prefix(const char *bytes, size_t length)
 {
     size_t at = 0;
+    for (uint64_t word = 0; length - at >= sizeof word; at += sizeof word) {
+        memcpy(&word, bytes + at, sizeof word);
+        if (word & UINT64_C(0x8080808080808080)) /* Not all of it is ASCII. */
+            break;
+    }
     while (at < length && isascii(bytes[at]))
         at++;
     utf8proc_int32_t character = 0;

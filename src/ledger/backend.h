@@ -6,7 +6,7 @@
 /* How long a transaction waits for its turn to write. */
 enum { OW_LOCK_PATIENCE_MS = 10000 };
 
-enum { OW_SPARES = 64, OW_SPARE_ENTRIES_MIN = 16 };
+enum { OW_SPARES = 64 };
 
 /* The first member of a backend's own struct. */
 struct ow_store {

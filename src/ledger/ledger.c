@@ -16,6 +16,8 @@
 /* A group is bounded, so that its first job is answered and other processes get their turn. */
 enum { GROUP_JOBS_MAX = 512, GROUP_US_MAX = 50000, GROUP_JOBS_USUAL = 32 };
 
+enum { LONG_EVIDENCE = 16 };
+
 const uint64_t ow_commit_bounds_us[OW_COMMIT_BOUNDS] = {500,   1000,   2500,   5000,    10000,
                                                         25000, 100000, 250000, 1000000, 5000000};
 
@@ -347,8 +349,8 @@ enum ow_code ow_ledger_run_now(struct ow_ledger *ledger, enum ow_access access,
 void ow_ledger_recycle(struct ow_ledger *ledger, struct ow_operation **operation)
 {
     struct ow_operation *spare = *operation;
-    if (ledger && spare && spare->stored_length >= OW_SPARE_ENTRIES_MIN &&
-        spare->stored_length == spare->facts.length)
+    if (ledger && spare && spare->stored_length == spare->facts.length &&
+        (spare->stored_length >= LONG_EVIDENCE || ow_facts_attempt_out(&spare->facts)))
         spare = atomic_exchange(&ledger->store->spares[spare->serial % OW_SPARES], spare);
     ow_operation_free(spare);
     *operation = NULL;

@@ -55,7 +55,8 @@ enum ow_code ow_ledger_run_now(struct ow_ledger *ledger, enum ow_access access,
                                ow_ledger_work *work, void *context, struct ow_error *err);
 
 /* Takes `*operation`, which may be NULL and must be from a committed transaction. One with long
- * evidence is kept, so that the next load reads only what is new. `ledger` may be NULL. */
+ * evidence, or whose verdict is still to come, is kept, so that the next load reads only what is
+ * new. `ledger` may be NULL. */
 void ow_ledger_recycle(struct ow_ledger *ledger, struct ow_operation **operation);
 
 enum { OW_COMMIT_BOUNDS = 10 };

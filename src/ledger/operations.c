@@ -51,11 +51,10 @@ static struct ow_rows *evidence_from(struct ow_store *store, int64_t serial, siz
  * or restored, and then the spare's last entry is no longer in its place. */
 static void reuse_evidence(struct ow_store *store, struct ow_operation *operation)
 {
-    if (operation->stored_length < OW_SPARE_ENTRIES_MIN)
-        return;
     struct ow_operation *spare =
         atomic_exchange(&store->spares[operation->serial % OW_SPARES], NULL);
-    if (spare && spare->serial == operation->serial) {
+    if (spare && spare->serial == operation->serial &&
+        spare->facts.length <= operation->stored_length) {
         struct ow_text last = {0};
         size_t length = spare->facts.length;
         ow_text_add_entry_json(&last, &spare->evidence[length - 1], length);

@@ -8,13 +8,16 @@
            OW_IS_CLOSED " AND " OW_HAS_LIKENESS " AND likeness = ?11 AND closed_at >= ?8")
 #define ABANDONED_ALIKE(D) \
     RANKED(D, "abandoned_operation", OW_IS_ABANDONED " AND likeness = ?11 AND closed_at < ?8")
+/* To sort even no rows, SQLite makes a table. So where no index has the order, we sort them. */
+#define LITE_UNSORTED(query) query " AND ?12 > 0"
+#define PG_UNSORTED(query) NEWEST(query)
 #define ALIKE(D) \
-    NEWEST(OPEN_ALIKE(D) " UNION ALL " CLOSED_ALIKE(D) " UNION ALL " ABANDONED_ALIKE(D))
+    D##_UNSORTED(OPEN_ALIKE(D) " UNION ALL " CLOSED_ALIKE(D) " UNION ALL " ABANDONED_ALIKE(D))
 #define AWAITED_ALIKE(D) NEWEST(RANKED(D, "awaited_call", OW_IS_AWAITED " AND likeness = ?11"))
 #define NEEDY(D) NEWEST(MATCHING(D##_RANK, FROM_NEEDY(D)))
 #define UNHEARD_WHERE(D, comparison) \
     RANKED(D, "unheard_call", OW_IS_UNHEARD " AND " OW_AWAITING_WORKER comparison)
-#define UNHEARD(D) NEWEST(UNHEARD_WHERE(D, " < ?11") " UNION ALL " UNHEARD_WHERE(D, " > ?11"))
+#define UNHEARD(D) D##_UNSORTED(UNHEARD_WHERE(D, " < ?11") " UNION ALL " UNHEARD_WHERE(D, " > ?11"))
 #define CONTESTED(D) \
     NEWEST(RANKED(D, "contested_operation", OW_IS_CONTESTED " AND " OW_UNEXPLAINED " = ?11"))
 #define UNSETTLED(D) \
@@ -112,7 +115,10 @@ enum ow_code ow_store_select(struct ow_store *store, const struct ow_selection *
                   : selection->unless_awaited_in ? selection->unless_awaited_in
                                                  : -1;
     *out = (struct ow_serials){0};
-    return ow_store_match(store, query_for(store, selection), selection, key, out, err);
+    enum ow_code code =
+        ow_store_match(store, query_for(store, selection), selection, key, out, err);
+    ow_serials_keep_newest(out, selection->limit ? selection->limit : SIZE_MAX);
+    return code;
 }
 
 enum ow_code ow_store_newest(struct ow_store *store, struct ow_selection selection,

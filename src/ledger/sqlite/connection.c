@@ -95,7 +95,7 @@ static void begin(struct ow_store *store, enum ow_access access)
 static void end(struct ow_store *store)
 {
     struct ow_sqlite *sqlite = ow_sqlite_of(store);
-    ow_sql_number(store, "COMMIT");
+    ow_sqlite_commit(sqlite);
     if (!sqlite3_get_autocommit(sqlite->database))
         sqlite3_exec(sqlite->database, "ROLLBACK", NULL, NULL, NULL);
     if (sqlite->has_lock && !sqlite->trusts_log) /* Before another process adds to it. */
@@ -187,7 +187,8 @@ static void make_current(struct ow_sqlite *sqlite, int64_t version)
         return;
     }
     take_lock(sqlite, OW_LOCK_PATIENCE_MS);
-    ow_sqlite_script(store, "PRAGMA journal_mode = WAL; BEGIN IMMEDIATE");
+    /* A commit changes a row or two on each of nine pages, so small ones are quicker to sync. */
+    ow_sqlite_script(store, "PRAGMA page_size = 2048; PRAGMA journal_mode = WAL; BEGIN IMMEDIATE");
     ow_sqlite_migrate(store);
     end(store);
     sqlite->has_migrated = !ow_store_is_spoiled(store);
@@ -245,6 +246,7 @@ static void close_file(struct ow_store *store)
     sqlite3_close(sqlite->database);
     release_lock(sqlite);
     ow_lock_close(sqlite->lock);
+    ow_text_free(&sqlite->gathered);
 }
 
 static const struct ow_backend backend = {

@@ -15,6 +15,7 @@ struct ow_sqlite {
     bool has_migrated;
     bool trusts_log;
     bool skips_fsync;
+    struct ow_text gathered; /* See gather.c. */
 };
 
 static inline struct ow_sqlite *ow_sqlite_of(struct ow_store *store)
@@ -39,7 +40,12 @@ const char *ow_sqlite_text(struct ow_rows *rows, int column);
 void ow_sqlite_add_bytes(struct ow_rows *rows, int column, struct ow_text *out);
 void ow_sqlite_reset(struct ow_rows *rows);
 
+/* gather.c: commits, unless the transaction is spoiled. */
+void ow_sqlite_commit(struct ow_sqlite *sqlite);
+
 /* log.c */
+
+sqlite3_file *ow_sqlite_log(struct ow_sqlite *sqlite); /* NULL if none is open. */
 
 /* Once, on opening. False if the log may hold commits that are not durable. */
 bool ow_sqlite_take_log_on_trust(struct ow_sqlite *sqlite);

@@ -7,12 +7,18 @@
 
 enum { CHUNK_BYTES = 64 * 1024 };
 
-static sqlite3_file *log_of(struct ow_sqlite *sqlite, sqlite3_int64 *size, int *result)
+sqlite3_file *ow_sqlite_log(struct ow_sqlite *sqlite)
 {
     sqlite3_file *log = NULL;
     sqlite3_file_control(sqlite->database, "main", SQLITE_FCNTL_JOURNAL_POINTER, &log);
+    return log && log->pMethods ? log : NULL;
+}
+
+static sqlite3_file *log_of(struct ow_sqlite *sqlite, sqlite3_int64 *size, int *result)
+{
+    sqlite3_file *log = ow_sqlite_log(sqlite);
     *size = 0;
-    *result = log && log->pMethods ? log->pMethods->xFileSize(log, size) : SQLITE_OK;
+    *result = log ? log->pMethods->xFileSize(log, size) : SQLITE_OK;
     return log;
 }
 
