@@ -1,6 +1,6 @@
 /* Writing on the socket ourselves, for two things that the library leaves to its user: another
  * protocol after an upgrade, and an answer that cannot wait until its request has arrived or whose
- * head is too large for it.
+ * head or framing it cannot take.
  *
  * The connection closes after either. The rest of a request is first read and thrown away, since
  * a close with unread bytes would reset it, and take the answer from a client that still sends. */
@@ -51,8 +51,9 @@ static void take_socket(struct ow_connection *connection)
 static bool is_chunked(const struct ow_exchange *exchange)
 {
     return exchange->length == OW_UNKNOWN_LENGTH && exchange->reads_chunks &&
-           exchange->status != OW_HTTP_SWITCHING && exchange->status != OW_HTTP_NO_CONTENT &&
-           exchange->status != OW_HTTP_NOT_MODIFIED && !exchange->is_head_request;
+           !exchange->is_in_chunks && exchange->status != OW_HTTP_SWITCHING &&
+           exchange->status != OW_HTTP_NO_CONTENT && exchange->status != OW_HTTP_NOT_MODIFIED &&
+           !exchange->is_head_request;
 }
 
 static void write_head(const struct ow_connection *connection)

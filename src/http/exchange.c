@@ -84,7 +84,7 @@ static void flush(const struct ow_exchange *exchange)
 {
     struct ow_connection *connection = exchange->connection;
     if (connection && (connection->direct || exchange->reception != OW_RECEIVED ||
-                       is_too_much_for_library(exchange)))
+                       exchange->is_in_chunks || is_too_much_for_library(exchange)))
         ow_direct_flush(connection);
     else if (connection)
         ow_connection_resume(connection);
@@ -98,6 +98,13 @@ void ow_exchange_begin(struct ow_exchange *exchange, int status, uint64_t length
     if (exchange->connection)
         ow_connection_start_period(exchange->connection);
     flush(exchange);
+}
+
+void ow_exchange_begin_in_chunks(struct ow_exchange *exchange, int status)
+{
+    exchange->is_in_chunks = true;
+    ow_exchange_add_header(exchange, "Transfer-Encoding", "chunked");
+    ow_exchange_begin(exchange, status, OW_UNKNOWN_LENGTH);
 }
 
 void ow_exchange_write(struct ow_exchange *exchange, const char *bytes, size_t length)

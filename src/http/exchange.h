@@ -73,6 +73,8 @@ size_t ow_exchange_read(struct ow_exchange *exchange, char *bytes, size_t length
 
 /* After OW_HTTP_SWITCHING, what is read and written is the other protocol's. */
 void ow_exchange_begin(struct ow_exchange *exchange, int status, uint64_t length);
+/* Likewise, for a body that is in chunks already. The connection serves no further request. */
+void ow_exchange_begin_in_chunks(struct ow_exchange *exchange, int status);
 void ow_exchange_write(struct ow_exchange *exchange, const char *bytes, size_t length);
 
 /* Frees the exchange. An answer that is not whole, or not begun, is cut, so that its client can

@@ -70,6 +70,7 @@ struct ow_exchange {
     enum ow_delivery delivery;
     int status;
     uint64_t length;
+    bool is_in_chunks;
     struct ow_text headers;
     struct evbuffer *output;
 };

@@ -198,6 +198,20 @@ def test_an_upgraded_connection_keeps_each_reader_s_pace(onceward: Onceward, por
         proxy.process.stop().expect(0)
 
 
+@pytest.mark.parametrize("rest", [b"Transfer-Encoding: chunked\r\n\r\n2\r\nno\r\n0\r\n\r\n",
+                                  b"Connection: close\r\n\r\nno"])
+def test_a_refused_upgrade_keeps_a_body_of_no_stated_length(onceward: Onceward, ports: Ports,
+                                                            rest: bytes) -> None:
+    with by_hand(onceward, ports, HANDSHAKE) as (client, upstream, _):
+        upstream.sendall(b"HTTP/1.1 403 No\r\n" + rest)
+        if b"close" in rest:
+            upstream.shutdown(socket.SHUT_WR)
+        answer = receive(client)
+        assert (answer.status, answer.body) == (403, b"no")
+        client.shutdown(socket.SHUT_WR)
+        assert upstream.recv(1) == b""
+
+
 def test_a_refused_upgrade_is_an_ordinary_answer(onceward: Onceward, ports: Ports) -> None:
     with by_hand(onceward, ports, HANDSHAKE) as (client, upstream, _):
         upstream.sendall(b"HTTP/1.1 401 No\r\nContent-Length: 2\r\n\r\nno")

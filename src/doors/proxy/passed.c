@@ -66,10 +66,15 @@ static void on_head(void *context, const struct ow_message *answer)
     if (status == OW_HTTP_SWITCHING)
         ow_exchange_add_header(passed->visit.exchange, "Upgrade", "websocket");
     else if (passed->asks_upgrade)
-        passed->length_left = length = length == OW_UNKNOWN_LENGTH ? 0 : length;
+        passed->length_left = length;
     passed->has_head = true;
     passed->visit.proxy->passing--;
-    ow_exchange_begin(passed->visit.exchange, status, length);
+    /* A tunnel reads no chunks, so the client does. It then leaves, which ends the tunnel. */
+    if (passed->asks_upgrade && status != OW_HTTP_SWITCHING &&
+        ow_message_header(answer, "Transfer-Encoding"))
+        ow_exchange_begin_in_chunks(passed->visit.exchange, status);
+    else
+        ow_exchange_begin(passed->visit.exchange, status, length);
     go_on(passed);
     end_if_whole(passed);
 }
