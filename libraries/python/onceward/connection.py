@@ -20,12 +20,17 @@ class Connection:
         self._http.close()
 
     def exchange(self, method: str, path: str, token: str | None, body: bytes) -> tuple[int, bytes]:
-        headers = {"Content-Type": "application/json"}
-        if token:
-            headers["Authorization"] = f"Bearer {' '.join(token.split())}"
         if not self._http.sock:
             self._http.connect()
+        # The head and the body leave together, so that the server wakes once.
+        pieces: list[bytes] = []
+        self._http.send = pieces.append
+        self._http.putrequest(method, self._prefix + path, skip_accept_encoding=True)
+        self._http.putheader("Content-Length", str(len(body)))
+        if token:
+            self._http.putheader("Authorization", f"Bearer {' '.join(token.split())}")
+        self._http.endheaders(body)
         with suppress(BrokenPipeError, ConnectionResetError):  # It may have refused a large body.
-            self._http.request(method, self._prefix + path, body or None, headers)
+            self._http.sock.sendall(b"".join(pieces))
         response = self._http.getresponse()
         return response.status, response.read()

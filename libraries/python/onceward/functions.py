@@ -8,6 +8,7 @@ import re
 import time
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast, overload
 from urllib.parse import quote
@@ -230,29 +231,36 @@ def _threads(pid: int) -> ThreadPoolExecutor:
 
 def _on_thread(work: Callable[[], T]) -> "Future[T]":
     """No cancellation stops it, and the interpreter's exit waits for it."""
-    future: Future[T] = Future()
-    future.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            future.set_result(work())
-        except BaseException as error:
-            future.set_exception(error)
-
     try:
-        _threads(os.getpid()).submit(run)
+        return _threads(os.getpid()).submit(work)
     except RuntimeError:  # The main thread has ended.
-        run()
-    return future
+        future: Future[T] = Future()
+        future.set_result(work())
+        return future
+
+
+async def _result_of(work: "Future[T]") -> T:
+    """As asyncio.wrap_future(), which would cancel work that has not begun."""
+    import asyncio  # Here, since it is slow to load for a program that has no use for it.
+
+    loop, ended = asyncio.get_running_loop(), asyncio.Event()
+
+    def wake(_: object) -> None:
+        with suppress(RuntimeError):  # The loop has closed.
+            loop.call_soon_threadsafe(ended.set)
+
+    work.add_done_callback(wake)
+    await ended.wait()
+    return work.result()
 
 
 async def _run_async(call: _Call, function: Callable[[], Any]) -> Any:
-    import asyncio  # Here, since it is slow to load for a program that has no use for it.
+    import asyncio
 
     for pause in _pauses():
         asking = _on_thread(call.ask)
         try:
-            if await asyncio.wrap_future(asking):
+            if await _result_of(asking):
                 break
         except asyncio.CancelledError:  # It may yet be told to go, and would leave a false doubt.
             asking.add_done_callback(lambda _: call.report(
@@ -266,7 +274,7 @@ async def _run_async(call: _Call, function: Callable[[], Any]) -> Any:
     except BaseException as error:
         reporting = _on_thread(functools.partial(call.report, call.outcome_of(error)))
         if not isinstance(error, GeneratorExit):  # A coroutine that is being closed cannot wait.
-            await asyncio.wrap_future(reporting)
+            await _result_of(reporting)
         raise
-    await asyncio.wrap_future(_on_thread(functools.partial(call.report, call.outcome_with(value))))
+    await _result_of(_on_thread(functools.partial(call.report, call.outcome_with(value))))
     return value
