@@ -319,7 +319,7 @@ intents:
         result: {page: {optional: /pages/0/id}}
       - if: "{{read.page?}}"
         remark: the slug belongs to a page, which is no post
-      - http: {url: "{{let.root}}/posts/slug/{{op.subject}}/?include=authors,authors.roles", auth: "{{let.auth}}"}
+      - http: {url: "{{let.root}}/posts/slug/{{op.subject}}/?include=authors,authors.roles&formats=html", auth: "{{let.auth}}"}
         verdicts: "{{let.maybe_absent}}"
         result:
           id: {optional: /posts/0/id}
@@ -327,6 +327,7 @@ intents:
           status: {optional: /posts/0/status}
           visibility: {optional: /posts/0/visibility}
           people: {optional: /posts/0/authors}
+          html: {optional: /posts/0/html}
       - if: "{{read.id?}}"
         unless: "{{read.status? == 'published' and read.visibility? == 'public'}}"
         remark: "the post is not public: its status is {{read.status}}, and its visibility {{read.visibility}}"

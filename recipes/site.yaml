@@ -61,6 +61,8 @@ intents:
       - exec:
           argv: [sh, -c, '[ -f "$1" ] && echo ''{"found": true}'' || echo {}', sh, "{{with.content}}/{{op.subject}}.md"]
         result: {found: {optional: /found}}
+      - exec: {argv: [sh, -c, '[ ! -f "$1" ] || cat <"$1"', sh, "{{with.content}}/{{op.subject}}.md"]}
+        result: {source: {answer: text}}
 
   unpublish:
     description: Take a published or scheduled article down. The subject is its slug.

@@ -447,7 +447,7 @@ intents:
 
     find:
       - http:
-          url: "{{let.posts}}?slug%5B%5D={{op.subject}}&status=any&context=edit&_fields=id,link,status,author,password"
+          url: "{{let.posts}}?slug%5B%5D={{op.subject}}&status=any&context=edit&_fields=id,link,status,author,password,content"
           auth: "{{let.auth}}"
         verdicts: "{{let.read_answers}}"
         result:
@@ -456,6 +456,7 @@ intents:
           status: {optional: /0/status}
           author: {optional: /0/author}
           locked: {optional: /0/password}
+          html: {optional: /0/content/rendered}
           rival: {optional: /1/id}
           total: {header: X-WP-Total}
       - unless: ["{{read.id?}}", "{{read.total == '0'}}"]

@@ -4,6 +4,7 @@
 
 #include "article/checks/gone.h"
 #include "article/checks/round.h"
+#include "article/checks/stored.h"
 #include "article/inspection/inspection.h"
 #include "article/markdown/markdown.h"
 #include "article/markdown/references.h"
@@ -124,6 +125,9 @@ static json_t *check(const json_t *task)
     json_t *answer = json_is_true(json_object_get(task, "is_gone"))
                          ? ow_check_gone(url, title, &reader, listing, skip)
                          : ow_check_round(&expected, &reader, listing, skip);
+    if (ow_json_text(task, "stored"))
+        json_object_set_new(answer, "difference",
+                            ow_stored_difference(ow_json_text(task, "stored"), markdown, url));
     free(origin);
     free(url);
     free(listing);

@@ -7,7 +7,7 @@
  * - {task: "render", markdown, targets?: {name: target}, wants_html} gives {markdown, html?}.
  * - {task: "check", title, markdown, url, listing?, cover?, canonical?, files?, previous?:
  * [markdown], previous_files?: [files], ignore?: [class], skip?: [check], READER} gives what
- * checks/round.h describes.
+ * checks/round.h describes. With `stored`, it adds the `difference` of checks/stored.h.
  * - The task of preview/request.h gives {html}.
  *
  * READER is {origin?, ca_file?, timeout_ms?, answer_bytes?, header_bytes?}, where `timeout_ms` is

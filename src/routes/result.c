@@ -61,6 +61,10 @@ static enum ow_code take_field(const struct ow_answer *answer, const json_t *ite
                     : ow_fail(err, OW_INVALID, "the result field \"%s\" is missing (no header %s)",
                               name, header);
     }
+    if (json_object_get(field, "answer")) {
+        *out = json_stringn(answer->body.bytes, answer->body.length); /* Only if it is UTF-8. */
+        return OW_OK;
+    }
     const json_t *optional = json_object_get(field, "optional");
     const json_t *digest = json_object_get(field, "digest");
     if (optional || digest) {
@@ -82,7 +86,7 @@ bool ow_result_reads_body(const json_t *fields)
     const char *name = NULL;
     const json_t *field = NULL;
     json_object_foreach ((json_t *)fields, name, field)
-        if (!json_object_get(field, "header"))
+        if (!json_object_get(field, "header") && !json_object_get(field, "answer"))
             return true;
     return false;
 }

@@ -12,8 +12,12 @@ def test_a_site_is_taken_over(onceward: Onceward, ports: Ports, has_server: bool
     onceward.configure(config.document({"blog": config.site(ports)}))
     for name in ("same", "other", "twin"):
         onceward.write(f"posts/{name}.md", article(f"On {name}.", title=name))
+    onceward.write("posts/longer.md", article("On longer.\n\nP.S. It is late.", title="longer"))
+    onceward.write("posts/dated.md", "---\ntitle: dated\ndate: 2020-01-02\n---\nOn dates.\n")
     onceward.run("publish", "posts", "--ledger", "earlier.db").expect(0)
     onceward.write("posts/other.md", article("A new text.", title="other"))
+    onceward.write("posts/longer.md", article("On longer.", title="longer"))
+    onceward.write("posts/dated.md", "---\ntitle: dated\n---\nOn dates.\n")
     onceward.write("posts/new.md", article("Unheard of.", title="new"))
     onceward.write("posts/old/twin.md", article("On twins.", title="twin"))
     broken = onceward.write("posts/broken.md", b"\xff")
@@ -29,10 +33,12 @@ def test_a_site_is_taken_over(onceward: Onceward, ports: Ports, has_server: bool
 
     shown = onceward.run("adopt", "blog", "--from", "posts", *options).expect(2).stdout
     assert "A new text." in shown and "add --yes" in shown
+    assert "P.S. It is late." in shown and "2020-01-02" in shown
     assert adopt(2)["broken.md"] == ("unreadable", False)
     broken.unlink()
     assert adopt(0, "--yes") == {
         "same.md": ("same", True), "other.md": ("differs", True), "new.md": ("absent", False),
+        "longer.md": ("differs", True), "dated.md": ("differs", True),
         "twin.md": ("left", False), "old/twin.md": ("left", False)}
     assert adopt(0, "--yes")["same.md"] == ("ours", False)
     files = ("posts/other.md", "posts/new.md", "--to", "blog", "--json", "--dry-run")

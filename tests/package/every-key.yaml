@@ -93,7 +93,8 @@ intent:
 route:
   exec: {argv: [a], env: {A: b}, stdin: c}
   before: [{refuse: Not now, if: "{{content.a?}}", unless: ["{{content.b?}}"]}]
-  result: {a: /a, b: {optional: /b}, c: {first_of: [/c]}, d: {digest: [/d]}, e: {header: E}}
+  result: {a: /a, b: {optional: /b}, c: {first_of: [/c]}, d: {digest: [/d]}, e: {header: E},
+           f: {answer: text}}
   xml: {item: item}
 ---
 route:

@@ -21,6 +21,7 @@ def test_a_blog_is_taken_over_and_audited(writer: Writer) -> None:
     onceward, editor, stem = writer.onceward, writer.editor, writer.slug + "-"
     posts = {name: editor.write(stem + name, f"<p>On {name}.</p>")
              for name in ("same", "other", "draft")}
+    posts["longer"] = editor.write(stem + "longer", "<p>On longer.</p><p>P.S. It is late.</p>")
     editor.edit(posts["draft"], status="draft")
     page = {"title": "A page", "slug": stem + "page"}
     if isinstance(editor, WordPressEditor):
@@ -28,15 +29,17 @@ def test_a_blog_is_taken_over_and_audited(writer: Writer) -> None:
     else:
         assert isinstance(editor, GhostEditor)
         editor.api("POST", "/pages/", {"pages": [{**page, "status": "published"}]})
-    for name in ("same", "draft", "page", "new"):
+    for name in ("same", "longer", "draft", "page", "new"):
         write(onceward, stem + name, f"On {name}.")
     write(onceward, stem + "other", "A new text.")
     before = editor.posts(stem)
+    assert "P.S. It is late." in onceward.run(*ADOPT[:-1]).expect(0).stdout
     assert outcomes(onceward, stem, *ADOPT) == {
-        "same": "same", "other": "differs", "draft": "left", "page": "left", "new": "absent"}
+        "same": "same", "other": "differs", "longer": "differs", "draft": "left", "page": "left",
+        "new": "absent"}
     assert editor.posts(stem) == before
 
-    for name in ("draft", "page", "new"):
+    for name in ("longer", "draft", "page", "new"):
         (onceward.write(f"posts/{stem}{name}.md", "")).unlink()
     onceward.run("publish", "posts").expect(0)
     after = {post.id: post for post in editor.posts(stem)}
@@ -61,3 +64,27 @@ def test_another_s_post_is_adopted_only_if_the_file_names_them(wordpress: Writer
     assert outcomes(onceward, slug, *ADOPT) == {"": "left"}
     onceward.write(f"posts/{slug}.md", f"---\ntitle: {slug}\nauthor: author\n---\nBy a guest.\n")
     assert outcomes(onceward, slug, *ADOPT) == {"": "same"}
+
+
+def test_what_a_blog_does_to_an_article_is_no_difference(writer: Writer) -> None:
+    onceward, slug = writer.onceward, writer.slug
+    write(onceward, slug, """It's "nine" -- see [the map](https://example.org/map?a=1&b=2)...
+
+## Times
+
+1. One[^note]
+2. Two
+
+| Day | Boat |
+| --- | --- |
+| Mon | `<Ada>` |
+
+```sh
+echo "all aboard"
+```
+
+[^note]: At the pier.
+""")
+    onceward.run("publish", "posts", "--ledger", "earlier.db").expect(0)
+    report = onceward.run(*ADOPT, "--json").expect(0).json["articles"]
+    assert [(each["outcome"], each.get("difference")) for each in report] == [("same", None)]

@@ -17,15 +17,18 @@ static json_t *read_field(struct ow_loader *loader, const struct ow_setting *fie
 {
     if (field->kind != OW_NODE_MAP)
         return json_string(ow_read_pointer(loader, field));
-    const char *const *kinds = OW_WORDS("optional", "first_of", "digest", "header");
+    const char *const *kinds = OW_WORDS("optional", "first_of", "digest", "header", "answer");
     ow_read_keys(loader, field, kinds, NULL);
     const struct ow_setting *kind = ow_read_one_of(loader, field, kinds);
     if (!kind) {
         ow_refuse(loader, field->origin,
-                  "expected a pointer, or \"optional\", \"first_of\", \"digest\" or \"header\"");
+                  "expected a pointer, or \"optional\", \"first_of\", \"digest\", \"header\" "
+                  "or \"answer\"");
         return NULL;
     }
-    if (ow_same(kind->key, "header"))
+    if (ow_same(kind->key, "answer") && !ow_same(ow_read_text(loader, kind, ""), "text"))
+        ow_refuse(loader, kind->origin, "expected `answer: text`");
+    if (ow_same(kind->key, "header") || ow_same(kind->key, "answer"))
         return json_pack("{ss}", kind->key, ow_read_text(loader, kind, ""));
     return json_pack("{so}", kind->key,
                      ow_same(kind->key, "optional") ? json_string(ow_read_pointer(loader, kind))

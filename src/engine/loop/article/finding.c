@@ -1,7 +1,10 @@
 /* Seeks an article's post with the intent's `find`, and compares them as a reader would. */
+#include <string.h>
+
 #include "article/source/slug.h"
 #include "base/diff.h"
 #include "base/json.h"
+#include "base/json_write.h"
 #include "engine/loop/checks/checker.h"
 #include "engine/loop/job.h"
 #include "engine/loop/preliminaries.h"
@@ -43,20 +46,42 @@ static void give_up(struct find_job *own, enum ow_code code, const char *reason)
     ow_job_run(&own->job, OW_READS);
 }
 
-/* False if the recipe has read no `source`, or one with the same text. */
-static bool add_difference(struct find_job *own)
+/* The Markdown, after those fields of its front matter that `names` has too. */
+static json_t *text_of(const json_t *content, json_t *names)
 {
-    json_t *given = json_pack("{ss*}", "markdown", ow_json_text(own->bindings.result, "source"));
+    struct ow_text text = {0};
+    const char *name = NULL;
+    const json_t *unused = NULL;
+    json_object_foreach (names, name, unused) {
+        const json_t *value = json_object_get(json_object_get(content, "meta"), name);
+        if (!value || ow_same(name, "title") || ow_same(name, "slug"))
+            continue;
+        ow_text_printf(&text, "%s: ", name);
+        ow_text_add_spelled(&text, value);
+        ow_text_add(&text, "\n");
+    }
+    const char *markdown = ow_json_text(content, "markdown");
+    ow_text_add(&text, markdown + strspn(markdown, "\n"));
+    json_t *whole = json_stringn_nocheck(text.bytes, text.length);
+    ow_text_free(&text);
+    return whole;
+}
+
+/* NULL if the post's `source` has nothing that the file would change or drop. */
+static json_t *difference_of_source(const struct find_job *own, json_t *source)
+{
+    json_t *given = json_pack("{sO}", "markdown", source);
     json_t *content = NULL;
-    (void)ow_article_content(given, NULL, &content, &(struct ow_error){0});
-    const json_t *theirs = json_object_get(content, "markdown");
-    const json_t *ours = json_object_get(own->bindings.content, "markdown");
-    bool differs = json_is_string(theirs) && !json_equal(theirs, ours);
-    if (differs)
-        json_object_set_new(own->report, "difference", ow_diff(theirs, ours));
+    if (ow_article_content(given, NULL, &content, &(struct ow_error){0}) != OW_OK)
+        content = json_incref(given);
+    json_t *theirs = text_of(content, json_object_get(content, "meta"));
+    json_t *ours = text_of(own->bindings.content, json_object_get(content, "meta"));
+    json_t *runs = json_equal(theirs, ours) ? NULL : ow_diff(theirs, ours);
+    json_decref(ours);
+    json_decref(theirs);
     json_decref(content);
     json_decref(given);
-    return differs;
+    return runs;
 }
 
 static void checked(void *context, const struct ow_checked *outcome)
@@ -72,12 +97,19 @@ static void checked(void *context, const struct ow_checked *outcome)
         conclude(own, "left", "readers get no page there: it is a draft, or has another address");
         return;
     }
-    bool differs = add_difference(own);
+    /* A page does not show where the post ends and the theme begins. Only its stored text does. */
+    json_t *source = json_object_get(own->bindings.result, "source");
+    bool is_read = json_is_string(source) || ow_json_text(own->bindings.result, "html");
+    json_object_set_new(own->report, "difference",
+                        json_is_string(source) ? difference_of_source(own, source)
+                                               : json_deep_copy(outcome->difference));
+    bool differs = !is_read || json_object_get(own->report, "difference");
     for (size_t i = 0; i < json_array_size(outcome->checks); i++) {
         const json_t *check = json_array_get(outcome->checks, i);
         differs |= !json_is_true(json_object_get(check, "ok"));
     }
-    conclude(own, differs ? "differs" : "same", NULL);
+    conclude(own, differs ? "differs" : "same",
+             is_read ? NULL : "its stored text was not read, so it may have more than the file");
 }
 
 static struct ow_values values_of(const void *context)
@@ -105,6 +137,7 @@ static void compare(struct find_job *own)
     json_array_extend(skip, json_object_get(request, "skip"));
     json_object_set_new(request, "skip", skip);
     json_object_del(request, "not_before");
+    ow_json_set_text(request, "stored", ow_json_text(own->bindings.result, "html"));
     ow_json_set_text(own->report, "url", ow_json_text(request, "url"));
     own->checking = (struct ow_checking){.engine = own->job.engine,
                                          .call = &own->intent->check.call,

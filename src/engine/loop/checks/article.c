@@ -17,7 +17,8 @@ static void checked(void *context, json_t *output, const char *detail)
     checking->done(checking->context,
                    &(struct ow_checked){.checks = json_array_size(checks) > 0 ? checks : NULL,
                                         .fault = fault,
-                                        .result = result});
+                                        .result = result,
+                                        .difference = json_object_get(output, "difference")});
     free(fault);
     json_decref(result);
 }

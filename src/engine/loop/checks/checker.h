@@ -9,8 +9,9 @@ struct ow_checked {
     json_t
         *checks; /* Each a {name, ok, detail}. NULL if they could not be made, as `fault` says. */
     const char *fault;
-    json_t *result; /* What they have learned; may be NULL. */
-    int64_t due_at; /* They cannot pass before it; or 0. */
+    json_t *result;     /* What they have learned; may be NULL. */
+    json_t *difference; /* From the `stored` text of its question; may be NULL. */
+    int64_t due_at;     /* They cannot pass before it; or 0. */
 };
 
 /* It must last until `done` has run, which may be before `run` returns. */
