@@ -174,8 +174,9 @@ def test_still_running_is_followed_by_the_result(assistant: Assistant) -> None:
     assert text(patient.call("add", text="tea")) == "note 2 added"
 
 
-@pytest.mark.parametrize("answer, state", [({}, "saved"),
-                                           ({"error": {"code": 0, "message": "stop"}}, "unknown")])
+@pytest.mark.parametrize("answer, state", [
+    ({}, "saved"), ({"error": {"code": 0, "message": "stop"}}, "unknown"),
+    ({"result": {"content": [{"type": "text", "text": '{"error": "job not found"}'}]}}, "unknown")])
 def test_the_users_stop_is_passed_on(assistant: Assistant, onceward: Onceward, answer: Json,
                                      state: str) -> None:
     client, server = assistant.wrap(), assistant.server

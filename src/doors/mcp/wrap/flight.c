@@ -168,16 +168,22 @@ static void record_response(struct ow_flight *flight, const struct ow_rpc_messag
                                        .is_strict = wrapper->server->rules.is_strict,
                                        .limits = &config->limits,
                                        .secrets = &flight->secrets};
-    report(flight, OW_WHOLE, response, ow_tool_judge(&judging, response));
+    struct ow_judgement judgement = ow_tool_judge(&judging, response);
+    /* Many servers answer a Stop with an error, in any dress. That says nothing of the call. */
+    if (!flight->is_stopped || judgement.verdict == OW_VERDICT_APPLIED ||
+        ow_mcp_tool_answer(response) == OW_TOOL_REFUSED) {
+        report(flight, OW_WHOLE, response, judgement);
+        return;
+    }
+    free(judgement.detail);
+    json_decref(judgement.result);
 }
 
 static void take_response(struct ow_flight *flight, const struct ow_rpc_message *response)
 {
     enum ow_tool_answer answer = ow_mcp_tool_answer(response);
     if (!flight->is_running) {
-        /* Many servers answer a Stop with an error, which says nothing of the call. */
-        if (answer == OW_TOOL_SUCCEEDED || answer == OW_TOOL_REFUSED ||
-            (answer == OW_TOOL_FAILED && !flight->is_stopped))
+        if (answer == OW_TOOL_SUCCEEDED || answer == OW_TOOL_REFUSED || answer == OW_TOOL_FAILED)
             record_response(flight, response);
     } else if (answer == OW_TOOL_UNREADABLE) {
         report_loss(flight, OW_NO_ANSWER,
