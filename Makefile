@@ -36,7 +36,7 @@ PYTHON ?= /usr/bin/python3
 REAL ?= tests/real
 OPERATIONS ?= 100000
 HISTORIES ?= 10000000
-BENCH ?= footprint fsync api ledger console wrap calls verify batch growth
+BENCH ?= footprint fsync api nodes ledger console wrap calls verify batch growth
 FUZZ ?=
 FUZZ_SECONDS ?= 60
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
@@ -177,7 +177,7 @@ fuzz:
 	tests/fuzz/run $(BUILD)/fuzz $(FUZZ_SECONDS) $(FUZZ)
 
 bench: all
-	@scripts/install-packages bench node
+	@scripts/install-packages bench postgres node
 	@missed=0; for name in $(BENCH); do echo "== bench/$$name.py"; \
 		$(PYTHON) bench/$$name.py $(BUILD)/onceward || missed=1; done; exit $$missed
 

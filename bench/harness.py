@@ -68,7 +68,7 @@ def running(folder: Path, *words: str | Path) -> Iterator[Server]:
             process.terminate()
 
 
-def proxy_words(ledger: Path) -> list[str | Path]:
+def proxy_words(ledger: str | Path) -> list[str | Path]:
     return ["proxy", "--upstream", SERVICE_URL, "--ledger", ledger]
 
 
@@ -82,26 +82,43 @@ def intent(url: str, contract: object = "none") -> dict[str, object]:
 
 @dataclass(frozen=True)
 class Load:
+    answered: int
     rate: float
     median_ms: float
 
 
-def load(folder: Path, server: Server, destination: str = "", connections: int = CONNECTIONS,
-         seconds: int = SECONDS) -> Load:
+def run_wrk(server: Server, destination: str = "", connections: int = CONNECTIONS,
+            seconds: int = SECONDS) -> Load:
     """New operations with random UUIDs as ids: PUT to `destination`, or with none to the proxy."""
-    seen = folder / "service" / "seen"
-    seen.write_text("")
     report = subprocess.run(
         ["wrk", "-t1", f"-c{connections}", f"-d{seconds}s", "--timeout", "30s",
          "-s", HERE / "uuids.lua", server.url, "--", str(uuid.uuid4().int % 2**31), destination],
         check=True, capture_output=True, text=True).stdout
     answered, bad, rate, median_ms = map(float, report.split("result ")[1].split())
+    if bad or not answered:
+        sys.exit(f"{answered:.0f} answers, {bad:.0f} of them wrong")
+    return Load(int(answered), rate, median_ms)
+
+
+@contextmanager
+def check_arrivals(folder: Path) -> Iterator[list[Load]]:
+    """The service must have seen all that the loads in this list answered, and nothing twice."""
+    seen = folder / "service" / "seen"
+    seen.write_text("")
+    loads: list[Load] = []
+    yield loads
     time.sleep(0.5)  # The service writes its log ten times a second.
-    keys = seen.read_text().split()
-    if bad or not answered or len(keys) < answered or len(set(keys)) != len(keys):
-        sys.exit(f"{answered:.0f} answers, {bad:.0f} of them wrong; the service saw {len(keys)} "
-                 f"requests with {len(set(keys))} keys")
-    return Load(rate, median_ms)
+    keys, answered = seen.read_text().split(), sum(each.answered for each in loads)
+    if len(keys) < answered or len(set(keys)) != len(keys):
+        sys.exit(f"{answered} answers; the service saw {len(keys)} requests with "
+                 f"{len(set(keys))} keys")
+
+
+def load(folder: Path, server: Server, destination: str = "", connections: int = CONNECTIONS,
+         seconds: int = SECONDS) -> Load:
+    with check_arrivals(folder) as loads:
+        loads.append(run_wrk(server, destination, connections, seconds))
+    return loads[0]
 
 
 class Goals:

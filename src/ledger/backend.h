@@ -16,8 +16,8 @@ struct ow_store {
     int64_t worker;
     struct ow_rows *statements; /* A list of all that were used. */
     int64_t writes;
-    int64_t last_serial; /* 0 until this transaction has needed it. */
-    int64_t stamp;       /* Likewise; see changes.h. */
+    int64_t stamp;    /* 0 until this transaction has needed it; see changes.h. */
+    bool has_company; /* This transaction writes, and so may others. */
     struct ow_prefetch prefetch;
     _Atomic(struct ow_operation *) spares[OW_SPARES]; /* See ow_ledger_recycle(). */
     struct ow_error failure;                          /* What spoiled the transaction, or OW_OK. */
@@ -37,9 +37,11 @@ enum ow_statement_kind { OW_SQL_QUERY, OW_SQL_WRITE, OW_SQL_WRITE_ONE, OW_SQL_IN
  * called. */
 struct ow_backend {
     void (*close)(struct ow_store *store); /* With each `statement`, but nothing else of `store`. */
-    void (*begin)(struct ow_store *store, enum ow_access access);
+    void (*begin)(struct ow_store *store, enum ow_access access, struct ow_group *group);
     void (*end)(struct ow_store *store); /* Commits, unless the transaction is spoiled. */
     int64_t (*changes)(struct ow_store *store);
+    /* Above that of each operation that was committed before this transaction had its locks. */
+    int64_t (*next_serial)(struct ow_store *store);
     bool (*worker_lives)(struct ow_store *store, int64_t worker);
     bool is_remote; /* Queries cost round trips, and a worker that is gone may only be cut off. */
     /* Each is NULL where the database's own tools do that. */
@@ -67,9 +69,6 @@ enum ow_code ow_store_outcome(const struct ow_store *store, struct ow_error *err
 
 /* "?1, ?2, ..." for so many values. The caller frees it. */
 char *ow_sql_placeholders(size_t count);
-
-/* Spoils the transaction if a statement of this kind must not change that many rows. */
-void ow_store_check_changed(struct ow_store *store, enum ow_statement_kind kind, int64_t changed);
 
 /* The first column of the first row, or 0. A failure only spoils the transaction. */
 int64_t ow_sql_number(struct ow_store *store, const char *sql);

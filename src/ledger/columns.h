@@ -32,3 +32,7 @@ enum ow_code ow_rows_json(struct ow_rows *rows, int column, json_t **out, struct
 
 /* Reads the JSON in the first column of the first row, and ends `rows`. With no row it is NULL. */
 enum ow_code ow_rows_only_json(struct ow_rows *rows, json_t **out, struct ow_error *err);
+
+/* Moves PostgreSQL's sequence past the serials that are there. */
+#define OW_PG_PASS_SERIALS \
+    "SELECT setval('operation_serial', coalesce(max(serial), 0) + 1, false) FROM operation"

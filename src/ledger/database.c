@@ -46,16 +46,28 @@ void ow_store_close(struct ow_store *store)
     free(store);
 }
 
+bool ow_store_wants_hints(const struct ow_store *store)
+{
+    return store->backend->is_remote;
+}
+
+enum ow_code ow_store_begin_for(struct ow_store *store, enum ow_access access,
+                                struct ow_group *group, struct ow_error *err)
+{
+    store->backend->begin(store, access, group);
+    return ow_store_is_spoiled(store) ? ow_store_end(store, err) : OW_OK;
+}
+
 enum ow_code ow_store_begin(struct ow_store *store, enum ow_access access, struct ow_error *err)
 {
-    store->backend->begin(store, access);
-    return ow_store_is_spoiled(store) ? ow_store_end(store, err) : OW_OK;
+    return ow_store_begin_for(store, access, NULL, err);
 }
 
 enum ow_code ow_store_end(struct ow_store *store, struct ow_error *err)
 {
     store->backend->end(store);
-    store->last_serial = store->stamp = 0;
+    store->stamp = 0;
+    store->has_company = false;
     ow_prefetch_clear(store);
     if (!ow_store_is_spoiled(store))
         return OW_OK;
@@ -163,13 +175,6 @@ enum ow_code ow_sql_change_one(struct ow_store *store, const char *table, const 
     return ow_rows_end(start(store, OW_SQL_WRITE_ONE, table, sql, values, count), err);
 }
 
-void ow_store_check_changed(struct ow_store *store, enum ow_statement_kind kind, int64_t changed)
-{
-    if (kind == OW_SQL_WRITE_ONE && changed != 1 && !ow_store_is_spoiled(store))
-        ow_fail(&store->failure, OW_UNAVAILABLE,
-                "a record in the ledger has changed meanwhile; ask again");
-}
-
 int64_t ow_sql_number(struct ow_store *store, const char *sql)
 {
     struct ow_rows *rows = ow_sql_query(store, sql, NULL, 0);
@@ -181,14 +186,6 @@ int64_t ow_sql_number(struct ow_store *store, const char *sql)
 int64_t ow_store_last_serial(struct ow_store *store)
 {
     return ow_sql_number(store, "SELECT max(serial) FROM operation");
-}
-
-/* A transaction that writes is alone, so it need ask only once. */
-int64_t ow_store_next_serial(struct ow_store *store)
-{
-    if (store->last_serial == 0)
-        store->last_serial = ow_store_last_serial(store);
-    return ++store->last_serial;
 }
 
 bool ow_rows_next(struct ow_rows *rows)

@@ -20,6 +20,19 @@ enum ow_code ow_store_end(struct ow_store *store, struct ow_error *err);
 void ow_store_spoil(struct ow_store *store, const struct ow_error *cause);
 bool ow_store_is_spoiled(const struct ow_store *store);
 
+/* The work that is to share a transaction. */
+enum { OW_GROUP_MAX = 256 };
+struct ow_group {
+    size_t count;
+    struct ow_hint hints[OW_GROUP_MAX];
+    bool is_blocked[OW_GROUP_MAX]; /* Set for work that lacks a lock, and must not run. */
+};
+
+/* Only a store that wants them is given hints. `group` may be NULL. */
+bool ow_store_wants_hints(const struct ow_store *store);
+enum ow_code ow_store_begin_for(struct ow_store *store, enum ow_access access,
+                                struct ow_group *group, struct ow_error *err);
+
 /* How many statements that write this connection was given. */
 int64_t ow_store_writes(const struct ow_store *store);
 
@@ -70,8 +83,5 @@ enum ow_code ow_sql_insert(struct ow_store *store, const char *table, const stru
 enum ow_code ow_sql_change_one(struct ow_store *store, const char *table, const char *sql,
                                const struct ow_value *values, size_t count, struct ow_error *err);
 
-/* The newest operation's, and so the number of them. */
+/* The newest operation's. On PostgreSQL, a serial that was drawn may never be used. */
 int64_t ow_store_last_serial(struct ow_store *store);
-
-/* The serial for an operation that is about to be inserted. */
-int64_t ow_store_next_serial(struct ow_store *store);

@@ -1,6 +1,7 @@
 /* The queue, and the thread that commits it in groups. */
 #include "ledger/ledger.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -18,6 +19,9 @@ enum { GROUP_JOBS_MAX = 512, GROUP_US_MAX = 50000, GROUP_JOBS_USUAL = 32 };
 
 enum { LONG_EVIDENCE = 16 };
 
+/* Before work that is blocked tries again. */
+enum { NAP_US_MIN = 1000, NAP_US_MAX = 50000 };
+
 const uint64_t ow_commit_bounds_us[OW_COMMIT_BOUNDS] = {500,   1000,   2500,   5000,    10000,
                                                         25000, 100000, 250000, 1000000, 5000000};
 
@@ -28,6 +32,7 @@ struct job {
     ow_ledger_work *work;
     ow_ledger_done *done; /* NULL: the job is on the stack of a thread that waits for it. */
     void *context;
+    uint64_t blocked_at_us; /* When it first lacked a lock; else 0. */
     bool is_over;
     struct ow_error err;
 };
@@ -40,6 +45,7 @@ struct ow_ledger {
     const char *location;   /* Borrowed while it opens. */
     unsigned how;           /* Of enum ow_opening. */
     struct job opening;
+    struct jobs blocked; /* The thread's alone. They go before the next that write. */
 
     int bell[2]; /* A pipe, written when `finished` gets a job. */
     struct event *listener;
@@ -73,17 +79,34 @@ static struct job *pop(struct jobs *jobs)
 
 /* The ledger's thread. */
 
+static void nap(struct ow_ledger *ledger)
+{
+    uint64_t nap_us = (steady_us() - STAILQ_FIRST(&ledger->blocked)->blocked_at_us) / 4;
+    nap_us = nap_us < NAP_US_MIN ? NAP_US_MIN : nap_us > NAP_US_MAX ? NAP_US_MAX : nap_us;
+    uint64_t until_us = steady_us() + nap_us;
+    const struct timespec until = {(time_t)(until_us / 1000000), (long)(until_us % 1000000) * 1000};
+    pthread_cond_clockwait(&ledger->has_work, &ledger->mutex, CLOCK_MONOTONIC, &until);
+}
+
 /* Waits for work, and tells what the first job needs. False when there will be no more. */
 static bool await_work(struct ow_ledger *ledger, enum ow_access *access)
 {
     pthread_mutex_lock(&ledger->mutex);
-    while (STAILQ_EMPTY(&ledger->queued) && !ledger->is_closing)
+    bool has_blocked = !STAILQ_EMPTY(&ledger->blocked);
+    if (has_blocked && STAILQ_EMPTY(&ledger->queued))
+        nap(ledger);
+    while (!has_blocked && STAILQ_EMPTY(&ledger->queued) && !ledger->is_closing)
         pthread_cond_wait(&ledger->has_work, &ledger->mutex);
     const struct job *first = STAILQ_FIRST(&ledger->queued);
     if (first)
         *access = first->access;
+    if (has_blocked && (!first || first->access != OW_READS)) {
+        STAILQ_CONCAT(&ledger->blocked, &ledger->queued);
+        STAILQ_CONCAT(&ledger->queued, &ledger->blocked);
+        *access = OW_WRITES;
+    }
     pthread_mutex_unlock(&ledger->mutex);
-    return first != NULL;
+    return first || has_blocked;
 }
 
 /* The next job, if a transaction with this access can hold it. */
@@ -113,18 +136,29 @@ static void refuse_queued(struct ow_ledger *ledger, enum ow_access access,
     pthread_mutex_unlock(&ledger->mutex);
 }
 
-/* Covers the job in hand and those that wait behind it, and returns how many that is. */
-static size_t prefetch(struct ow_ledger *ledger, const struct job *in_hand)
+/* Of the jobs that will write next. One that reads gets a transaction that sees no others'. */
+static void list_hints(struct ow_ledger *ledger, enum ow_access access, struct ow_group *out)
 {
-    struct ow_hint hints[GROUP_JOBS_MAX] = {in_hand->hint};
-    size_t count = 1;
     pthread_mutex_lock(&ledger->mutex);
-    for (const struct job *job = STAILQ_FIRST(&ledger->queued); job && count < GROUP_JOBS_MAX;
-         job = STAILQ_NEXT(job, link))
-        hints[count++] = job->hint;
+    for (const struct job *job = STAILQ_FIRST(&ledger->queued);
+         job && out->count < OW_GROUP_MAX && (job->access == access || job->access == OW_NOTES);
+         job = STAILQ_NEXT(job, link)) {
+        out->is_blocked[out->count] = false;
+        out->hints[out->count++] = job->hint;
+    }
     pthread_mutex_unlock(&ledger->mutex);
-    ow_store_prefetch(ledger->store, hints, count);
-    return count;
+}
+
+/* False once it has waited too long, and has failed. */
+static bool waits_for_lock(const struct ow_store *store, struct job *job)
+{
+    if (!job->blocked_at_us)
+        job->blocked_at_us = steady_us();
+    if (steady_us() - job->blocked_at_us < (uint64_t)OW_LOCK_PATIENCE_MS * 1000)
+        return true;
+    ow_fail(&job->err, OW_UNAVAILABLE, "the ledger %s is locked by another process; try again",
+            store->name);
+    return false;
 }
 
 static void perform(struct ow_store *store, struct job *job)
@@ -184,8 +218,12 @@ static void run_group(struct ow_ledger *ledger, enum ow_access access)
     struct jobs group = STAILQ_HEAD_INITIALIZER(group);
     struct ow_error outcome = {0};
     int64_t changes = ow_store_changes(store);
+    struct ow_group listed;
+    listed.count = 0;
+    if (access != OW_READS && ow_store_wants_hints(store))
+        list_hints(ledger, access, &listed);
 
-    if (ow_store_begin(store, access, &outcome) != OW_OK) {
+    if (ow_store_begin_for(store, access, listed.count ? &listed : NULL, &outcome) != OW_OK) {
         refuse_queued(ledger, access, &outcome);
         struct job *first = take(ledger, access);
         STAILQ_INSERT_TAIL(&group, first, link);
@@ -193,13 +231,14 @@ static void run_group(struct ow_ledger *ledger, enum ow_access access)
         return;
     }
     uint64_t full_at_us = steady_us() + GROUP_US_MAX;
-    size_t size = group_size(ledger);
+    size_t size = listed.count ? listed.count : group_size(ledger);
     struct job *job = NULL;
-    size_t prefetched = ow_store_wants_hints(store) ? 0 : SIZE_MAX;
     for (size_t count = 0; count < size && (job = take(ledger, access)); count++) {
+        if (listed.count && listed.is_blocked[count] && waits_for_lock(store, job)) {
+            STAILQ_INSERT_TAIL(&ledger->blocked, job, link);
+            continue;
+        }
         STAILQ_INSERT_TAIL(&group, job, link);
-        if (count == prefetched)
-            prefetched += prefetch(ledger, job);
         perform(store, job);
         if (ow_store_is_spoiled(store) || steady_us() >= full_at_us)
             break;
@@ -294,6 +333,7 @@ enum ow_code ow_ledger_open(struct event_base *loop, const char *location, unsig
     pthread_mutex_init(&ledger->mutex, NULL);
     pthread_cond_init(&ledger->has_work, NULL);
     pthread_cond_init(&ledger->has_finished, NULL);
+    STAILQ_INIT(&ledger->blocked);
     STAILQ_INIT(&ledger->queued);
     STAILQ_INIT(&ledger->finished);
 
@@ -336,6 +376,16 @@ void ow_ledger_run(struct ow_ledger *ledger, enum ow_access access, struct ow_hi
     *job = (struct job){
         .access = access, .hint = hint, .work = work, .done = done, .context = context};
     enqueue(ledger, job);
+}
+
+/* FNV-1a, cut to the 62 bits of two positive keys. Names that share a key only wait needlessly. */
+void ow_locks_add(struct ow_locks *locks, char kind, const char *name, size_t length)
+{
+    uint64_t hash = UINT64_C(14695981039346656037) ^ (unsigned char)kind;
+    for (size_t i = 0; i <= length; i++)
+        hash = hash * UINT64_C(1099511628211) ^ (i < length ? (unsigned char)name[i] : 0);
+    assert(locks->count < OW_LOCKS_MAX);
+    locks->keys[locks->count++] = (int64_t)(hash >> 2);
 }
 
 enum ow_code ow_ledger_run_now(struct ow_ledger *ledger, enum ow_access access,

@@ -38,15 +38,29 @@ enum ow_code ow_ledger_open(struct event_base *loop, const char *location, unsig
 /* Finishes the queued work, calls no more `done`, and ends this worker's life. Accepts NULL. */
 void ow_ledger_close(struct ow_ledger *ledger);
 
-/* What work will ask for first: the operation with a serial, else those with an id. It is optional,
- * and only saves round trips. `id` is borrowed until the work runs. */
+enum { OW_LOCKS_MAX = 5 };
+
+/* Names for all that work may write, or decide by. On PostgreSQL, transactions that share none run
+ * side by side. Work with none has the whole ledger to itself, as all work has on SQLite. */
+struct ow_locks {
+    size_t count;
+    int64_t keys[OW_LOCKS_MAX];
+};
+
+/* `name` is borrowed for the call. Names of different kinds are different locks. */
+void ow_locks_add(struct ow_locks *locks, char kind, const char *name, size_t length);
+
+/* What work says of itself beforehand; all of it is optional. It will first ask for the operation
+ * with that serial, else for those with that id, which is borrowed until the work runs. */
 struct ow_hint {
     int64_t serial;
     const char *id;
+    struct ow_locks locks;
 };
 
-/* Work runs in the order in which it was queued, and so does `done`. A transaction that only reads
- * takes no lock, and one that changes nothing makes no fsync. */
+/* Work runs in the order in which it was queued, and so does `done`. But work that waits for
+ * another process's lock is passed by work that shares no lock with it. A transaction that only
+ * reads takes no lock, and one that changes nothing makes no fsync. */
 void ow_ledger_run(struct ow_ledger *ledger, enum ow_access access, struct ow_hint hint,
                    ow_ledger_work *work, ow_ledger_done *done, void *context);
 

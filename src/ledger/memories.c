@@ -122,10 +122,12 @@ enum ow_code ow_store_target(struct ow_store *store, const char *destination, ch
 }
 
 enum ow_code ow_store_set_target(struct ow_store *store, const char *destination,
-                                 const char *target, struct ow_error *err)
+                                 const char *target, bool is_first, struct ow_error *err)
 {
     static const char sql[] =
         "INSERT INTO destination (name, target) VALUES (?1, ?2) "
-        "ON CONFLICT (name) DO UPDATE SET target = ?2 WHERE destination.target <> ?2";
-    return ow_sql_run(store, sql, OW_VALUES(OW_TEXT(destination), OW_TEXT(target)), err);
+        "ON CONFLICT (name) DO UPDATE SET target = ?2 WHERE destination.target = ?2 OR ?3 = 0";
+    return ow_sql_change_one(store, "destination", sql,
+                             OW_VALUES(OW_TEXT(destination), OW_TEXT(target), OW_NUMBER(is_first)),
+                             err);
 }

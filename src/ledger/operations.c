@@ -39,12 +39,15 @@ static struct ow_operation *operation_from(struct ow_rows *row)
     return operation;
 }
 
-static struct ow_rows *evidence_from(struct ow_store *store, int64_t serial, size_t index)
+/* Unless this transaction is alone, another may have added more since the operation was read. */
+static struct ow_rows *evidence_from(struct ow_store *store, const struct ow_operation *operation,
+                                     size_t index)
 {
-    int64_t first = serial * OW_ENTRIES_MAX;
+    int64_t first = operation->serial * OW_ENTRIES_MAX;
+    int64_t length = store->has_company ? (int64_t)operation->stored_length : OW_ENTRIES_MAX;
     return ow_sql_query(
         store, "SELECT entry FROM evidence WHERE place >= ?1 AND place < ?2 ORDER BY place",
-        OW_VALUES(OW_NUMBER(first + (int64_t)index), OW_NUMBER(first + OW_ENTRIES_MAX)));
+        OW_VALUES(OW_NUMBER(first + (int64_t)index), OW_NUMBER(first + length)));
 }
 
 /* Gives an operation with no evidence that of its spare. Evidence only grows, unless it is pruned
@@ -58,7 +61,7 @@ static void reuse_evidence(struct ow_store *store, struct ow_operation *operatio
         struct ow_text last = {0};
         size_t length = spare->facts.length;
         ow_text_add_entry_json(&last, &spare->evidence[length - 1], length);
-        struct ow_rows *rows = evidence_from(store, spare->serial, length - 1);
+        struct ow_rows *rows = evidence_from(store, operation, length - 1);
         if (ow_rows_next(rows) && ow_same(ow_rows_text(rows, 0), last.bytes)) {
             operation->evidence = spare->evidence;
             operation->facts = spare->facts;
@@ -75,7 +78,7 @@ static enum ow_code read_evidence(struct ow_store *store, struct ow_operation *o
                                   struct ow_error *err)
 {
     reuse_evidence(store, operation);
-    struct ow_rows *rows = evidence_from(store, operation->serial, operation->facts.length);
+    struct ow_rows *rows = evidence_from(store, operation, operation->facts.length);
     enum ow_code code = OW_OK;
     while (code == OW_OK && ow_rows_next(rows)) {
         json_t *entry = NULL;
@@ -121,6 +124,13 @@ enum ow_code ow_store_load(struct ow_store *store, int64_t serial, struct ow_ope
 {
     struct ow_rows *rows =
         ow_sql_query(store, SELECT_OPERATION "WHERE serial = ?1", OW_VALUES(OW_NUMBER(serial)));
+    return read_operation(store, rows, out, err);
+}
+
+enum ow_code ow_store_oldest(struct ow_store *store, struct ow_operation **out,
+                             struct ow_error *err)
+{
+    struct ow_rows *rows = ow_sql_query(store, SELECT_OPERATION "ORDER BY serial LIMIT 1", NULL, 0);
     return read_operation(store, rows, out, err);
 }
 
@@ -221,7 +231,7 @@ enum ow_code ow_store_insert(struct ow_store *store, struct ow_operation *operat
 {
     const struct ow_identity *identity = &operation->identity;
     struct ow_standing standing = ow_operation_standing(operation);
-    operation->serial = ow_store_next_serial(store);
+    operation->serial = store->backend->next_serial(store);
     operation->stored_length = 0;
     struct ow_value values[OW_OPERATION_COLUMNS] = {
         OW_NUMBER(operation->serial),

@@ -1,6 +1,6 @@
-/* Where each query costs a round trip, a group's usual first questions are asked all at once: is
+/* Where each query costs a round trip, a group's usual first questions are asked as it begins: is
  * this id new, and is this operation as long as it was? What is learned holds until the transaction
- * ends or writes that operation. */
+ * ends or writes that operation. postgres/group.c asks. */
 #pragma once
 
 #include "ledger/database.h"
@@ -9,11 +9,6 @@ struct ow_prefetch {
     json_t *new_ids; /* A set, as the keys of an object. Each of these may be NULL. */
     json_t *heads;   /* [entries, driver, lease_end_at] by the bytes of the serial. */
 };
-
-bool ow_store_wants_hints(const struct ow_store *store);
-
-/* A failure only spoils the transaction. */
-void ow_store_prefetch(struct ow_store *store, const struct ow_hint *hints, size_t count);
 
 /* True if no caller has this id; false if one has, or that is not known. */
 bool ow_prefetched_new(const struct ow_store *store, const char *id);

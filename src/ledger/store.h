@@ -1,6 +1,6 @@
 /* The ledger's contents, as seen from inside one transaction (see ledger.h). A transaction that
- * writes is alone, among all processes. Every failure here is OW_UNAVAILABLE. That of a write
- * undoes the whole transaction, and may show only at its end. */
+ * writes is alone with what its locks name, among all processes. Every failure here is
+ * OW_UNAVAILABLE. That of a write undoes the whole transaction, and may show only at its end. */
 #pragma once
 
 #include "base/text.h"
@@ -25,6 +25,9 @@ enum ow_code ow_store_load(struct ow_store *store, int64_t serial, struct ow_ope
                            struct ow_error *err);
 enum ow_code ow_store_content(struct ow_store *store, int64_t serial, json_t **out,
                               struct ow_error *err);
+
+enum ow_code ow_store_oldest(struct ow_store *store, struct ow_operation **out,
+                             struct ow_error *err);
 
 /* As ow_store_load(), but it keeps `*operation`, which may be NULL, if that is still what is
  * stored. */
@@ -205,5 +208,6 @@ enum ow_code ow_store_set_restoration(struct ow_store *store, struct ow_restorat
 /* The real place that a destination's name stands for. `*out` is NULL, or the caller frees it. */
 enum ow_code ow_store_target(struct ow_store *store, const char *destination, char **out,
                              struct ow_error *err);
+/* If it `is_first`, it fails where another process has set another one meanwhile. */
 enum ow_code ow_store_set_target(struct ow_store *store, const char *destination,
-                                 const char *target, struct ow_error *err);
+                                 const char *target, bool is_first, struct ow_error *err);

@@ -3,7 +3,6 @@ import os
 import signal
 import subprocess
 import time
-from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import repeat
 from pathlib import Path
@@ -11,38 +10,15 @@ from pathlib import Path
 import pytest
 
 from crash.soak import Soak
+from postgres.cluster import Cluster, plain
 from postgres.databases import Databases
-from postgres.wire import Cut, Wire
-from support import Json, config
+from postgres.wire import Cut
+from support import config
 from support.ports import Ports
 from support.program import Onceward
 from support.serve import Serve
 from support.service import Hold, Service, commit_then_cut, refuse
 from support.waiting import wait_for
-
-
-class Cluster:
-    """The first node reaches the database over `wire`."""
-
-    def __init__(self, onceward: Onceward, ledger: str, ports: Ports) -> None:
-        self._onceward = onceward
-        self.ledger = ledger
-        self.wire = Wire(ports, ledger)
-
-    def start(self, document: Json,
-              envs: Sequence[Mapping[str, str]] = ({}, {}, {})) -> list[Serve]:
-        self._onceward.configure({**document, "ledger": self.ledger})
-        urls = self.wire.url, self.ledger, self.ledger
-        return [self._onceward.serve("--ledger", url, env=env) for url, env in zip(urls, envs)]
-
-
-@pytest.fixture
-def cluster(onceward: Onceward, ledgers: Databases, ports: Ports) -> Cluster:
-    return Cluster(onceward, ledgers.new("shared"), ports)
-
-
-def plain(service: Service, **changes: Json) -> Json:
-    return config.tracker(config.route(service), **changes)
 
 
 def pause(node: Serve) -> None:
@@ -148,16 +124,20 @@ def test_a_node_that_was_paused_just_before_its_send_no_longer_sends(cluster: Cl
 
 
 @pytest.mark.parametrize("stops_midway", [False, True], ids=["between_messages", "in_a_message"])
-def test_a_node_that_stalls_with_the_write_lock_is_dropped(cluster: Cluster, service: Service,
-                                                           stops_midway: bool) -> None:
+def test_a_node_that_stalls_in_a_transaction_is_dropped(cluster: Cluster, service: Service,
+                                                        stops_midway: bool) -> None:
     first, second, _ = cluster.start(plain(service))
+    assert second.put("first").status == 200
     cluster.wire.cut = stall = Cut(b"stalled", commits=False, hangs=True, stops_midway=stops_midway)
     with ThreadPoolExecutor() as pool:
         stalled = pool.submit(first.put, "stalled")
         wait_for(lambda: stall.happened, "the commit to stall")
-        wait_for(lambda: second.put("other").status == 200, "another node to write")
-        assert stalled.result().status == 503
-    assert [effect["title"] for effect in service.effects] == ["other"]
+        repeated = pool.submit(second.put, "stalled")
+        for number in range(5):
+            assert second.put(f"other-{number}").status == 200
+        assert not stalled.done() and not repeated.done()
+        assert (stalled.result().status, repeated.result().status) == (503, 200)
+    assert [effect["title"] for effect in service.effects][5:] == ["other-4", "stalled"]
 
 
 def test_absence_proves_nothing_while_a_node_that_is_cut_off_may_be_sending(

@@ -35,6 +35,7 @@ class Wire(ThreadingTCPServer):
         self.is_down = False
         self.is_silent = False  # It drops what it is given, and closes nothing.
         self.cut: Cut | None = None
+        self.round_trips = 0
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
         ports.callback(self.server_close)
         ports.callback(self.shutdown)
@@ -47,12 +48,14 @@ class Wire(ThreadingTCPServer):
             self._carry(request, server)
 
     def _carry(self, node: socket.socket, server: socket.socket) -> None:
-        is_marked = False
+        is_marked, last_source = False, server
         while not self.is_down:
             for source in select.select([node, server], [], [], 0.02)[0]:
                 data = source.recv(1 << 20)
                 if not data or self.is_down:
                     return
+                self.round_trips += source is node and last_source is server
+                last_source = source
                 cut = self.cut if source is node and self.cut and not self.cut.happened else None
                 is_marked = is_marked or bool(cut and cut.marker in data)
                 if cut and is_marked and b"COMMIT\0" in data:

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "engine/loop/job.h"
+#include "engine/transactions/locks.h"
 
 struct asking {
     struct ow_job job;
@@ -49,6 +50,8 @@ void ow_engine_carry(struct ow_engine *engine, const char *caller,
         own->route =
             (struct ow_route){.name = OW_CARRIED_ROUTE, .call.timeout_ms = call->timeout_ms};
         job->hint.id = own->request.identity.id;
+        ow_lock_id(&job->hint.locks, id);
+        ow_lock_rivals(&job->hint.locks, &own->request.identity);
         job->turn.client_route = &own->route;
         job->turn.content = ow_content_to_keep(engine->config, call->arguments);
         free(id);
@@ -88,6 +91,7 @@ void ow_engine_report_carried(struct ow_engine *engine, const char *caller, cons
     char *detail = whole ? ow_excerpt(whole, strlen(whole), OW_DETAIL_BYTES_MAX) : NULL;
     own->caller = ow_job_copy(job, caller);
     job->hint.id = ow_job_copy(job, id);
+    ow_lock_id(&job->hint.locks, id);
     own->news.entry = (struct ow_entry){.kind = OW_ENTRY_VERDICT,
                                         .at = ow_now(),
                                         .attempt = outcome->attempt,

@@ -5,6 +5,7 @@
 #include "engine/loop/move.h"
 #include "engine/loop/slots.h"
 #include "engine/loop/waiter.h"
+#include "engine/transactions/locks.h"
 
 enum {
     /* How soon a waiter hears of what another process has done: while that one drives the
@@ -171,6 +172,7 @@ void ow_driver_take_over(struct ow_engine *engine, struct ow_turn *turn,
     driver->operation = turn->operation;
     turn->operation = NULL;
     driver->intent = turn->intent;
+    driver->locks = ow_locks_of(engine->config, turn->intent, driver->operation);
     if (driver->credentials)
         json_object_update(driver->credentials, turn->credentials);
     else
@@ -246,7 +248,9 @@ static void queue_turn(struct ow_driver *driver, struct ow_unrecorded *unrecorde
     struct ow_turn *turn = &own->job.turn;
     own->driver = driver;
     own->unrecorded = unrecorded;
-    own->job.hint.serial = driver->serial;
+    own->job.hint = (struct ow_hint){.serial = driver->serial, .locks = driver->locks};
+    if (unrecorded)
+        ow_lock_for_news(&own->job.hint.locks, driver->intent, &unrecorded->news.entry);
     turn->may_start = waiting || may_go_on(driver);
     turn->has_slot = driver->slot != NULL;
     turn->content = json_incref(driver->content);

@@ -13,6 +13,7 @@ struct ow_driver {
     struct ow_engine *engine;
     struct ow_operation *operation; /* As of the latest turn; NULL if nothing here reads it. */
     const struct ow_intent *intent;
+    struct ow_locks locks; /* For its turns; none before the first. */
     json_t *content;
     json_t *credentials; /* Those of its turns. */
     json_t *rendering;   /* See article/rendering.h. */

@@ -4,6 +4,7 @@
 
 #include "config/witness.h"
 #include "engine/loop/slots.h"
+#include "engine/transactions/locks.h"
 #include "report/report.h"
 
 void *ow_job_new(struct ow_engine *engine, const struct ow_job_kind *kind,
@@ -43,6 +44,10 @@ static void done(void *context, const struct ow_error *err)
         if (job->turn.is_new && engine->counts.accepted++ == 0 && engine->blank.age.is_empty)
             ow_witness_note(engine->config);
         ow_concerns_tell(engine, job->tx.concerns);
+        struct ow_tool_client *client = job->listener.client;
+        const struct ow_operation *operation = job->turn.operation;
+        if (client && operation && client->serial == operation->serial)
+            client->locks = ow_locks_of(engine->config, job->turn.intent, operation);
     }
     json_decref(job->tx.concerns);
     job->tx.concerns = NULL;

@@ -48,4 +48,5 @@ struct ow_tool_client {
     struct ow_engine *engine;
     size_t holders; /* The door, and each note that is with the ledger. */
     _Atomic int64_t serial;
+    struct ow_locks locks; /* Of that operation; none until they are known. */
 };

@@ -2,6 +2,7 @@
 #include "core/relay.h"
 #include "base/log.h"
 #include "engine/loop/driver.h"
+#include "engine/transactions/locks.h"
 #include "engine/transactions/tool_calls.h"
 
 struct relay_job {
@@ -99,6 +100,9 @@ void ow_engine_relay(struct ow_engine *engine, const struct ow_keyed_request *re
     own->keyed.former_caller = ow_job_copy(&own->job, request->former_caller);
     own->keyed.line = ow_job_copy(&own->job, request->line);
     own->content = json_incref(content);
+    ow_lock_id(&own->job.hint.locks, request->identity.id);
+    if (request->repeat_window_ms > 0)
+        ow_lock_rivals(&own->job.hint.locks, &request->identity);
     run(own);
 }
 
@@ -114,6 +118,7 @@ void ow_engine_relay_call(struct ow_engine *engine, const struct ow_wrapped_call
     static const struct ow_job_kind kind = {sizeof(struct relay_job), relay_by_likeness, finish,
                                             free_relay};
     struct relay_job *own = relay_job_new(engine, &kind, &call->identity, route, listener);
+    ow_lock_tool_calls(&own->job.hint.locks);
     own->call.rules = call->rules;
     own->call.account = ow_job_copy(&own->job, call->account);
     own->call.server = ow_job_copy(&own->job, call->server);
@@ -204,6 +209,7 @@ void ow_tool_client_note(struct ow_tool_client *client, const struct ow_told *to
     struct note_job *own =
         ow_job_new(client->engine, &kind, &(struct ow_listener){.client = client});
     client->holders++;
+    own->job.hint.locks = client->locks;
     own->was_told = told != NULL;
     own->told = told ? *told : (struct ow_told){0};
     ow_job_run(&own->job, OW_NOTES);

@@ -1,8 +1,10 @@
 /* A submission's job, and the inspection of an article between its two transactions. */
+#include "base/json.h"
 #include "engine/loop/article/task.h"
 #include "engine/loop/driver.h"
 #include "engine/transactions/article/admission.h"
 #include "engine/transactions/article/files.h"
+#include "engine/transactions/locks.h"
 #include "engine/views/dry_run.h"
 
 enum { INSPECTIONS_MAX = 8 };
@@ -66,6 +68,19 @@ static void free_submission(struct ow_job *job)
     ow_submission_free(submission_of(job));
 }
 
+static void name_locks(struct ow_job *job)
+{
+    const struct ow_submission *submission = submission_of(job);
+    const char *subject = ow_json_text(submission->request, "subject");
+    const struct ow_identity identity = {.id = submission->id,
+                                         .destination = job->turn.intent->destination,
+                                         .subject = subject ? subject : "",
+                                         .version = submission->version.text};
+    job->hint.locks = ow_locks_for(job->engine->config, job->turn.intent, &identity);
+    if (job->hint.locks.count > 0 && job->listener.client)
+        ow_lock_tool_calls(&job->hint.locks);
+}
+
 static void run(struct ow_job *job, const struct ow_actor *actor, const char *id,
                 const json_t *request, enum ow_access access)
 {
@@ -76,7 +91,9 @@ static void run(struct ow_job *job, const struct ow_actor *actor, const char *id
                                                  .is_dry = submission_of(job)->is_dry,
                                                  .waits = job->listener.wait_ms > 0};
     job->hint.id = submission_of(job)->id;
-    (void)ow_submission_read(job->engine->config, submission_of(job), &job->turn, &job->refusal);
+    if (ow_submission_read(job->engine->config, submission_of(job), &job->turn, &job->refusal) ==
+        OW_OK)
+        name_locks(job);
     ow_job_run(job, access);
 }
 
@@ -136,6 +153,7 @@ void ow_engine_put_file(struct ow_engine *engine, const struct ow_actor *actor, 
     static const struct ow_job_kind kind = {sizeof(struct ow_job), put_part, ow_job_reply, NULL};
     struct ow_job *job = ow_job_new(engine, &kind, listener);
     ow_job_copy(job, digest);
+    ow_lock_id(&job->hint.locks, digest);
     if (ow_part_check(engine->config, actor->caller, digest, bytes, &job->refusal) == OW_OK)
         job->kept = json_stringn_nocheck(bytes->bytes, bytes->length);
     /* The commit that accepts its operation looks for the part, and makes it durable. */

@@ -13,9 +13,7 @@ enum ow_code ow_ledger_age_read(struct ow_store *store, int64_t now, struct ow_l
         return err->code;
     /* Damage to one operation must not keep the ledger from opening. */
     struct ow_error ignored;
-    bool is_empty = ow_store_load(store, 1, &first, &ignored) == OW_OK && !first &&
-                    ow_store_newest(store, (struct ow_selection){0}, &first, &ignored) == OW_OK &&
-                    !first;
+    bool is_empty = ow_store_oldest(store, &first, &ignored) == OW_OK && !first;
     int64_t began_at =
         first && !restoration.has_gap ? ow_later(first->facts.created_at, restoration.at) : now;
     *out =

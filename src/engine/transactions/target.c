@@ -17,7 +17,7 @@ static enum ow_code is_in_use(struct ow_store *store, const char *destination, b
 }
 
 static enum ow_code compare(struct ow_store *store, const struct ow_destination *destination,
-                            bool *is_news, struct ow_error *err)
+                            bool *is_news, bool *is_first, struct ow_error *err)
 {
     bool in_use = false;
     char *known = NULL;
@@ -27,6 +27,7 @@ static enum ow_code compare(struct ow_store *store, const struct ow_destination 
 
     enum ow_code code = ow_store_target(store, destination->name, &known, err);
     *is_news = !ow_same(known, destination->target);
+    *is_first = !known;
     /* A ledger may hold a webhook's whole address, which the next send replaces. */
     if (known && *is_news && destination->target_is_cut) {
         char *whole = known;
@@ -48,15 +49,16 @@ static enum ow_code compare(struct ow_store *store, const struct ow_destination 
 enum ow_code ow_target_check(struct ow_store *store, const struct ow_destination *destination,
                              struct ow_error *err)
 {
-    bool is_news = false;
-    return compare(store, destination, &is_news, err);
+    return compare(store, destination, &(bool){false}, &(bool){false}, err);
 }
 
 enum ow_code ow_target_bind(struct ow_transaction *tx, const char *name, struct ow_error *err)
 {
     const struct ow_destination *destination = ow_config_destination(tx->config, name);
     bool is_news = false;
-    if (compare(tx->store, destination, &is_news, err) != OW_OK)
+    bool is_first = false;
+    if (compare(tx->store, destination, &is_news, &is_first, err) != OW_OK)
         return err->code;
-    return is_news ? ow_store_set_target(tx->store, name, destination->target, err) : OW_OK;
+    return is_news ? ow_store_set_target(tx->store, name, destination->target, is_first, err)
+                   : OW_OK;
 }

@@ -17,6 +17,8 @@ static const struct {
     const char *advice;
 } explanations[] = {
     {LOCKED_OUT, "is locked by another process", "try again"},
+    {"40P01", "is locked by another process", "try again"},
+    {"22012", "has a record that has changed meanwhile", "ask again"}, /* See statements.c. */
     {"25P03", "dropped this process, which had stalled", "ask again"},
     {"25006", "is read-only", "connect to the primary server"},
     {"42501", "denies this user", "let it create and own the schema onceward"},
@@ -108,9 +110,7 @@ static void read_result(struct ow_postgres *pg, struct ow_pg_pending pending)
         pending.statement->result = result;
         result = NULL;
     } else if (succeeded && pending.statement) {
-        int64_t changed = strtoll(PQcmdTuples(result), NULL, 10);
-        pg->changes += changed;
-        ow_store_check_changed(&pg->store, pending.kind, changed);
+        pg->changes += strtoll(PQcmdTuples(result), NULL, 10);
     }
     PQclear(result);
     PQclear(next_result(pg));

@@ -74,7 +74,11 @@ static const char third_format[] =
     "CREATE TABLE era (number bigint NOT NULL, unstamped bigint NOT NULL);"
     "INSERT INTO era SELECT floor(random() * 2 ^ 40), coalesce(max(serial), 0) FROM operation;";
 
-static const char *const migrations[] = {first_format, second_format, third_format};
+/* Transactions that run side by side cannot count on from the highest serial. */
+static const char fourth_format[] =
+    "CREATE SEQUENCE IF NOT EXISTS operation_serial;" OW_PG_PASS_SERIALS ";";
+
+static const char *const migrations[] = {first_format, second_format, third_format, fourth_format};
 static_assert(OW_COUNT(migrations) == OW_FORMAT_VERSION, "each version has its migration");
 
 /* 0 if there is no ledger yet. */

@@ -135,6 +135,7 @@ static const struct ow_backend backend = {
     .begin = ow_pg_begin,
     .end = ow_pg_end,
     .changes = count_changes,
+    .next_serial = ow_pg_next_serial,
     .worker_lives = ow_pg_worker_lives,
     .is_remote = true,
     .start = ow_pg_start,

@@ -1,9 +1,10 @@
 /* What the files of this folder share.
  *
  * A ledger in PostgreSQL is the schema `onceward` of one database. Beside the tables of format.c it
- * has `format`, whose one row is the version, and `receipt` (see transaction.c). Two kinds of
- * advisory lock stand for what LEDGER.lock is to SQLite: a transaction that writes holds the one
- * write lock, and each session holds a lock whose key is its worker, as a sign of life. */
+ * has `format`, whose one row is the version, and `receipt` (see transaction.c). Advisory locks
+ * stand for what LEDGER.lock is to SQLite: a transaction that writes holds the write lock, alone or
+ * shared (see group.c), and each session holds a lock whose key is its worker, as a sign of life.
+ */
 #pragma once
 
 #include <libpq-fe.h>
@@ -45,6 +46,7 @@ struct ow_pg_statement {
     struct ow_pg_batch *batch; /* NULL unless it is an insert. */
     char name[24];
     bool is_prepared; /* In this session, or on its way to being so. */
+    bool is_asked;    /* It is a query, whose result may not have come yet. */
     PGresult *result; /* Of a query, until its rows end. */
     int row;
 };
@@ -77,6 +79,9 @@ struct ow_postgres {
     bool is_committing;
     bool was_locked_out;
     struct ow_serials living; /* Workers; empty until they are needed. */
+    struct ow_serials drawn;  /* Serials that no operation has yet, the lowest last. */
+
+    int64_t evicted_at; /* When stalled writers were last looked for. */
 
     int64_t last_receipt; /* The number of this worker's last commit, made or not, */
     int64_t sure_receipt; /* and of the last that is known to be made. */
@@ -129,8 +134,22 @@ const char *ow_pg_text(struct ow_rows *rows, int column);
 void ow_pg_add_bytes(struct ow_rows *rows, int column, struct ow_text *out);
 void ow_pg_reset(struct ow_rows *rows);
 
+/* group.c */
+
+struct ow_pg_questions {
+    struct ow_rows *refused; /* Each may be NULL. */
+    struct ow_rows *new_ids;
+    struct ow_rows *heads;
+};
+
+/* `group` may be NULL. The second returns whether any of it is blocked. */
+struct ow_pg_questions ow_pg_ask_for(struct ow_postgres *pg, const struct ow_group *group);
+bool ow_pg_read_answers(struct ow_postgres *pg, struct ow_pg_questions questions,
+                        struct ow_group *group);
+int64_t ow_pg_next_serial(struct ow_store *store);
+
 /* transaction.c */
-void ow_pg_begin(struct ow_store *store, enum ow_access access);
+void ow_pg_begin(struct ow_store *store, enum ow_access access, struct ow_group *group);
 void ow_pg_end(struct ow_store *store);
 bool ow_pg_worker_lives(struct ow_store *store, int64_t worker);
 

@@ -53,9 +53,14 @@ static struct ow_pg_statement *statement_of(struct ow_rows *rows, enum ow_statem
 }
 
 static void prepare(struct ow_postgres *pg, struct ow_pg_statement *statement, const char *sql,
-                    const struct ow_pg_parameters *all)
+                    enum ow_statement_kind kind, const struct ow_pg_parameters *all)
 {
-    char *spelled = ow_copy(sql);
+    /* The server itself must fail a wrong count of rows, since COMMIT is sent along. */
+    char *spelled = kind != OW_SQL_WRITE_ONE
+                        ? ow_copy(sql)
+                        : ow_format("WITH changed AS (%s RETURNING 1)"
+                                    " SELECT 1 / (count(*) = 1)::int FROM changed",
+                                    sql);
     for (char *at = spelled; (at = strchr(at, '?'));) /* Here a placeholder is $1. */
         *at = '$';
     statement->is_prepared = true;
@@ -69,7 +74,7 @@ void ow_pg_execute(struct ow_postgres *pg, struct ow_pg_statement *statement, co
                    enum ow_statement_kind kind, const struct ow_pg_parameters *parameters)
 {
     if (!statement->is_prepared && !ow_store_is_spoiled(&pg->store))
-        prepare(pg, statement, sql, parameters);
+        prepare(pg, statement, sql, kind, parameters);
     if (ow_store_is_spoiled(&pg->store))
         return;
     int formats[OW_PG_VALUES_MAX];
@@ -101,13 +106,22 @@ void ow_pg_start(struct ow_rows *rows, enum ow_statement_kind kind, const struct
     }
     for (size_t i = 0; i < count; i++)
         free(encoding.mended[i]);
-    if (kind == OW_SQL_QUERY)
-        ow_pg_round_trip(pg);
+    statement->is_asked = kind == OW_SQL_QUERY;
+}
+
+/* Queries that are started before any is read share one round trip. */
+static void await_result(const struct ow_rows *rows)
+{
+    struct ow_pg_statement *statement = rows->statement;
+    if (statement->is_asked && !statement->result)
+        ow_pg_round_trip(ow_postgres_of(rows->store));
+    statement->is_asked = false;
 }
 
 bool ow_pg_next(struct ow_rows *rows)
 {
     struct ow_pg_statement *statement = rows->statement;
+    await_result(rows);
     return ++statement->row < PQntuples(statement->result);
 }
 
@@ -145,6 +159,7 @@ void ow_pg_reset(struct ow_rows *rows)
     struct ow_pg_statement *statement = rows->statement;
     if (!statement)
         return;
+    await_result(rows);
     PQclear(statement->result);
     statement->result = NULL;
 }

@@ -78,9 +78,11 @@ static void refuse_read_only(struct ow_store *store)
             "the ledger %s is read-only; allow writing to it and to its folder", store->name);
 }
 
-static void begin(struct ow_store *store, enum ow_access access)
+static void begin(struct ow_store *store, enum ow_access access, struct ow_group *group)
 {
+    (void)group;
     struct ow_sqlite *sqlite = ow_sqlite_of(store);
+    sqlite->last_serial = 0;
     if (access == OW_READS) {
         ow_sql_number(store, "BEGIN");
     } else if (sqlite->only_reads) {
@@ -90,6 +92,15 @@ static void begin(struct ow_store *store, enum ow_access access)
         ow_sql_number(store, "BEGIN IMMEDIATE");
         check_still_ours(store);
     }
+}
+
+/* A transaction that writes is alone, so it need ask only once. */
+static int64_t next_serial(struct ow_store *store)
+{
+    struct ow_sqlite *sqlite = ow_sqlite_of(store);
+    if (sqlite->last_serial == 0)
+        sqlite->last_serial = ow_store_last_serial(store);
+    return ++sqlite->last_serial;
 }
 
 static void end(struct ow_store *store)
@@ -210,7 +221,7 @@ static void open_file(struct ow_sqlite *sqlite, bool may_make)
     if (ow_store_is_spoiled(store) || check_or_make_file(store->name, &store->failure) != OW_OK)
         return;
     connect_to_file(sqlite);
-    begin(store, OW_READS);
+    begin(store, OW_READS, NULL);
     int64_t version = ow_sqlite_version(store);
     end(store);
     if (version == 0 && !may_make)
@@ -254,6 +265,7 @@ static const struct ow_backend backend = {
     .begin = begin,
     .end = end,
     .changes = count_changes,
+    .next_serial = next_serial,
     .worker_lives = worker_lives,
     .examine = ow_sqlite_examine,
     .shrink = ow_sqlite_shrink,

@@ -15,6 +15,7 @@ struct ow_sqlite {
     bool has_migrated;
     bool trusts_log;
     bool skips_fsync;
+    int64_t last_serial;     /* 0 until this transaction has needed it. */
     struct ow_text gathered; /* See gather.c. */
 };
 

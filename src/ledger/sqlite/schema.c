@@ -65,7 +65,9 @@ static const char third_format[] =
     "CREATE TABLE era (number INTEGER NOT NULL, unstamped INTEGER NOT NULL);"
     "INSERT INTO era SELECT random() & 0xffffffffff, coalesce(max(serial), 0) FROM operation;";
 
-static const char *const migrations[] = {first_format, second_format, third_format};
+static const char fourth_format[] = ""; /* Only its serials may have gaps. */
+
+static const char *const migrations[] = {first_format, second_format, third_format, fourth_format};
 static_assert(OW_COUNT(migrations) == OW_FORMAT_VERSION, "each version has its migration");
 
 /* Only the header is read, since a newer schema may be past this SQLite's understanding. */

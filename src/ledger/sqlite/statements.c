@@ -99,10 +99,12 @@ void ow_sqlite_start(struct ow_rows *rows, enum ow_statement_kind kind,
     }
     /* Work that writes must be queued with OW_WRITES. */
     assert(sqlite->has_lock || sqlite3_stmt_readonly(statement));
-    if (kind != OW_SQL_QUERY) {
+    if (kind != OW_SQL_QUERY)
         ow_sqlite_next(rows);
-        ow_store_check_changed(rows->store, kind, sqlite3_changes64(sqlite->database));
-    }
+    if (kind == OW_SQL_WRITE_ONE && sqlite3_changes64(sqlite->database) != 1 &&
+        !ow_store_is_spoiled(rows->store))
+        ow_fail(&rows->store->failure, OW_UNAVAILABLE,
+                "a record in the ledger has changed meanwhile; ask again");
 }
 
 bool ow_sqlite_next(struct ow_rows *rows)

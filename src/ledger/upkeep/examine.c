@@ -49,21 +49,33 @@ static enum ow_code examine_content(struct ow_store *store, const struct ow_oper
                   : damaged(store, operation->identity.id, "lacks the content of its version", err);
 }
 
-static enum ow_code examine_one(struct ow_store *store, int64_t serial, struct ow_error *err)
+/* A serial that no operation has was only never used, unless there is evidence under it. */
+static enum ow_code examine_gap(struct ow_store *store, int64_t serial, struct ow_error *err)
+{
+    struct ow_rows *rows = ow_sql_query(store, "SELECT 1 FROM evidence WHERE place = ?1",
+                                        OW_VALUES(OW_NUMBER(serial * OW_ENTRIES_MAX)));
+    bool was_used = ow_rows_next(rows);
+    enum ow_code code = ow_rows_end(rows, err);
+    char *name = ow_format("number %" PRId64, serial);
+    if (was_used)
+        code = damaged(store, name, "is missing", err);
+    free(name);
+    return code;
+}
+
+static enum ow_code examine_one(struct ow_store *store, int64_t serial, size_t *count,
+                                struct ow_error *err)
 {
     struct ow_operation *operation = NULL;
     if (ow_store_load(store, serial, &operation, err) != OW_OK)
         return err->code;
-    if (!operation) {
-        char *name = ow_format("number %" PRId64, serial);
-        damaged(store, name, "is missing", err);
-        free(name);
-        return err->code;
-    }
+    if (!operation)
+        return examine_gap(store, serial, err);
     enum ow_code code = examine_columns(store, operation, err);
     if (code == OW_OK)
         code = examine_content(store, operation, err);
     ow_operation_free(operation);
+    ++*count;
     return code;
 }
 
@@ -71,9 +83,8 @@ static enum ow_code examine_stretch(struct ow_store *store, int64_t first, int64
                                     void *count, struct ow_error *err)
 {
     for (int64_t serial = first; serial <= last; serial++)
-        if (examine_one(store, serial, err) != OW_OK)
+        if (examine_one(store, serial, count, err) != OW_OK)
             return err->code;
-    *(size_t *)count = (size_t)last;
     return OW_OK;
 }
 
@@ -85,7 +96,8 @@ static enum ow_code examine_structure(struct ow_store *store, struct ow_error *e
         store->backend->examine(store);
     /* The walk would not miss the newest, but their evidence tells of them. */
     int64_t newest = ow_sql_number(store, "SELECT max(place) FROM evidence") / OW_ENTRIES_MAX;
-    return ow_store_conclude(store, newest ? examine_one(store, newest, err) : OW_OK, err);
+    return ow_store_conclude(store, newest ? examine_one(store, newest, &(size_t){0}, err) : OW_OK,
+                             err);
 }
 
 enum ow_code ow_ledger_examine(const char *location, size_t *operations, struct ow_error *err)

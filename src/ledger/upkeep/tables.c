@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "ledger/changes.h"
+#include "ledger/columns.h"
 #include "ledger/upkeep/whole.h"
 
 enum { COLUMNS_MAX = OW_OPERATION_COLUMNS };
@@ -109,5 +110,7 @@ enum ow_code ow_store_copy(struct ow_store *from, struct ow_store *to, struct ow
         if ((!from->old_format || from->old_format >= tables[i].since_format) &&
             copy_table(&tables[i], from, to, err) != OW_OK)
             return err->code;
-    return OW_OK;
+    if (to->backend->is_remote)
+        ow_sql_number(to, OW_PG_PASS_SERIALS);
+    return ow_store_outcome(to, err);
 }

@@ -32,8 +32,8 @@ static enum ow_code take_stock(struct ow_store *store, const struct ow_intents *
 {
     struct ow_serials open = {0};
     struct ow_operation *newest = NULL;
-    int64_t count = ow_store_last_serial(store);
-    enum ow_code code = ow_store_load(store, count, &newest, err);
+    int64_t count = ow_sql_number(store, "SELECT count(*) FROM operation");
+    enum ow_code code = ow_store_load(store, ow_store_last_serial(store), &newest, err);
     if (code == OW_OK)
         code = ow_store_select(store, &(struct ow_selection){.marks = OW_MARK_OPEN}, &open, err);
     for (size_t i = 0; intents && code == OW_OK && i < open.count; i++)
