@@ -2,6 +2,7 @@
 /** @import { Socket } from "node:net" */
 /** @import * as Types from "./types.js" */
 import { spawn } from "node:child_process";
+import { readFileSync } from "node:fs";
 import http from "node:http";
 import https from "node:https";
 import { createInterface } from "node:readline";
@@ -11,8 +12,9 @@ import { Held, OncewardError, Refused, Unavailable } from "./errors.js";
 const LONGEST_WAIT_MS = 25_000; // Of one request, so that no proxy gives up on it.
 const ANSWER_WITHIN_MS = LONGEST_WAIT_MS + 15_000;
 const INSTALL =
-  "Install it with `make && sudo make install` in a clone of its repository, " +
-  "or set ONCEWARD_URL to a server's address";
+  "This package does not contain the program. Unpack onceward's archive for Linux " +
+  "and put its bin folder on PATH, or build it with `make && sudo make install`. " +
+  "On macOS and Windows, set ONCEWARD_URL to the address of `onceward serve`";
 
 /** @param {string} program */
 function attach(program) {
@@ -54,6 +56,15 @@ function read(status, text) {
   if (answer && (status < 300 || status === 424)) return answer;
   if (answer?.code && answer.detail) throw new (answer.code === "held" ? Held : Refused)(answer);
   throw new Unavailable(`the answer, with status ${status}, is not onceward's. Check its URL`);
+}
+
+function tokenInFile() {
+  const path = process.env.ONCEWARD_TOKEN_FILE;
+  try {
+    return path && readFileSync(path, "utf8");
+  } catch (error) {
+    throw new Unavailable(`ONCEWARD_TOKEN_FILE: ${error}`);
+  }
 }
 
 /** @param {string} id */
@@ -136,7 +147,7 @@ export class Client {
 
   async #address() {
     const url = this.#options.url || process.env.ONCEWARD_URL;
-    const token = this.#options.token || process.env.ONCEWARD_TOKEN;
+    const token = this.#options.token || process.env.ONCEWARD_TOKEN || tokenInFile();
     if (url) return { url, token };
     if (!this.#server) {
       const server = (this.#server = attach(this.#options.program ?? "onceward"));

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=/usr/share/onceward/onceward.schema.json
-# The configuration of onceward.service. After a change: systemctl restart onceward
+# The configuration of onceward.service. After a change: systemctl reload onceward
 # Put credentials in /etc/onceward/environment, as NAME=VALUE, and write ${NAME} here.
 # The service can write only below /var/lib/onceward, so give paths in full.
 

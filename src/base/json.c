@@ -121,3 +121,20 @@ bool ow_json_lists(const json_t *list, const char *text)
     }
     return false;
 }
+
+json_t *ow_json_branch(json_t *object, const char *key)
+{
+    json_t *branch = json_object_get(object, key);
+    if (!branch)
+        json_object_set_new_nocheck(object, key, branch = json_object());
+    return branch;
+}
+
+void ow_json_count(json_t *object, const char *key, json_int_t more)
+{
+    json_t *count = json_object_get(object, key);
+    if (count)
+        json_integer_set(count, json_integer_value(count) + more);
+    else
+        json_object_set_new_nocheck(object, key, json_integer(more));
+}

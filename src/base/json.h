@@ -34,3 +34,9 @@ void ow_json_set_text(json_t *object, const char *key, const char *text);
 
 /* Whether `list` has an element that is this string. */
 bool ow_json_lists(const json_t *list, const char *text);
+
+/* The object at `key`, which is made if there is none. */
+json_t *ow_json_branch(json_t *object, const char *key);
+
+/* Adds to the number at `key`, which starts at 0. */
+void ow_json_count(json_t *object, const char *key, json_int_t more);

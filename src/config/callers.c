@@ -22,8 +22,9 @@ const struct ow_caller *ow_caller_named(const struct ow_config *config, const ch
 const struct ow_caller *ow_caller_with_token(const struct ow_config *config, const char *token)
 {
     for (size_t i = 0; i < config->caller_count; i++)
-        if (ow_same_secret(token, config->callers[i].token))
-            return &config->callers[i];
+        for (const char *const *own = config->callers[i].tokens; *own; own++)
+            if (ow_same_secret(token, *own))
+                return &config->callers[i];
     return NULL;
 }
 

@@ -8,9 +8,9 @@ extern const char *const ow_role_names[]; /* Indexed by the number of the role's
 
 struct ow_caller {
     const char *name;
-    const char *token;
-    const char *const *may; /* `*`, DESTINATION or DESTINATION.INTENT; ends with NULL. */
-    unsigned roles;         /* Of enum ow_role. */
+    const char *const *tokens; /* Several while one is rotated; ends with NULL. */
+    const char *const *may;    /* `*`, DESTINATION or DESTINATION.INTENT; ends with NULL. */
+    unsigned roles;            /* Of enum ow_role. */
 };
 
 /* Each is NULL if there is none. */

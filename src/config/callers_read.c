@@ -22,6 +22,20 @@ static const char *read_token(struct ow_loader *loader, const struct ow_setting 
     return token;
 }
 
+static const char *const *read_tokens(struct ow_loader *loader, const struct ow_setting *setting,
+                                      const struct ow_config *config)
+{
+    bool is_list = setting && setting->kind == OW_NODE_LIST;
+    size_t count = is_list ? setting->count : 1;
+    const char **tokens = (const char **)ow_keep_new(loader->memory, count + 1, sizeof *tokens);
+    if (count == 0)
+        ow_refuse(loader, setting->origin, "name at least one token");
+    const struct ow_setting *each = is_list ? setting->first : setting;
+    for (size_t i = 0; each && i < count; i++, each = each->next)
+        tokens[i] = read_token(loader, each, config);
+    return tokens;
+}
+
 static const char *const *read_permissions(struct ow_loader *loader, const struct ow_setting *list)
 {
     const struct ow_setting *entry = ow_read_first(loader, list, OW_NODE_LIST);
@@ -63,7 +77,7 @@ void ow_read_callers(struct ow_loader *loader, const struct ow_setting *map,
             return;
         struct ow_caller *caller = &callers[config->caller_count];
         caller->name = entry->key;
-        caller->token = read_token(loader, ow_require(loader, entry, "token"), config);
+        caller->tokens = read_tokens(loader, ow_require(loader, entry, "token"), config);
         caller->may = read_permissions(loader, ow_setting_get(entry, "may"));
         caller->roles = read_roles(loader, ow_setting_get(entry, "roles"));
         config->caller_count++;

@@ -3,6 +3,7 @@
 #include "config/config.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "base/asset.h"
 #include "base/file.h"
@@ -26,6 +27,7 @@ extern const struct ow_asset ow_core_assets[];
 
 static const char default_listen[] = "127.0.0.1:7411";
 static const char default_ledger[] = "onceward.db";
+static const char token_name[] = "onceward.token";
 static const char default_destinations[] = "site:\n"
                                            "  recipe: site\n"
                                            "  with:\n"
@@ -89,7 +91,8 @@ static const char *choose_ledger(struct ow_loader *loader, const struct ow_confi
     return NULL;
 }
 
-/* What is kept beside a ledger in a file is, with PostgreSQL, beside the configuration. */
+/* What is kept beside a ledger in a file is, with PostgreSQL, beside the configuration. Where that
+ * is read-only, as /etc is to a service, it is with the user's state. */
 static void place_beside_ledger(struct ow_loader *loader, struct ow_config *config)
 {
     struct ow_config_memory *memory = loader->memory;
@@ -98,13 +101,15 @@ static void place_beside_ledger(struct ow_loader *loader, struct ow_config *conf
         config->token_path = ow_keep(memory, ow_format("%s.token", config->ledger));
         return;
     }
-    const char *usual = ow_keep(memory, ow_locate_state(default_ledger));
-    const char *neighbour = config->path ? config->path
-                            : usual      ? usual
-                                         : ow_keep(memory, ow_absolute_path(default_ledger));
+    const char *usual = ow_keep(memory, ow_locate_state(token_name));
+    const char *folder = ow_keep(
+        memory, ow_path_folder(config->path ? config->path
+                                            : ow_keep(memory, ow_absolute_path(default_ledger))));
     config->ledger_name = ow_keep(memory, ow_without_url_password(config->ledger));
-    config->token_path =
-        ow_keep(memory, ow_path_from(ow_keep(memory, ow_path_folder(neighbour)), "onceward.token"));
+    config->token_path = ow_keep(memory, ow_path_from(folder, token_name));
+    if (usual &&
+        (!config->path || (access(config->token_path, R_OK) != 0 && access(folder, W_OK) != 0)))
+        config->token_path = usual;
 }
 
 /* With PostgreSQL, not beside the configuration: they change, and /etc may be read-only. */

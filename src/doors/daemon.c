@@ -15,13 +15,15 @@ void ow_daemon_stop(struct ow_daemon *daemon)
     if (daemon->is_stopping)
         return;
     daemon->is_stopping = true;
-    daemon->parts_running = 2 + (daemon->monitor != NULL) + (daemon->stop_part != NULL);
+    daemon->parts_running =
+        1 + (daemon->engine != NULL) + (daemon->monitor != NULL) + (daemon->stop_part != NULL);
     if (daemon->stop_part)
         daemon->stop_part(daemon->part, on_part_stopped, daemon);
     if (daemon->monitor)
         ow_http_server_stop(daemon->monitor, on_part_stopped, daemon);
     ow_http_server_stop(daemon->server, on_part_stopped, daemon);
-    ow_engine_stop(daemon->engine, on_part_stopped, daemon);
+    if (daemon->engine)
+        ow_engine_stop(daemon->engine, on_part_stopped, daemon);
 }
 
 static void on_stop_signal(void *daemon)
@@ -45,6 +47,19 @@ void ow_daemon_init(struct ow_daemon *daemon, struct event_base *loop)
 {
     *daemon = (struct ow_daemon){.loop = loop ? loop : new_loop(), .borrows_loop = loop != NULL};
     daemon->signals = ow_signals_watch(daemon->loop, on_stop_signal, daemon);
+}
+
+static void on_hangup(void *context)
+{
+    const struct ow_daemon *daemon = context;
+    if (!daemon->is_stopping)
+        daemon->reload_part(daemon->part);
+}
+
+void ow_daemon_reload_on_hangup(struct ow_daemon *daemon, void (*reload)(void *part))
+{
+    daemon->reload_part = reload;
+    ow_signals_divert_hangup(daemon->signals, on_hangup);
 }
 
 /* Each client may have an attempt out, on a descriptor of its own. */

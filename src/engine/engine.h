@@ -56,6 +56,7 @@ struct ow_listener {
     bool stays_for_question;
     /* For an assistant's tool call, which has the holds of core/calls/hearing.h too; else NULL. */
     struct ow_tool_client *client;
+    struct ow_trace trace; /* It is kept with an operation that the request starts. */
 };
 
 struct ow_engine_options {
@@ -77,6 +78,14 @@ struct ow_engine_options {
 /* Opens the ledger, and refuses a configuration whose targets are not the ledger's. It blocks. */
 enum ow_code ow_engine_open(struct event_base *loop, const struct ow_engine_options *options,
                             struct ow_engine **out, struct ow_error *err);
+
+/* Opens an engine with other `options` on the ledger of `engine`, as the same worker. From then on
+ * `engine` must be stopped, and be closed before the new one. It gives each operation that it lets
+ * go of to `hand_over`, which is to pass that to ow_engine_take_up() of the newest engine. */
+enum ow_code ow_engine_succeed(struct ow_engine *engine, const struct ow_engine_options *options,
+                               void (*hand_over)(void *context, int64_t serial), void *context,
+                               struct ow_engine **out, struct ow_error *err);
+void ow_engine_take_up(struct ow_engine *engine, int64_t serial);
 
 /* Starts nothing more, waits for the attempts that are out and records their verdicts, replies to
  * every listener with the record as it stands, and then calls `stopped`. */
@@ -115,9 +124,7 @@ void ow_engine_act(struct ow_engine *engine, const struct ow_actor *actor,
                    const struct ow_reference *reference, const char *action, const json_t *body,
                    const struct ow_listener *listener);
 
-/* `reference` and `filter` may be NULL. A census gains this process's {accepted, replayed,
- * verdicts: {VERDICT: count}, lookups: {FINDING: count}, concerns: {REASON: count},
- * notices_withheld, commit_seconds: {buckets: [[bound, count]], sum, count}}. */
+/* `reference` and `filter` may be NULL. A census gains what loop/counts.h describes. */
 void ow_engine_read(struct ow_engine *engine, const struct ow_actor *actor, ow_view *view,
                     const struct ow_reference *reference, const json_t *filter,
                     const struct ow_listener *listener);

@@ -29,10 +29,6 @@
 #define RUNNING(D) \
     "SELECT serial, driver, lease_end_at " D##_FROM("running_operation") OW_IS_RUNNING \
         " ORDER BY " D##_RANK
-#define OPEN_STATES(D) "SELECT state " FROM_OPEN(D) " AND " OW_UNEXPLAINED " = 0"
-#define NEEDS(D) \
-    "SELECT count(*), count(*) FILTER (WHERE marks & ?1 <> 0)," \
-    " (SELECT count(*) FROM denial WHERE scope = '' AND step <> '') " FROM_NEEDY(D)
 
 static bool names_fingerprint(const struct ow_selection *selection)
 {
@@ -149,25 +145,4 @@ enum ow_code ow_store_orphans(struct ow_store *store, int64_t now, struct ow_ser
             ow_serials_add(out, ow_rows_number(rows, 0));
     }
     return end_serials(rows, out, err);
-}
-
-enum ow_code ow_store_census(struct ow_store *store, struct ow_census *out, struct ow_error *err)
-{
-    *out = (struct ow_census){0};
-    struct ow_rows *rows = ow_sql_query(store, SQL_FOR(store, OPEN_STATES), NULL, 0);
-    while (ow_rows_next(rows)) {
-        int64_t state = ow_rows_number(rows, 0);
-        if (state >= 0 && state < OW_STATE_COUNT)
-            out->open[state]++;
-    }
-    if (ow_rows_end(rows, err) != OW_OK)
-        return err->code;
-
-    rows = ow_sql_query(store, SQL_FOR(store, NEEDS), OW_VALUES(OW_NUMBER(OW_MARK_DUPLICATED)));
-    if (ow_rows_next(rows)) {
-        out->need_operator = (size_t)ow_rows_number(rows, 0);
-        out->duplicated = (size_t)ow_rows_number(rows, 1);
-        out->denied_routes = (size_t)ow_rows_number(rows, 2);
-    }
-    return ow_rows_end(rows, err);
 }

@@ -132,14 +132,9 @@ enum ow_code ow_store_namesakes(struct ow_store *store, const struct ow_identity
 enum ow_code ow_store_orphans(struct ow_store *store, int64_t now, struct ow_serials *out,
                               struct ow_error *err);
 
-struct ow_census {
-    size_t open[OW_STATE_COUNT];
-    size_t need_operator;
-    size_t duplicated;
-    size_t denied_routes; /* Whose last answer to anyone was a denial. */
-};
-
-enum ow_code ow_store_census(struct ow_store *store, struct ow_census *out, struct ow_error *err);
+/* `*out` is a new object, with for each destination that has any: {open: {STATE: count},
+ * need_operator, duplicated, denied_routes}. Those are routes whose last answer was a denial. */
+enum ow_code ow_store_census(struct ow_store *store, json_t **out, struct ow_error *err);
 
 /* Files, in parts of at most OW_PART_BYTES_MAX, each under "sha256:" and its digest. */
 

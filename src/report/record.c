@@ -61,6 +61,7 @@ json_t *ow_record_of(const struct ow_operation *operation, const struct ow_inten
     json_object_set(record, "title", json_object_get(facts->about, "title"));
     json_object_set(record, "title", json_object_get(facts->about, "request"));
     json_object_set(record, "server", json_object_get(facts->about, "server"));
+    json_object_set(record, "traceparent", json_object_get(facts->about, "traceparent"));
     if (facts->passed_at)
         ow_json_set_text(record, "checked_at", ow_time_format(facts->passed_at).text);
     free(summary);

@@ -112,6 +112,19 @@ class TestHearing:
         session.call("add", text="milk")
         assert server.notes == ["milk", "milk"]
 
+    def test_a_reload_ends_a_session_but_not_its_call(self, onceward: Onceward,
+                                                      server: ToolServer) -> None:
+        serve = host(onceward, server)
+        session = Session(serve)
+        with ThreadPoolExecutor() as pool:
+            answer = pool.submit(session.call, "add", text="milk", then="hold")
+            server.held()
+            serve.reload()
+            server.release()
+            assert about(answer.result())["state"] == "saved"
+        assert session.post("ping").status == 404
+        assert about(Session(serve).call("add", text="milk", then="hold"))["replayed"]
+
     def test_stopping_waits_for_the_answer(self, onceward: Onceward, server: ToolServer) -> None:
         serve = host(onceward, server)
         with ThreadPoolExecutor() as pool:

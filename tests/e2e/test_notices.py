@@ -160,7 +160,7 @@ def test_a_flood_is_cut_short_and_drowns_no_other_concern(onceward: Onceward, se
     wait_for_notices(onceward)
     assert told(pager) == [("a", "failed"), ("b", "failed"), ("e", "unknown")]
     assert [each["operation"]["id"] for each in pager.effects if "limit" in each["text"]] == ["b"]
-    assert "onceward_notices_withheld_total 2\n" in server.get("/metrics").text
+    assert 'withheld_total{destination="tracker"} 2\n' in server.get("/metrics").text
     assert server.process.stderr.count('"notice_withheld"') == 2
 
 

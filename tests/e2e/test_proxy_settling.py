@@ -1,6 +1,7 @@
 """The proxy with other keys than the usual one, and with paths that settle their own doubts."""
 import gzip
 import json
+import re
 
 import pytest
 
@@ -194,6 +195,6 @@ def test_health_and_metrics_have_an_address_of_their_own(onceward: Onceward, ser
     proxy.post("k")
     assert fetch("GET", f"http://{address}/healthz").json == {"status": "ok"}
     metrics = fetch("GET", f"http://{address}/metrics").text
-    assert "onceward_operations_needing_operator 1\n" in metrics
+    assert re.search(r'onceward_operations_needing_operator{destination="[\w-]+"} 1\n', metrics)
     assert fetch("GET", f"http://{address}/v1/operations").status == 404
     assert fetch("GET", f"{proxy.url}/metrics").json == service.effects

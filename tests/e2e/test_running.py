@@ -8,6 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from support import Json, config
+from support.mcp_client import Client
 from support.people import Caller, callers, token_of
 from support.program import ROOT, Onceward
 from support.serve import Serve
@@ -21,7 +22,8 @@ def lines_of(text: str) -> list[Json]:
 
 
 def metrics_of(server: Serve) -> dict[str, float]:
-    lines = server.get("/metrics").text.splitlines()
+    """The label `destination` is cut down to its value."""
+    lines = re.sub(r'destination="(\w+)"', r"\1", server.get("/metrics").text).splitlines()
     return {name.removeprefix("onceward_"): float(value)
             for name, value in (line.split() for line in lines if not line.startswith("#"))}
 
@@ -70,18 +72,23 @@ def test_the_metrics_count_what_happened(onceward: Onceward, service: Service) -
     service.script(cut(), lambda honest: commit_then_cut()(lambda: [honest(), honest()][0]),
                    refuse(403))
     server = onceward.serve()
-    assert metrics_of(server)["oldest_unknown_age_seconds"] == 0
+    assert metrics_of(server)["oldest_unknown_age_seconds{blind}"] == 0
     server.put("lost", destination="blind")
     for id in "twice", "twice", "barred":
         server.put(id)
 
     metrics = metrics_of(server)
-    expected = {'open_operations{state="unknown"}': 1, 'open_operations{state="queued"}': 0,
-                "operations_needing_operator": 2, "operations_with_duplicates": 1,
-                "standing_denials": 1, "operations_accepted_total": 3,
-                "operations_replayed_total": 1, 'attempts_total{verdict="unknown"}': 2,
-                'attempts_total{verdict="denied"}': 1, 'lookups_total{finding="found"}': 1,
-                'concerns_total{reason="duplicates"}': 1, 'concerns_total{reason="denied"}': 1}
+    expected = {'open_operations{blind,state="unknown"}': 1,
+                'open_operations{tracker,state="unknown"}': 0,
+                "operations_needing_operator{blind}": 1, "operations_needing_operator{tracker}": 1,
+                "operations_with_duplicates{tracker}": 1, "standing_denials{tracker}": 1,
+                "standing_denials{blind}": 0, "operations_accepted_total{tracker}": 2,
+                "operations_replayed_total{tracker}": 1,
+                'attempts_total{blind,verdict="unknown"}': 1,
+                'attempts_total{tracker,verdict="denied"}': 1,
+                'lookups_total{tracker,finding="found"}': 1,
+                'concerns_total{tracker,reason="duplicates"}': 1,
+                'concerns_total{tracker,reason="denied"}': 1}
     assert {name: metrics[name] for name in expected} == expected
     buckets = [count for name, count in metrics.items() if "commit_seconds_bucket" in name]
     assert buckets == sorted(buckets) and buckets[-1] == metrics["ledger_commit_seconds_count"] >= 6
@@ -90,7 +97,7 @@ def test_the_metrics_count_what_happened(onceward: Onceward, service: Service) -
     rules = (ROOT / "examples/prometheus/rules.yaml").read_text()
     assert set(re.findall(r"onceward_(\w+)", rules)) <= {name.split("{")[0] for name in metrics}
     server.act("twice", "acknowledge")
-    assert metrics_of(server)["operations_with_duplicates"] == 0
+    assert metrics_of(server)["operations_with_duplicates{tracker}"] == 0
 
 
 def test_the_age_is_that_of_the_oldest_doubt_not_operation(onceward: Onceward,
@@ -105,7 +112,7 @@ def test_the_age_is_that_of_the_oldest_doubt_not_operation(onceward: Onceward,
     time.sleep(0.2)
     server.act("older", "resolve", {"outcome": "not_applied", "attempt": 1, "note": "not there"})
     least = time.time() - after
-    age = metrics_of(server)["oldest_unknown_age_seconds"]
+    age = metrics_of(server)["oldest_unknown_age_seconds{tracker}"]
     assert least - 0.01 <= age <= time.time() - before + 0.01
 
 
@@ -145,3 +152,40 @@ def test_a_caller_exports_only_its_own(onceward: Onceward, service: Service) -> 
         assert {line["id"] for line in lines_of(exported.stdout)} == visible
     [record] = Caller(server, "bot").get("/v1/operations?evidence=true").json["operations"]
     assert record["evidence"][0]["kind"] == "accepted"
+
+
+TRACE = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01"
+
+
+def test_a_traceparent_is_kept_whichever_way_it_comes(onceward: Onceward, service: Service) -> None:
+    onceward.configure(config.tracker(config.route(service)))
+    server = onceward.serve()
+    traced, environment = {"traceparent": TRACE}, {"TRACEPARENT": TRACE}
+    body = {"destination": "tracker", "content": {"title": "api"}}
+    server.request("PUT", "/v1/operations/api", body, headers=traced)
+    server.request("PUT", "/v1/operations/api", body, headers={"traceparent": TRACE[:-1] + "0"})
+    server.request("POST", "/v1/calls", {"name": "f", "arguments": {}}, headers=traced)
+    onceward.proxy(service.url).post("proxied", headers=traced)
+    for id, options in ("here", []), ("there", ["--server", server.url]):
+        onceward.run("send", "tracker", "--id", id, "--content", json.dumps({"title": id}),
+                     *options, env=environment).expect(0)
+    onceward.run("run", "--id", "job", "--", "true", env=environment).expect(0)
+    client = Client(onceward, "mcp")
+    client.ask("tools/call", name="tracker_create", arguments={"content": {"title": "mcp"}},
+               _meta=traced)
+    client.leave()
+    records = onceward.run("list", "--json").json["operations"]
+    assert [record.get("traceparent") for record in records] == [TRACE] * 7
+
+
+def test_a_malformed_traceparent_is_ignored(onceward: Onceward, service: Service) -> None:
+    onceward.configure(config.tracker(config.route(service)))
+    server = onceward.serve()
+    later = "01" + TRACE[2:]
+    cases = {TRACE[:-1]: None, TRACE + "-x": None, TRACE.upper(): None, "ff" + TRACE[2:]: None,
+             TRACE.replace("00f067aa0ba902b7", "0" * 16): None, later + "-more": later}
+    for number, (given, kept) in enumerate(cases.items()):
+        body = {"destination": "tracker", "content": {"title": given}}
+        answer = server.request("PUT", f"/v1/operations/{number}", body,
+                                headers={"traceparent": given})
+        assert (answer.status, answer.json.get("traceparent")) == (200, kept)

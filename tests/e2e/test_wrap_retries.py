@@ -51,7 +51,7 @@ def test_an_answer_is_read(assistant: Assistant, onceward: Onceward, service: Se
     assert ("may have taken effect" in text(first)) == bool(inbox(onceward)) == needs_person
     server = onceward.serve()
     assert bool(server.get("/v1/inbox").json["operations"]) == needs_person
-    assert (b'{state="unknown"} 1' in server.get("/metrics").body) == needs_person
+    assert (b',state="unknown"} 1' in server.get("/metrics").body) == needs_person
     if state == "unknown":
         assert "(notes)" in text(client.call("add", text="milk", then="hold"))
     else:

@@ -1,4 +1,6 @@
 """URLs, rights and passwords."""
+import os
+
 import pytest
 
 from postgres.databases import PASSWORD, Databases
@@ -94,3 +96,19 @@ def test_a_dropped_ledger_is_not_made_anew(onceward: Onceward, service: Service,
     assert "restore --empty" in onceward.send("a").expect(1).json["detail"]
     onceward.run("restore", "--empty").expect(0)
     onceward.send("b").expect(0)
+
+
+def test_serve_needs_no_callers_where_its_configuration_is_read_only(
+        onceward: Onceward, service: Service, ledgers: Databases) -> None:
+    onceward.configure({**config.tracker(config.route(service)), "ledger": ledgers.new("unit")})
+    # Root may write anything, unless it gives up that right.
+    drop = "setpriv --bounding-set=-dac_override" if os.getuid() == 0 else ""
+    launcher = onceward.home / "confined"
+    launcher.write_text(f'#!/bin/sh\nexec {drop} "{onceward.path}" "$@"\n')
+    launcher.chmod(0o700)
+    onceward.path = launcher
+    onceward.folder.chmod(0o500)
+    server = onceward.serve()
+    token = (onceward.home / ".local/state/onceward/onceward.token").read_text().strip()
+    assert server.put("a").status == 200
+    assert "operator" in server.request("GET", "/v1/session", token=token).json["roles"]

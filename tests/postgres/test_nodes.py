@@ -53,7 +53,7 @@ def test_three_nodes_make_one_notice(cluster: Cluster, onceward: Onceward, servi
     wait_for(lambda: pager.effects, "the notice")
     assert len(onceward.run("list", "--caller", "onceward", "--json").json["operations"]) == 1
     for node in nodes:
-        assert 'onceward_open_operations{state="unknown"} 1\n' in node.get("/metrics").text
+        assert '{destination="tracker",state="unknown"} 1\n' in node.get("/metrics").text
 
 
 def test_a_race_for_one_subject_has_one_winner(cluster: Cluster, service: Service) -> None:

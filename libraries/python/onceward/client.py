@@ -7,6 +7,7 @@ import time
 import weakref
 from collections.abc import Sequence
 from http.client import HTTPException
+from pathlib import Path
 from typing import Any, TypedDict, cast
 from urllib.parse import quote, urlencode
 
@@ -15,8 +16,9 @@ from .errors import Held, Refused, Unavailable
 
 LONGEST_WAIT = 25.0  # Of one request, in seconds, so that no proxy gives up on it.
 ANSWER_WITHIN = LONGEST_WAIT + 15
-INSTALL = ("Install it with `make && sudo make install` in a clone of its repository, "
-           "or set ONCEWARD_URL to a server's address")
+INSTALL = ("This package does not contain the program. Unpack onceward's archive for Linux "
+           "and put its bin folder on PATH, or build it with `make && sudo make install`. "
+           "On macOS and Windows, set ONCEWARD_URL to the address of `onceward serve`")
 
 
 class Record(TypedDict):
@@ -44,8 +46,9 @@ class Page(TypedDict):
 class Client:
     """Threads may share it, and it outlives a fork.
 
-    `url` and `token` default to $ONCEWARD_URL and $ONCEWARD_TOKEN. With no URL, the first request
-    starts `program`. A request that gets no answer is repeated for `patience` seconds.
+    `url` and `token` default to $ONCEWARD_URL and $ONCEWARD_TOKEN (or $ONCEWARD_TOKEN_FILE). With
+    no URL, the first request starts `program`. A request that gets no answer is repeated for
+    `patience` seconds.
     """
 
     def __init__(self, url: str | None = None, token: str | None = None, *,
@@ -118,7 +121,7 @@ class Client:
 
     def _connect(self) -> tuple[Connection, str | None]:
         url = self._url or os.environ.get("ONCEWARD_URL")
-        token = self._token or os.environ.get("ONCEWARD_TOKEN")
+        token = self._token or os.environ.get("ONCEWARD_TOKEN") or _token_in_file()
         with self._lock:
             if not url:
                 if not self._server or self._server.poll() is not None:
@@ -162,6 +165,14 @@ class Client:
                                   "Repeat this later, unchanged")
             time.sleep(pause)
             pause = min(pause * 2 + 0.02, 1)
+
+
+def _token_in_file() -> str | None:
+    path = os.environ.get("ONCEWARD_TOKEN_FILE")
+    try:
+        return Path(path).read_text("utf-8-sig") if path else None
+    except OSError as error:
+        raise Unavailable(f"ONCEWARD_TOKEN_FILE: {error}") from None
 
 
 def _read(status: int, text: bytes) -> Any:

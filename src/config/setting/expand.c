@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/json_write.h"
+#include "base/variable.h"
 #include "base/words.h"
 #include "config/credentials.h"
 #include "config/setting/read.h"
@@ -172,23 +173,25 @@ static void add_written(const struct expansion *expansion, const char *bytes, si
 static void add_variable(const struct expansion *expansion, const char *name)
 {
     struct ow_loader *loader = expansion->loader;
-    const char *value = getenv(name);
-    if (!value) {
+    struct ow_variable variable;
+    struct ow_error err;
+    enum ow_code code = ow_variable_read(name, &variable, &err);
+    const char *value = ow_keep(loader->memory, variable.text);
+    if (code != OW_OK) {
+        ow_refuse(loader, expansion->node, "%s", err.message);
+    } else if (!value) {
         ow_refuse(loader, expansion->node, "the environment variable %s is not set", name);
-    } else if (ow_utf8_prefix(value, strlen(value)) < strlen(value)) {
-        ow_refuse(loader, expansion->node, "the environment variable %s is not UTF-8 text", name);
     } else if (!ow_names_credential(name) && ow_webhook_path(name, value)) {
         const char *path = ow_webhook_path(name, value);
         ow_secrets_add(loader->secrets, path);
         add(expansion, OW_PIECE_GIVEN,
             ow_keep_bytes(loader->memory, value, (size_t)(path - value)));
-        add(expansion, OW_PIECE_SECRET, ow_keep(loader->memory, ow_copy(path)));
+        add(expansion, OW_PIECE_SECRET, path);
     } else {
-        bool is_secret = ow_names_credential(name);
+        bool is_secret = ow_names_credential(name) || variable.is_from_file;
         if (is_secret)
             ow_secrets_add(loader->secrets, value);
-        add(expansion, is_secret ? OW_PIECE_SECRET : OW_PIECE_GIVEN,
-            ow_keep(loader->memory, ow_copy(value)));
+        add(expansion, is_secret ? OW_PIECE_SECRET : OW_PIECE_GIVEN, value);
     }
 }
 

@@ -96,8 +96,9 @@ void ow_api_ask_to_call(const struct ow_api_request *request)
     }
     struct asking *asking = ow_alloc(1, sizeof *asking);
     *asking = (struct asking){request->exchange, ow_copy(call.id)};
-    ow_engine_carry(request->engine, request->actor.caller, &call,
-                    &(struct ow_listener){.reply = on_decision, .context = asking});
+    ow_engine_carry(
+        request->engine, request->actor.caller, &call,
+        &(struct ow_listener){.reply = on_decision, .context = asking, .trace = request->trace});
 }
 
 void ow_api_report_call(const struct ow_api_request *request)

@@ -56,8 +56,10 @@ static void on_measures(void *exchange, const struct ow_reply *reply)
 static struct ow_listener listener_for(const struct ow_api_request *request,
                                        void (*reply)(void *exchange, const struct ow_reply *reply))
 {
-    return (struct ow_listener){
-        .reply = reply, .context = request->exchange, .wait_ms = request->input.wait_ms};
+    return (struct ow_listener){.reply = reply,
+                                .context = request->exchange,
+                                .wait_ms = request->input.wait_ms,
+                                .trace = request->trace};
 }
 
 static struct ow_reference reference_in(const struct ow_input *input)

@@ -7,6 +7,7 @@
 
 /* A request that was let in and could be read. All but `exchange` is borrowed by the handler. */
 struct ow_api_request {
+    struct ow_trace trace;
     struct ow_engine *engine;
     struct ow_exchange *exchange;
     struct ow_actor actor;

@@ -171,7 +171,10 @@ void ow_api_route(void *context, struct ow_exchange *exchange, const struct ow_m
     const struct ow_api *api = context;
     char *path = ow_message_path(http);
     const struct route *route = find_route(http->first, path);
-    struct ow_api_request request = {.engine = api->engine, .exchange = exchange};
+    struct ow_api_request request = {.engine = api->engine,
+                                     .exchange = exchange,
+                                     .trace =
+                                         ow_trace_read(ow_message_header(http, "traceparent"))};
     struct ow_error err;
 
     ow_exchange_add_header(exchange, "Cache-Control", "no-store");

@@ -3,52 +3,25 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "article/site/server.h"
 #include "base/log.h"
+#include "doors/api/generation.h"
 #include "doors/api/input.h"
-#include "doors/api/router.h"
 #include "doors/daemon.h"
-#include "doors/mcp/host/host.h"
-#include "doors/mcp/server.h"
 
 struct serving {
-    const struct ow_config *config;
-    bool is_attached;
+    const struct ow_serve_options *options;
     struct event *lifeline; /* Standard input, if it is attached. */
     struct ow_daemon daemon;
-    struct ow_api api;
-    struct ow_site_server **sites; /* One for each destination; NULL where it serves nothing. */
+    struct ow_generation *current;
+    size_t stopping_count;          /* Generations that were told to stop, and have not yet. */
+    void (*stopped)(void *context); /* NULL until the daemon stops. */
+    void *stopped_context;
 };
-
-static void start_sites(struct serving *serving)
-{
-    for (size_t i = 0; i < serving->config->destination_count; i++) {
-        const struct ow_destination *destination = &serving->config->destinations[i];
-        if (!destination->serves.folder)
-            continue;
-        serving->sites[i] = ow_site_server_start(serving->daemon.loop, &destination->serves);
-        if (ow_site_server_listens(serving->sites[i]))
-            OW_INFORM("serving the pages of %s at %s", destination->name, destination->serves.url);
-        else
-            OW_WARN("will serve the pages of %s once %s is free", destination->name,
-                    destination->serves.listen);
-    }
-}
-
-/* Not an error, so that a destination can be taken out without editing every caller. */
-static void warn_of_idle_permissions(const struct ow_config *config)
-{
-    for (size_t i = 0; i < config->caller_count; i++)
-        for (const char *const *may = config->callers[i].may; *may; may++)
-            if (!ow_permission_is_known(config, *may))
-                OW_WARN("callers.%s.may has \"%s\", which names no destination or intent",
-                        config->callers[i].name, *may);
-}
 
 /* On standard output, to keep the link's token out of the log. A browser never sends a fragment. */
 static void offer_console(const struct serving *serving)
 {
-    const char *token = serving->api.guard.link_token.text;
+    const char *token = serving->current->api.guard.link_token.text;
     printf("The console: %s/%s%s\n", ow_http_server_url(serving->daemon.server),
            *token ? "#token=" : "", token);
     fflush(stdout);
@@ -69,7 +42,7 @@ static void on_lifeline(evutil_socket_t input, short events, void *context)
 static void attach(struct serving *serving)
 {
     printf("{\"url\": \"%s\", \"token\": \"%s\"}\n", ow_http_server_url(serving->daemon.server),
-           serving->api.guard.link_token.text);
+           serving->current->api.guard.link_token.text);
     fflush(stdout);
     serving->lifeline = ow_must(
         event_new(serving->daemon.loop, STDIN_FILENO, EV_READ | EV_PERSIST, on_lifeline, serving));
@@ -78,78 +51,163 @@ static void attach(struct serving *serving)
         ow_daemon_stop(&serving->daemon);
 }
 
+static void on_request(void *serving, struct ow_exchange *exchange, const struct ow_message *http)
+{
+    ow_api_route(&((struct serving *)serving)->current->api, exchange, http);
+}
+
+static struct ow_engine_options engine_options(const struct ow_serve_options *options,
+                                               const struct ow_config *config)
+{
+    return (struct ow_engine_options){.config = config,
+                                      .program = options->program,
+                                      .listen = options->listen,
+                                      .drives_all = !options->is_attached,
+                                      .relays = true,
+                                      .reads_apart = true};
+}
+
+static void on_generation_stopped(struct ow_generation *generation, void *context)
+{
+    struct serving *serving = context;
+    if (generation != serving->current)
+        ow_generation_free(generation);
+    if (--serving->stopping_count == 0 && serving->stopped)
+        serving->stopped(serving->stopped_context);
+}
+
+static void stop_generation(struct serving *serving, struct ow_generation *generation)
+{
+    serving->stopping_count++;
+    ow_generation_stop(generation, on_generation_stopped, serving);
+}
+
+static void stop(void *context, void (*stopped)(void *context), void *stopped_context)
+{
+    struct serving *serving = context;
+    serving->stopped = stopped;
+    serving->stopped_context = stopped_context;
+    stop_generation(serving, serving->current);
+}
+
+static void hand_over(void *serving, int64_t serial)
+{
+    ow_engine_take_up(((struct serving *)serving)->current->api.engine, serial);
+}
+
+/* The port and the ledger stay open through a reload. */
+static enum ow_code check_fit(const struct serving *serving, const struct ow_config *config,
+                              struct ow_error *err)
+{
+    const struct ow_config *old = serving->current->config;
+    const char *listen = serving->options->listen;
+    const char *fixed = !ow_same(config->ledger, old->ledger)                     ? "ledger"
+                        : !listen && !ow_same(config->listen, old->listen)        ? "listen"
+                        : config->limits.header_bytes != old->limits.header_bytes ? "limits.headers"
+                        : config->limits.content_bytes != old->limits.content_bytes
+                            ? "limits.content"
+                            : NULL;
+    if (fixed)
+        return ow_fail(err, OW_INVALID, "another `%s` takes a restart", fixed);
+    /* A file that is read while it is being saved must not open the server to everyone. */
+    if (old->caller_count > 0 && config->caller_count == 0)
+        return ow_fail(err, OW_INVALID, "doing without `callers` takes a restart");
+    return OW_OK;
+}
+
+static enum ow_code make_successor(struct serving *serving, struct ow_generation **out,
+                                   struct ow_error *err)
+{
+    struct ow_config *config = NULL;
+    if (ow_config_load(serving->options->source, &config, err) != OW_OK ||
+        check_fit(serving, config, err) != OW_OK) {
+        ow_config_free(config);
+        return err->code;
+    }
+    const struct ow_engine_options engine = engine_options(serving->options, config);
+    enum ow_code code = ow_generation_new(serving->daemon.loop, config, out, err);
+    (*out)->own_config = config;
+    if (code == OW_OK)
+        code = ow_engine_succeed(serving->current->api.engine, &engine, hand_over, serving,
+                                 &(*out)->api.engine, err);
+    if (code != OW_OK)
+        ow_generation_free(*out);
+    return code;
+}
+
+static void reload(void *context)
+{
+    struct serving *serving = context;
+    struct ow_generation *old = serving->current;
+    struct ow_generation *next = NULL;
+    struct ow_error err;
+    if (make_successor(serving, &next, &err) != OW_OK) {
+        ow_log_event(OW_LOG_ERROR, "reload_refused", NULL, "the old configuration stays: %s",
+                     err.message);
+        return;
+    }
+    next->api.guard.link_token = old->api.guard.link_token;
+    serving->current = next;
+    ow_generation_close_sites(old);
+    stop_generation(serving, old);
+    ow_generation_start(next, serving->options->program);
+    ow_generation_go_public(next);
+    ow_log_event(OW_LOG_INFO, "reloaded", NULL, "the configuration was read again");
+}
+
 /* The port opens last, so that a client that can connect can also be served. */
-static enum ow_code start(struct serving *serving, const char *program, const char *listen,
+static enum ow_code start(struct serving *serving, const struct ow_config *config,
                           const struct ow_authority *address, struct ow_error *err)
 {
-    const struct ow_config *config = serving->config;
-    const struct ow_engine_options engine = {.config = config,
-                                             .program = program,
-                                             .listen = listen,
-                                             .drives_all = !serving->is_attached,
-                                             .relays = true,
-                                             .reads_apart = true};
+    struct ow_daemon *daemon = &serving->daemon;
+    const struct ow_engine_options engine = engine_options(serving->options, config);
     const struct ow_http_options http = {.header_bytes_max = config->limits.header_bytes,
                                          .body_bytes_max = ow_input_bytes_max(&config->limits),
                                          .connections_max = ow_daemon_connections_max(),
-                                         .handle = ow_api_route,
-                                         .context = &serving->api};
-
-    if (ow_engine_open(serving->daemon.loop, &engine, &serving->daemon.engine, err) != OW_OK ||
-        ow_guard_open(config, &serving->api.guard, err) != OW_OK ||
-        ow_http_server_start(serving->daemon.loop, address, &http, &serving->daemon.server, err) !=
-            OW_OK)
+                                         .handle = on_request,
+                                         .context = serving};
+    struct ow_engine *opened = NULL;
+    if (ow_engine_open(daemon->loop, &engine, &opened, err) != OW_OK)
+        return err->code;
+    enum ow_code code = ow_generation_new(daemon->loop, config, &serving->current, err);
+    serving->current->api.engine = opened;
+    if (code != OW_OK ||
+        ow_http_server_start(daemon->loop, address, &http, &daemon->server, err) != OW_OK)
         return err->code;
 
-    serving->api.engine = serving->daemon.engine;
-    serving->api.mcp = ow_mcp_server_new(&(struct ow_mcp_options){
-        serving->daemon.loop, serving->daemon.engine, config, OW_ANSWER_WITHIN_MS, false});
-    serving->daemon.part = serving->api.host = ow_host_new(serving->daemon.loop, config, program);
-    serving->daemon.stop_part = ow_host_stop;
-    if (serving->is_attached) {
+    ow_generation_start(serving->current, serving->options->program);
+    if (serving->options->is_attached) {
         attach(serving);
         return OW_OK;
     }
-    OW_INFORM("listening on %s", ow_http_server_url(serving->daemon.server));
+    OW_INFORM("listening on %s", ow_http_server_url(daemon->server));
     OW_INFORM("the ledger is %s", config->ledger_name);
-    if (config->caller_count == 0)
-        OW_INFORM("the operator's token is in %s", serving->api.guard.token_path);
-    warn_of_idle_permissions(config);
-    start_sites(serving);
+    ow_generation_go_public(serving->current);
     offer_console(serving);
     return OW_OK;
 }
 
-static void finish(struct serving *serving)
-{
-    for (size_t i = 0; i < serving->config->destination_count; i++)
-        ow_site_server_free(serving->sites[i]);
-    free((void *)serving->sites);
-    if (serving->lifeline)
-        event_free(serving->lifeline);
-    ow_mcp_server_free(serving->api.mcp);
-    ow_host_free(serving->api.host);
-    ow_daemon_free(&serving->daemon);
-    ow_guard_free(&serving->api.guard);
-}
-
-enum ow_code ow_serve(struct event_base *loop, const struct ow_config *config, const char *program,
-                      const char *listen, bool is_attached, struct ow_error *err)
+enum ow_code ow_serve(struct event_base *loop, const struct ow_config *config,
+                      const struct ow_serve_options *options, struct ow_error *err)
 {
     struct ow_authority address;
-    if (ow_guard_address(config, listen ? listen : config->listen, &address, err) != OW_OK)
+    if (ow_guard_address(config, options->listen ? options->listen : config->listen, &address,
+                         err) != OW_OK)
         return err->code;
 
-    struct serving serving = {
-        .config = config,
-        .is_attached = is_attached,
-        .api = {.limits = config->limits},
-        .sites = (struct ow_site_server **)ow_alloc(config->destination_count, sizeof(void *)),
-    };
+    struct serving serving = {.options = options};
     ow_daemon_init(&serving.daemon, loop);
-    enum ow_code code = start(&serving, program, listen, &address, err);
+    serving.daemon.part = &serving;
+    serving.daemon.stop_part = stop;
+    if (options->source)
+        ow_daemon_reload_on_hangup(&serving.daemon, reload);
+    enum ow_code code = start(&serving, config, &address, err);
     if (code == OW_OK)
         ow_daemon_run(&serving.daemon);
-    finish(&serving);
+    if (serving.lifeline)
+        event_free(serving.lifeline);
+    if (serving.current)
+        ow_generation_free(serving.current);
+    ow_daemon_free(&serving.daemon);
     return code;
 }

@@ -5,9 +5,16 @@
 
 #include "config/config.h"
 
+struct ow_serve_options {
+    const char *program; /* The absolute path of onceward. */
+    const char *listen;  /* HOST:PORT, or NULL for the configured. */
+    /* It serves only the program that started it: it prints {url, token}, and stops when its
+     * standard input ends. */
+    bool is_attached;
+    const struct ow_config_source *source; /* To read again on SIGHUP; NULL if that stops it. */
+};
+
 /* Serves until SIGTERM or SIGINT, and then returns OW_OK once the answers still out are recorded.
- * `program` is the absolute path of onceward; `listen` is HOST:PORT, or NULL for the configured.
- * `loop` is NULL unless other work is to share it. One that `is_attached` serves only the program
- * that started it: it prints {url, token}, and stops when its standard input ends. */
-enum ow_code ow_serve(struct event_base *loop, const struct ow_config *config, const char *program,
-                      const char *listen, bool is_attached, struct ow_error *err);
+ * `loop` is NULL unless other work is to share it. */
+enum ow_code ow_serve(struct event_base *loop, const struct ow_config *config,
+                      const struct ow_serve_options *options, struct ow_error *err);

@@ -206,12 +206,13 @@ const struct ow_command ow_commands[] = {
     },
     {
         .name = "retry",
-        OPERANDS("ID", 1, 1),
+        OPERANDS("[ID]", 0, 1),
         .summary = "Reopen a failed or denied operation, or accept a changed plan",
-        .description = "Use it once the cause is mended. It never lifts doubt or a hold.",
-        .examples = {"retry release-7"},
-        .takes = DRIVES,
-        .run = ow_run_action,
+        .description = "Use it once the cause is mended. It never lifts doubt or a hold. --denied "
+                       "leaves out what an approver rejected, and what was asked for again since.",
+        .examples = {"retry release-7", "retry --denied tracker"},
+        .takes = DRIVES | WITH(DENIED),
+        .run = ow_run_retry,
     },
     {
         .name = "resolve",

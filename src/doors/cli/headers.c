@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/json.h"
+#include "base/variable.h"
 #include "config/credentials.h"
 #include "config/servers.h"
 
@@ -14,18 +15,18 @@ static enum ow_code fill_in(struct ow_text *value, const char *written, struct o
                             struct ow_error *err)
 {
     for (const char *open; (open = strstr(written, "${")) && strchr(open, '}');) {
-        char *variable = ow_format("%.*s", (int)strcspn(open + 2, "}"), open + 2);
-        const char *text = getenv(variable);
-        bool is_usable = text && ow_utf8_prefix(text, strlen(text)) == strlen(text);
-        if (!is_usable)
-            ow_fail(err, OW_INVALID, "--header: the environment variable %.100s %s", variable,
-                    text ? "is not UTF-8 text" : "is not set");
-        else if (ow_names_credential(variable) || strlen(text) >= SECRET_BYTES_MIN)
-            ow_server_hide(secrets, text);
-        free(variable);
-        if (!is_usable)
-            return err->code;
-        ow_text_printf(value, "%.*s%s", (int)(open - written), written, text);
+        char *name = ow_format("%.*s", (int)strcspn(open + 2, "}"), open + 2);
+        struct ow_variable variable;
+        if (ow_variable_read(name, &variable, err) == OW_OK && !variable.text)
+            ow_fail(err, OW_INVALID, "the environment variable %.100s is not set", name);
+        if (variable.text &&
+            (ow_names_credential(name) || strlen(variable.text) >= SECRET_BYTES_MIN))
+            ow_server_hide(secrets, variable.text);
+        free(name);
+        if (!variable.text)
+            return ow_fail(err, OW_INVALID, "--header: %s", err->message);
+        ow_text_printf(value, "%.*s%s", (int)(open - written), written, variable.text);
+        free(variable.text);
         written = strchr(open, '}') + 1;
     }
     ow_text_add(value, written);

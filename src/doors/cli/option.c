@@ -33,6 +33,7 @@ const struct ow_option_row ow_options[OW_OPTION_COUNT] = {
     ROW(LIMIT, "--limit", "N", "show at most this many (default: 50)"),
     ROW(AFTER, "--after", "CURSOR", "go on where an earlier list stopped"),
     ROW(CHANGED_AFTER, "--changed-after", "CURSOR", "what changed since: start, now or a cursor"),
+    ROW(DENIED, "--denied", "DESTINATION", "retry all that this destination denied, oldest first"),
     ROW(ATTEMPT, "--attempt", "N", "the number of attempts that you saw in the status"),
     ROW(NOTE, "--note", "TEXT", "what you saw, for the evidence"),
     ROW(RESULT, "--result", "JSON", "the step's result fields, as JSON, @FILE or @-"),

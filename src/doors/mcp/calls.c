@@ -190,7 +190,8 @@ void ow_mcp_call_tool(struct ow_mcp_server *server, const struct ow_mcp_sender *
                                          .progress = on_evidence,
                                          .context = call,
                                          .wait_ms = server->options.answer_within_ms,
-                                         .client = call->client};
+                                         .client = call->client,
+                                         .trace = ow_mcp_trace(request->params)};
     struct ow_error err;
     if (check_room(server, &err) != OW_OK ||
         ow_tool_ask(server->options.engine, &sender->actor, tool,

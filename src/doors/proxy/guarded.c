@@ -247,8 +247,11 @@ static void ask_engine(struct guarded *guarded)
         .line = guarded->line,
         .repeat_window_ms = has_key ? 0 : proxy->options->repeat_window_ms,
         .has_looked = guarded->has_looked};
-    ow_engine_relay(proxy->daemon.engine, &keyed, content, proxy->route,
-                    &(struct ow_listener){.reply = on_reply, .context = guarded});
+    ow_engine_relay(
+        proxy->daemon.engine, &keyed, content, proxy->route,
+        &(struct ow_listener){.reply = on_reply,
+                              .context = guarded,
+                              .trace = ow_trace_read(ow_message_header(&message, "traceparent"))});
     json_decref(content);
 }
 

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "engine/loop/counts.h"
 #include "engine/loop/job.h"
 #include "engine/transactions/locks.h"
 
@@ -26,7 +27,8 @@ static void finish_asking(struct ow_job *job, const struct ow_error *err)
                                                     .number = turn->decision.entry.attempt,
                                                     .deadline_at = turn->decision.entry.until_at};
     else if (err->code == OW_OK && turn->is_replay)
-        job->engine->counts.replayed++;
+        ow_count(job->engine, ((struct asking *)job)->request.identity.destination, "replayed",
+                 NULL);
     job->listener.reply(job->listener.context, &reply);
 }
 
@@ -71,6 +73,14 @@ static enum ow_code report(struct ow_job *job, struct ow_error *err)
     return ow_carried_report(&job->tx, own->caller, job->hint.id, &own->news, &job->turn, err);
 }
 
+static void finish_report(struct ow_job *job, const struct ow_error *err)
+{
+    if (err->code == OW_OK)
+        ow_count(job->engine, job->turn.operation->identity.destination, "verdicts",
+                 ow_verdict_names[((struct reporting *)job)->news.entry.verdict]);
+    ow_job_reply(job, err);
+}
+
 static void free_report(struct ow_job *job)
 {
     ow_text_free(&((struct reporting *)job)->news.answer);
@@ -80,7 +90,7 @@ void ow_engine_report_carried(struct ow_engine *engine, const char *caller, cons
                               const struct ow_carried_outcome *outcome,
                               const struct ow_listener *listener)
 {
-    static const struct ow_job_kind kind = {sizeof(struct reporting), report, ow_job_reply,
+    static const struct ow_job_kind kind = {sizeof(struct reporting), report, finish_report,
                                             free_report};
     struct reporting *own = ow_job_new(engine, &kind, listener);
     struct ow_job *job = &own->job;
@@ -103,7 +113,6 @@ void ow_engine_report_carried(struct ow_engine *engine, const char *caller, cons
     free(detail);
     if (outcome->answer)
         ow_text_add_bytes(&own->news.answer, outcome->answer->bytes, outcome->answer->length);
-    engine->counts.verdicts[outcome->verdict]++;
     ow_job_run(job, OW_WRITES);
 }
 

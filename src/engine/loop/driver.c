@@ -2,6 +2,7 @@
 
 #include <search.h>
 
+#include "engine/loop/counts.h"
 #include "engine/loop/move.h"
 #include "engine/loop/slots.h"
 #include "engine/loop/waiter.h"
@@ -58,6 +59,8 @@ struct ow_driver *ow_driver_of(struct ow_engine *engine, int64_t serial)
 
 void ow_driver_free(struct ow_driver *driver)
 {
+    if (driver->engine->hand_over)
+        driver->engine->hand_over(driver->engine->hand_over_context, driver->serial);
     tdelete(driver, &driver->engine->drivers_by_serial, compare_serials);
     LIST_REMOVE(driver, link);
     ow_slot_stop_seeking(driver);
@@ -214,11 +217,22 @@ static void report_failure(struct ow_driver *driver, struct ow_job *job, const s
     ow_driver_settle(driver);
 }
 
+static void count_news(const struct ow_job *job, const struct ow_entry *news)
+{
+    const char *destination = job->turn.operation->identity.destination;
+    if (news->kind == OW_ENTRY_VERDICT)
+        ow_count(job->engine, destination, "verdicts", ow_verdict_names[news->verdict]);
+    else if (news->kind == OW_ENTRY_LOOKUP)
+        ow_count(job->engine, destination, "lookups", ow_finding_names[news->finding]);
+}
+
 static void finish_turn(struct ow_job *job, const struct ow_error *err)
 {
     struct turn_job *own = (struct turn_job *)job;
     struct ow_driver *driver = own->driver;
     driver->turns--;
+    if (own->unrecorded && err->code == OW_OK)
+        count_news(job, &own->unrecorded->news.entry);
     /* If the engine stops first, the attempt will be found lost, which is safe. */
     if (own->unrecorded && err->code != OW_OK && !job->engine->stopping) {
         STAILQ_INSERT_TAIL(&driver->unrecorded, own->unrecorded, link);

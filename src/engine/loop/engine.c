@@ -65,7 +65,8 @@ static bool is_busy(const struct ow_engine *engine)
 {
     const struct ow_driver *driver = NULL;
     LIST_FOREACH (driver, &engine->drivers, link) {
-        if (driver->sends > 0 || !LIST_EMPTY(&driver->waiters))
+        /* The loop goes on after one that has a successor, so nothing of it may be left. */
+        if (engine->hand_over || driver->sends > 0 || !LIST_EMPTY(&driver->waiters))
             return true;
     }
     return !LIST_EMPTY(&engine->jobs);
@@ -148,8 +149,8 @@ static enum ow_code open_ledger(struct ow_engine *engine, const struct ow_engine
     return OW_OK;
 }
 
-enum ow_code ow_engine_open(struct event_base *loop, const struct ow_engine_options *options,
-                            struct ow_engine **out, struct ow_error *err)
+static struct ow_engine *engine_new(struct event_base *loop,
+                                    const struct ow_engine_options *options)
 {
     const struct ow_config *config = options->config;
     struct ow_engine *engine = ow_alloc(1, sizeof *engine);
@@ -171,6 +172,23 @@ enum ow_code ow_engine_open(struct event_base *loop, const struct ow_engine_opti
     };
     STAILQ_INIT(&engine->uninspected);
     ow_slots_make(engine);
+    return engine;
+}
+
+static void start(struct ow_engine *engine, const struct ow_engine_options *options)
+{
+    if (options->drives_all || options->relays)
+        event_active(engine->sweep, EV_TIMEOUT, 0);
+    if (options->drives_all)
+        ow_auditors_start(engine);
+}
+
+enum ow_code ow_engine_open(struct event_base *loop, const struct ow_engine_options *options,
+                            struct ow_engine **out, struct ow_error *err)
+{
+    const struct ow_config *config = options->config;
+    struct ow_engine *engine = engine_new(loop, options);
+    engine->counts = json_object();
     *out = NULL;
     if (open_ledger(engine, options, err) != OW_OK ||
         (options->reads_apart &&
@@ -180,12 +198,35 @@ enum ow_code ow_engine_open(struct event_base *loop, const struct ow_engine_opti
     }
     if (!engine->reader)
         engine->reader = engine->ledger;
-    if (options->drives_all || options->relays)
-        event_active(engine->sweep, EV_TIMEOUT, 0);
-    if (options->drives_all)
-        ow_auditors_start(engine);
+    start(engine, options);
     *out = engine;
     return OW_OK;
+}
+
+enum ow_code ow_engine_succeed(struct ow_engine *engine, const struct ow_engine_options *options,
+                               void (*hand_over)(void *context, int64_t serial), void *context,
+                               struct ow_engine **out, struct ow_error *err)
+{
+    struct ow_engine *next = engine_new(engine->loop, options);
+    *out = NULL;
+    if (ow_ledger_run_now(engine->reader, OW_READS, take_stock, next, err) != OW_OK) {
+        ow_engine_close(next);
+        return err->code;
+    }
+    next->ledger = engine->ledger;
+    next->reader = engine->reader;
+    next->counts = json_incref(engine->counts);
+    engine->hand_over = hand_over;
+    engine->hand_over_context = context;
+    start(next, options);
+    *out = next;
+    return OW_OK;
+}
+
+void ow_engine_take_up(struct ow_engine *engine, int64_t serial)
+{
+    if (!engine->stopping)
+        ow_driver_turn(ow_driver_of(engine, serial), NULL, NULL);
 }
 
 void ow_engine_close(struct ow_engine *engine)
@@ -194,9 +235,10 @@ void ow_engine_close(struct ow_engine *engine)
         return;
     engine->stopping = true;
     ow_routes_free(engine->routes);
-    if (engine->reader != engine->ledger)
+    if (!engine->hand_over && engine->reader != engine->ledger)
         ow_ledger_close(engine->reader);
-    ow_ledger_close(engine->ledger);
+    if (!engine->hand_over)
+        ow_ledger_close(engine->ledger);
     engine->ledger = NULL;
     if (engine->scratch)
         ow_folder_remove(engine->scratch);
@@ -212,42 +254,10 @@ void ow_engine_close(struct ow_engine *engine)
     ow_auditors_free(engine);
     event_free(engine->wind_down);
     event_free(engine->sweep);
+    json_decref(engine->counts);
     free(engine->queues);
     free(engine->blank.slots);
     free((char *)engine->blank.console_url);
     free(engine->program);
     free(engine);
-}
-
-static json_t *counts_by_name(const char *const *names, const uint64_t *counts)
-{
-    json_t *object = json_object();
-    for (size_t i = 0; names[i]; i++)
-        json_object_set_new(object, names[i], json_integer((json_int_t)counts[i]));
-    return object;
-}
-
-static json_t *commit_times(const struct ow_ledger *ledger)
-{
-    const double second_us = 1e6;
-    struct ow_ledger_counts counts = ow_ledger_counts(ledger);
-    json_t *buckets = json_array();
-    for (size_t i = 0; i < OW_COMMIT_BOUNDS; i++)
-        json_array_append_new(buckets, json_pack("[fI]", (double)ow_commit_bounds_us[i] / second_us,
-                                                 (json_int_t)counts.commits_within[i]));
-    return json_pack("{so sf sI}", "buckets", buckets, "sum", (double)counts.commit_us / second_us,
-                     "count", (json_int_t)counts.commits);
-}
-
-json_t *ow_engine_counts(const struct ow_engine *engine)
-{
-    const struct ow_engine_counts *own = &engine->counts;
-    json_t *concerns = counts_by_name(ow_concern_names, own->concerns);
-    json_object_del(concerns, ow_concern_names[OW_CONCERN_COMPLETE]); /* It is no trouble. */
-    return json_pack("{sI sI so so so sI so}", "accepted", (json_int_t)own->accepted, "replayed",
-                     (json_int_t)own->replayed, "verdicts",
-                     counts_by_name(ow_verdict_names, own->verdicts), "lookups",
-                     counts_by_name(ow_finding_names, own->lookups), "concerns", concerns,
-                     "notices_withheld", (json_int_t)own->notices_withheld, "commit_seconds",
-                     commit_times(engine->ledger));
 }

@@ -7,21 +7,13 @@
 #include "engine/engine.h"
 #include "ledger/ledger.h"
 
-struct ow_engine_counts {
-    uint64_t accepted;
-    uint64_t replayed;
-    uint64_t verdicts[OW_VERDICT_DENIED + 1];
-    uint64_t lookups[OW_LOOKUP_FOUND + 1];
-    uint64_t concerns[OW_CONCERN_COUNT];
-    uint64_t notices_withheld;
-};
-
 struct ow_engine {
     struct event_base *loop;
     const struct ow_config *config;
     char *program;
     const char *wrapped_server; /* May be NULL. */
     bool drives_all;
+    bool is_witnessed;  /* That the ledger has had an operation; see config/witness.h. */
     bool keeps_running; /* It has a log, and drives on after a listener has had its reply. */
     struct ow_transaction
         blank; /* What each transaction starts as. It owns `console_url` and `slots`. */
@@ -31,7 +23,7 @@ struct ow_engine {
     struct ow_routes *routes;
     const struct ow_detour *detour;           /* May be NULL. */
     TAILQ_HEAD(ow_queue, ow_driver) * queues; /* One for each of the slots. */
-    struct ow_engine_counts counts;
+    json_t *counts;                           /* See counts.h. Its successors share it. */
 
     LIST_HEAD(, ow_job) jobs;
     LIST_HEAD(, ow_driver) drivers;
@@ -43,14 +35,14 @@ struct ow_engine {
     struct ow_auditor *auditors; /* The last is empty; NULL unless it drives all. */
     size_t notices_out;
 
+    /* Set once it has a successor, which then owns the ledger. */
+    void (*hand_over)(void *context, int64_t serial);
+    void *hand_over_context;
     bool stopping;
     struct event *wind_down;
     void (*stopped)(void *context);
     void *stopped_context;
 };
-
-/* A new object; see ow_engine_read(). */
-json_t *ow_engine_counts(const struct ow_engine *engine);
 
 /* Logs and counts the `concerns` of a committed transaction, and sends its notices. */
 void ow_concerns_tell(struct ow_engine *engine, const json_t *concerns);

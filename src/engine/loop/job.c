@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "config/witness.h"
+#include "engine/loop/counts.h"
 #include "engine/loop/slots.h"
 #include "engine/transactions/locks.h"
 #include "report/report.h"
@@ -36,19 +37,28 @@ static enum ow_code work(struct ow_store *store, void *context, struct ow_error 
     return job->refusal.code == OW_OK ? job->kind->work(job, err) : OW_OK;
 }
 
+static void take_note(const struct ow_job *job)
+{
+    struct ow_engine *engine = job->engine;
+    struct ow_tool_client *client = job->listener.client;
+    const struct ow_operation *operation = job->turn.operation;
+    if (job->turn.is_new) {
+        ow_count(engine, operation->identity.destination, "accepted", NULL);
+        if (engine->blank.age.is_empty && !engine->is_witnessed)
+            ow_witness_note(engine->config);
+        engine->is_witnessed = true;
+    }
+    ow_concerns_tell(engine, job->tx.concerns);
+    if (client && operation && client->serial == operation->serial)
+        client->locks = ow_locks_of(engine->config, job->turn.intent, operation);
+}
+
 static void done(void *context, const struct ow_error *err)
 {
     struct ow_job *job = context;
     struct ow_engine *engine = job->engine;
-    if (err->code == OW_OK) {
-        if (job->turn.is_new && engine->counts.accepted++ == 0 && engine->blank.age.is_empty)
-            ow_witness_note(engine->config);
-        ow_concerns_tell(engine, job->tx.concerns);
-        struct ow_tool_client *client = job->listener.client;
-        const struct ow_operation *operation = job->turn.operation;
-        if (client && operation && client->serial == operation->serial)
-            client->locks = ow_locks_of(engine->config, job->turn.intent, operation);
-    }
+    if (err->code == OW_OK)
+        take_note(job);
     json_decref(job->tx.concerns);
     job->tx.concerns = NULL;
     job->is_suspended = false;
@@ -67,6 +77,7 @@ void ow_job_run(struct ow_job *job, enum ow_access access)
 {
     struct ow_engine *engine = job->engine;
     job->turn.may_start &= !engine->stopping;
+    job->turn.trace = job->listener.trace;
     job->turn.wrapped_server = engine->wrapped_server;
     job->turn.call_serial = job->listener.client ? &job->listener.client->serial : NULL;
     /* A refusal takes the trip too, so that no reply comes before its call has returned. */

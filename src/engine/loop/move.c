@@ -97,7 +97,6 @@ static json_t *about_send(const struct ow_move_in_progress *move, const struct o
 static void sent(void *context, const struct ow_outcome *outcome)
 {
     struct ow_move_in_progress *move = context;
-    move->driver->engine->counts.verdicts[outcome->verdict]++;
     report(move, (struct ow_entry){.kind = OW_ENTRY_VERDICT,
                                    .until_at = ow_quiet_until(outcome->retry_after_ms),
                                    .attempt = move->attempts,
@@ -113,7 +112,6 @@ static void sent(void *context, const struct ow_outcome *outcome)
 static void looked(void *context, const struct ow_sighting *sighting)
 {
     struct ow_move_in_progress *move = context;
-    move->driver->engine->counts.lookups[sighting->finding]++;
     report(move, (struct ow_entry){.kind = OW_ENTRY_LOOKUP,
                                    .until_at = ow_quiet_until(sighting->retry_after_ms),
                                    .attempt = move->attempts,

@@ -2,6 +2,7 @@
 #include "base/json.h"
 #include "base/log.h"
 #include "base/words.h"
+#include "engine/loop/counts.h"
 #include "engine/loop/driver.h"
 
 /* How long a command goes on trying, before it leaves a notice to `serve`. */
@@ -58,8 +59,11 @@ void ow_concerns_tell(struct ow_engine *engine, const json_t *concerns)
         const json_t *notices = json_object_get(report, "notices");
         int concern = ow_word_index(ow_concern_names, ow_json_text(report, "reason"));
         bool is_trouble = concern != OW_CONCERN_COMPLETE;
-        engine->counts.concerns[concern]++;
-        engine->counts.notices_withheld += json_object_size(json_object_get(report, "withheld"));
+        const char *destination = ow_json_text(json_object_get(report, "operation"), "destination");
+        if (is_trouble)
+            ow_count(engine, destination, "concerns", ow_concern_names[concern]);
+        for (size_t j = 0; j < json_object_size(json_object_get(report, "withheld")); j++)
+            ow_count(engine, destination, "notices_withheld", NULL);
         /* A command shows trouble itself, but would seem to have gone well with no notice. */
         if (engine->keeps_running || !is_trouble)
             log_concern(engine, report, is_trouble);

@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "base/log.h"
 #include "engine/loop/claim.h"
+#include "engine/loop/counts.h"
 #include "engine/loop/driver.h"
 #include "engine/loop/preliminaries.h"
 
@@ -43,8 +44,8 @@ static enum ow_code show(struct ow_job *job, struct ow_error *err)
 
 static void finish_view(struct ow_job *job, const struct ow_error *err)
 {
-    if (((struct view_job *)job)->view == ow_view_census)
-        json_object_update_new(job->tx.document, ow_engine_counts(job->engine));
+    if (((struct view_job *)job)->view == ow_view_census && job->tx.document)
+        ow_counts_add_to(job->engine, job->tx.document);
     ow_job_reply(job, err);
 }
 

@@ -1,6 +1,7 @@
 /* The jobs of relayed operations, and of what their clients have heard. */
 #include "core/relay.h"
 #include "base/log.h"
+#include "engine/loop/counts.h"
 #include "engine/loop/driver.h"
 #include "engine/transactions/locks.h"
 #include "engine/transactions/tool_calls.h"
@@ -54,7 +55,7 @@ static void finish(struct ow_job *job, const struct ow_error *err)
             (struct ow_relayed_attempt){turn->operation->serial, turn->decision.entry.attempt,
                                         turn->decision.entry.until_at, own->route};
     else if (err->code == OW_OK && !job->listener.client)
-        job->engine->counts.replayed++;
+        ow_count(job->engine, own->call.identity.destination, "replayed", NULL);
     job->listener.reply(job->listener.context, &reply);
     if (err->code == OW_OK && turn->operation && turn->decision.move != OW_MOVE_STOP)
         ow_driver_take_over(job->engine, turn, NULL);
@@ -151,7 +152,6 @@ void ow_engine_report(struct ow_engine *engine, const struct ow_relayed_attempt 
                   .detail = outcome->detail},
         .answer = outcome->answer ? *outcome->answer : (struct ow_text){0}};
     struct ow_driver *driver = ow_driver_of(engine, attempt->serial);
-    engine->counts.verdicts[news.entry.verdict]++;
     driver->sends += outcome->is_late;
     ow_driver_turn(driver, &news, listener);
 }

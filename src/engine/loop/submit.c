@@ -1,6 +1,7 @@
 /* A submission's job, and the inspection of an article between its two transactions. */
 #include "base/json.h"
 #include "engine/loop/article/task.h"
+#include "engine/loop/counts.h"
 #include "engine/loop/driver.h"
 #include "engine/transactions/article/admission.h"
 #include "engine/transactions/article/files.h"
@@ -54,7 +55,8 @@ static void finish(struct ow_job *job, const struct ow_error *err)
     if (err->code != OW_OK || (submission_of(job)->is_dry && job->tx.document)) {
         ow_job_reply(job, err);
     } else if (job->turn.operation) {
-        job->engine->counts.replayed += job->turn.is_replay;
+        if (job->turn.is_replay)
+            ow_count(job->engine, job->turn.operation->identity.destination, "replayed", NULL);
         ow_driver_take_over(job->engine, &job->turn, &job->listener);
     } else {
         job->is_suspended = true;

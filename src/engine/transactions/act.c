@@ -2,6 +2,7 @@
 #include "base/json.h"
 #include "base/words.h"
 #include "core/hold.h"
+#include "core/subject.h"
 #include "engine/transactions/input.h"
 #include "engine/transactions/requests.h"
 #include "engine/transactions/restoration.h"
@@ -42,7 +43,7 @@ static const struct {
                            OW_ROLE_OPERATOR,
                            {{"result", JSON_OBJECT, true}, NOTE, UNCHECKED, REVISION}},
     [OW_ACTION_ACKNOWLEDGE] = {false, OW_ROLE_OPERATOR, {NOTE, REVISION}},
-    [OW_ACTION_RETRY] = {false, OW_ROLE_OPERATOR, {NOTE, REVISION}},
+    [OW_ACTION_RETRY] = {false, OW_ROLE_OPERATOR, {{"in_bulk", JSON_TRUE, false}, NOTE, REVISION}},
 };
 
 enum ow_code ow_actor_check_access(const struct ow_actor *actor, const char *caller,
@@ -155,6 +156,30 @@ enum ow_code ow_action_check_others(struct ow_transaction *tx, const struct ow_a
     return lets_it_send(kind) ? ow_subject_admit(tx, operation, intent, err) : OW_OK;
 }
 
+/* Nobody has looked at this one, so it is retried only where no person could have meant otherwise.
+ */
+static enum ow_code check_fit_for_bulk(struct ow_transaction *tx,
+                                       const struct ow_operation *operation, struct ow_error *err)
+{
+    const struct ow_entry *end = &operation->evidence[operation->facts.length - 1];
+    while (end > operation->evidence && end->kind != OW_ENTRY_ENDED)
+        end--;
+    if (ow_facts_state(&operation->facts) != OW_STATE_DENIED)
+        return ow_fail(err, OW_WRONG_STATE, "it is not denied");
+    if (end->by)
+        return ow_fail(err, OW_WRONG_STATE, "it was rejected by %s", end->by);
+    struct ow_selection later = ow_on_subject(&operation->identity, 0);
+    struct ow_operation *repeat = NULL;
+    later.version = operation->identity.version;
+    later.after_serial = operation->serial;
+    enum ow_code code = ow_store_newest(tx->store, later, &repeat, err);
+    if (repeat)
+        code = ow_fail(err, OW_WRONG_STATE, "the same was asked for again, as %s",
+                       repeat->identity.id);
+    ow_operation_free(repeat);
+    return code;
+}
+
 static enum ow_code decide(struct ow_transaction *tx, const struct ow_action_request *request,
                            struct ow_turn *turn, struct ow_error *err)
 {
@@ -164,7 +189,9 @@ static enum ow_code decide(struct ow_transaction *tx, const struct ow_action_req
     const json_t *mistake = by_hand ? by_hand->result : NULL;
     size_t length = operation->facts.length;
     turn->is_audit = json_is_true(json_object_get(request->body, "audit"));
-    if (apply(tx, request, turn, err) != OW_OK)
+    if ((json_is_true(json_object_get(request->body, "in_bulk")) &&
+         check_fit_for_bulk(tx, operation, err) != OW_OK) ||
+        apply(tx, request, turn, err) != OW_OK)
         return err->code;
     bool has_effect = operation->facts.length > length || kind == OW_ACTION_RECHECK;
     if (has_effect &&

@@ -1,5 +1,6 @@
 #include "engine/transactions/turn.h"
 
+#include "base/json.h"
 #include "config/hiding.h"
 #include "core/action.h"
 #include "core/watch.h"
@@ -49,7 +50,13 @@ void ow_turn_accept(const struct ow_transaction *tx, struct ow_turn *turn,
     accepted.steps = ow_intent_step_count(turn->intent, accepted.items);
     turn->operation = ow_operation_new(identity);
     turn->is_new = true;
+    json_t *about = json_incref(accepted.about);
+    if (*turn->trace.text) {
+        accepted.about = about = about ? about : json_object();
+        ow_json_set_text(about, "traceparent", turn->trace.text);
+    }
     ow_operation_append(turn->operation, &accepted);
+    json_decref(about);
 }
 
 static enum ow_code load_content(struct ow_transaction *tx, struct ow_turn *turn,

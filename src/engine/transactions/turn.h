@@ -7,10 +7,12 @@
  * only after the commit. That order is why no request leaves without a durable record. */
 #pragma once
 
+#include "base/trace.h"
 #include "core/decide.h"
 #include "engine/transactions/transaction.h"
 
 struct ow_turn {
+    struct ow_trace trace;
     /* What this process can do. */
     bool may_start; /* A send, a lookup or a check. */
     bool has_slot;

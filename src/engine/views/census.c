@@ -1,12 +1,14 @@
-/* The counts of all operations. */
+/* The counts of all operations, as {destinations: {NAME: counts}}. */
 #include "base/clock.h"
+#include "base/json.h"
 #include "engine/views/views.h"
 
 /* Doubt begins no earlier than its operation, so the search ends at the first that is too young. */
-static enum ow_code find_oldest_doubt(struct ow_store *store, int64_t *since_at,
-                                      struct ow_error *err)
+static enum ow_code find_oldest_doubt(struct ow_store *store, const char *destination,
+                                      int64_t *since_at, struct ow_error *err)
 {
-    const struct ow_selection unknown = {.states = 1U << OW_STATE_UNKNOWN, .marks = OW_MARK_OPEN};
+    const struct ow_selection unknown = {
+        .destination = destination, .states = 1U << OW_STATE_UNKNOWN, .marks = OW_MARK_OPEN};
     struct ow_serials serials = {0};
     enum ow_code code = ow_store_select(store, &unknown, &serials, err);
     bool may_be_older = true;
@@ -27,19 +29,19 @@ static enum ow_code find_oldest_doubt(struct ow_store *store, int64_t *since_at,
 enum ow_code ow_view_census(struct ow_transaction *tx, struct ow_query *query, struct ow_error *err)
 {
     (void)query;
-    struct ow_census census = {0};
-    int64_t doubt_since_at = tx->now;
-    if (ow_store_census(tx->store, &census, err) != OW_OK ||
-        find_oldest_doubt(tx->store, &doubt_since_at, err) != OW_OK)
-        return err->code;
-    json_t *open = json_object();
-    for (size_t state = 0; state <= OW_STATE_DELIVERY_STARTED; state++)
-        json_object_set_new(open, ow_state_names[state],
-                            json_integer((json_int_t)census.open[state]));
-    tx->document =
-        json_pack("{so sI sI sI sf}", "open", open, "need_operator",
-                  (json_int_t)census.need_operator, "duplicated", (json_int_t)census.duplicated,
-                  "denied_routes", (json_int_t)census.denied_routes, "oldest_unknown_seconds",
-                  (double)(tx->now - doubt_since_at) / (double)OW_SECOND_MS);
-    return OW_OK;
+    json_t *destinations = NULL;
+    enum ow_code code = ow_store_census(tx->store, &destinations, err);
+    for (size_t i = 0; i < tx->config->destination_count; i++)
+        ow_json_branch(destinations, tx->config->destinations[i].name);
+    const char *name = NULL;
+    json_t *counts = NULL;
+    json_object_foreach (destinations, name, counts) {
+        int64_t since_at = tx->now;
+        if (code == OW_OK && ow_json_pointer(counts, "/open/unknown"))
+            code = find_oldest_doubt(tx->store, name, &since_at, err);
+        json_object_set_new(counts, "oldest_unknown_seconds",
+                            json_real((double)(tx->now - since_at) / (double)OW_SECOND_MS));
+    }
+    tx->document = json_pack("{so}", "destinations", destinations);
+    return code;
 }

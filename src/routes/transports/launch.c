@@ -35,7 +35,9 @@ static enum ow_code list_arguments(struct ow_launch *launch, const json_t *argv,
 /* The token would let a child act as our caller, and the key is ours to set. */
 static bool is_withheld(const char *variable)
 {
-    return ow_starts_with(variable, "ONCEWARD_TOKEN=") || ow_starts_with(variable, "ONCEWARD_KEY=");
+    return ow_starts_with(variable, "ONCEWARD_TOKEN=") ||
+           ow_starts_with(variable, "ONCEWARD_TOKEN_FILE=") ||
+           ow_starts_with(variable, "ONCEWARD_KEY=");
 }
 
 static bool is_inherited(const json_t *fields, const char *variable)

@@ -1,4 +1,5 @@
 """A running `onceward serve`, and a client for it."""
+import signal
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
@@ -31,6 +32,16 @@ class Serve:
         """After a crash."""
         self.kill()
         self.start()
+
+    def reload(self) -> str:
+        """What the log says of it."""
+        def endings() -> list[str]:
+            return [line for line in self.process.stderr.splitlines() if '"event":"reload' in line]
+
+        before = len(endings())
+        self.process.signal(signal.SIGHUP)
+        wait_for(lambda: len(endings()) > before, "the reload")
+        return endings()[-1]
 
     @property
     def token(self) -> str:

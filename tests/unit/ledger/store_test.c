@@ -186,7 +186,7 @@ static void selections_find_their_rows_without_reading_the_history(void **state)
 static void the_census_and_orphans_read_only_what_is_open(void **state)
 {
     struct ow_error err;
-    struct ow_census census;
+    json_t *census = NULL;
     struct ow_serials orphans;
     struct ow_store *store = store_with_history(*state);
     ASSERT_OK(ow_store_census(store, &census, &err));
@@ -195,9 +195,12 @@ static void the_census_and_orphans_read_only_what_is_open(void **state)
     commit_and_close(store);
 
     assert_serials("running, not paused", orphans, "2");
-    struct ow_census want = {.open = {[OW_STATE_AWAITING_APPROVAL] = 1, [OW_STATE_QUEUED] = 1},
-                             .need_operator = 1};
-    assert_memory_equal(&census, &want, sizeof want);
+    json_t *want = json_pack("{s{sisi} si si}", "open", "awaiting_approval", 1, "queued", 1,
+                             "need_operator", 1, "duplicated", 0);
+    assert_int_equal(json_object_size(census), 1);
+    assert_true(json_equal(json_object_iter_value(json_object_iter(census)), want));
+    json_decref(want);
+    json_decref(census);
 }
 
 static void an_orphan_has_no_living_driver_or_no_lease(void **state)

@@ -1,6 +1,7 @@
 #include "doors/cli/client/client.h"
 
 #include "article/source/attachments.h"
+#include "base/json.h"
 #include "core/identity.h"
 #include "doors/cli/values.h"
 #include "doors/problem.h"
@@ -69,4 +70,22 @@ struct ow_response ow_client_ask(struct ow_cli *cli, const struct ow_ask *ask)
     if (ow_ask_complete(cli, &whole, &err) != OW_OK)
         return ow_response_of_error(&err);
     return cli->options[OW_OPTION_SERVER] ? ow_ask_server(cli, &whole) : ow_ask_engine(cli, &whole);
+}
+
+json_t *ow_client_list_all(struct ow_cli *cli, enum ow_ask_kind kind, json_t *filter, json_t *items)
+{
+    json_t *problem = NULL;
+    ow_json_set_text(filter, "limit", "1000");
+    for (bool has_more = true; has_more;) {
+        struct ow_response page =
+            ow_client_ask(cli, &(struct ow_ask){.kind = kind, .body = filter});
+        problem = page.ok ? NULL : json_incref(page.body);
+        has_more = page.ok && ow_json_text(page.body, "next");
+        json_array_extend(
+            items, json_object_get(page.body, kind == OW_ASK_LIST ? "operations" : "articles"));
+        json_object_set(filter, "after", json_object_get(page.body, "next"));
+        json_decref(page.body);
+    }
+    json_decref(filter);
+    return problem;
 }

@@ -53,7 +53,12 @@ enum ow_code ow_ask_complete(const struct ow_cli *cli, struct ow_ask *ask, struc
 
 struct ow_response ow_client_ask(struct ow_cli *cli, const struct ow_ask *ask);
 
-/* Its two halves. */
+/* Adds every page of a list, or of the articles, to `items`. It takes `filter`, and returns a new
+ * problem or NULL. */
+json_t *ow_client_list_all(struct ow_cli *cli, enum ow_ask_kind kind, json_t *filter,
+                           json_t *items);
+
+/* The two halves of ow_client_ask(). */
 struct ow_response ow_ask_engine(struct ow_cli *cli, const struct ow_ask *ask);
 struct ow_response ow_ask_server(struct ow_cli *cli, const struct ow_ask *ask);
 

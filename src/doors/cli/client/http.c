@@ -9,6 +9,8 @@
 #include "doors/cli/show/progress.h"
 #include "http/client.h"
 
+#include "base/trace.h"
+#include "base/variable.h"
 enum { ANSWER_BYTES_MAX = 256 << 20, CONNECT_TIMEOUT_MS = 10000 };
 
 struct ow_http_transfer {
@@ -37,24 +39,35 @@ static enum ow_code make_url(const char *server, const char *target, char **out,
     return OW_OK;
 }
 
+static void add_header(struct curl_slist **list, char *line) /* Takes `line`. */
+{
+    *list = ow_must(curl_slist_append(*list, line));
+    free(line);
+}
+
 static enum ow_code make_headers(const struct ow_http_call *call, struct curl_slist **out,
                                  struct ow_error *err)
 {
     static const char blanks[] = " \t\r\n";
-    const char *token = getenv("ONCEWARD_TOKEN");
-    token = token ? token + strspn(token, blanks) : "";
+    struct ow_variable variable;
+    if (ow_variable_read("ONCEWARD_TOKEN", &variable, err) != OW_OK)
+        return err->code;
+    const char *token = variable.text ? variable.text + strspn(variable.text, blanks) : "";
     size_t length = 0;
     while (isgraph((unsigned char)token[length]))
         length++;
-    if (token[length + strspn(token + length, blanks)])
+    bool is_word = !token[length + strspn(token + length, blanks)];
+    *out = NULL;
+    if (is_word && length > 0)
+        add_header(out, ow_format("Authorization: Bearer %.*s", (int)length, token));
+    free(variable.text);
+    if (!is_word)
         return ow_fail(err, OW_INVALID, "$ONCEWARD_TOKEN must be one word of ASCII, and is not");
-    *out = ow_must(curl_slist_append(NULL, call->bytes ? "Content-Type: application/octet-stream"
-                                                       : "Content-Type: application/json"));
-    if (length > 0) {
-        char *authorization = ow_format("Authorization: Bearer %.*s", (int)length, token);
-        ow_must(curl_slist_append(*out, authorization));
-        free(authorization);
-    }
+    add_header(out,
+               ow_format("Content-Type: application/%s", call->bytes ? "octet-stream" : "json"));
+    struct ow_trace trace = ow_trace_read(getenv(OW_TRACE_VARIABLE));
+    if (*trace.text)
+        add_header(out, ow_format("traceparent: %s", trace.text));
     return OW_OK;
 }
 

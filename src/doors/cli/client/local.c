@@ -82,8 +82,10 @@ void ow_engine_ask(struct ow_engine *engine, const char *submitter, const struct
     const struct ow_actor actor = {.caller = submitter ? submitter : OW_LOCAL_CALLER,
                                    .roles = OW_ROLE_APPROVER | OW_ROLE_OPERATOR};
     const struct ow_reference *reference = &ask->reference;
+    struct ow_listener traced = *listener;
+    traced.trace = ow_trace_read(getenv(OW_TRACE_VARIABLE));
     switch (ask->kind) {
-    case OW_ASK_SUBMIT: ow_engine_submit(engine, &actor, reference->id, ask->body, listener); break;
+    case OW_ASK_SUBMIT: ow_engine_submit(engine, &actor, reference->id, ask->body, &traced); break;
     case OW_ASK_DRY_RUN:
         ow_engine_dry_run(engine, &actor, reference->id, ask->body, listener);
         break;

@@ -20,19 +20,9 @@ static const struct ow_tally_row outcomes[] = {
 /* `destination` is NULL for all. It returns a new problem, or NULL. */
 static json_t *list_articles(struct ow_cli *cli, const char *destination, json_t *articles)
 {
-    json_t *filter = json_pack("{ss ss*}", "limit", "1000", "destination", destination);
     size_t before = json_array_size(articles);
-    json_t *problem = NULL;
-    for (bool has_more = true; has_more;) {
-        struct ow_response page =
-            ow_client_ask(cli, &(struct ow_ask){.kind = OW_ASK_ARTICLES, .body = filter});
-        problem = page.ok ? NULL : json_incref(page.body);
-        has_more = page.ok && ow_json_text(page.body, "next");
-        json_array_extend(articles, json_object_get(page.body, "articles"));
-        json_object_set(filter, "after", json_object_get(page.body, "next"));
-        json_decref(page.body);
-    }
-    json_decref(filter);
+    json_t *problem = ow_client_list_all(cli, OW_ASK_ARTICLES,
+                                         json_pack("{ss*}", "destination", destination), articles);
     if (problem || !destination || json_array_size(articles) > before)
         return problem;
     struct ow_error err; /* A mistyped name must not pass for good news. */

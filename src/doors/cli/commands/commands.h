@@ -8,6 +8,7 @@ enum ow_exit ow_run_send(struct ow_cli *cli);
 enum ow_exit ow_run_status(struct ow_cli *cli);
 enum ow_exit ow_run_review(struct ow_cli *cli);
 enum ow_exit ow_run_list(struct ow_cli *cli);
+enum ow_exit ow_run_retry(struct ow_cli *cli);
 enum ow_exit ow_run_action(struct ow_cli *cli); /* The command's name is the action's. */
 enum ow_exit ow_run_resolve(struct ow_cli *cli);
 enum ow_exit ow_run_correct(struct ow_cli *cli);

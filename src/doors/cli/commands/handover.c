@@ -25,9 +25,16 @@ enum ow_exit ow_run_serve(struct ow_cli *cli)
     bool is_attached = cli->options[OW_OPTION_ATTACHED] != NULL;
     const char *listen = ow_cli_option(cli, OW_OPTION_LISTEN);
     if ((is_attached && ow_cli_configure_steadily(cli, OW_FUNCTIONS, &err) != OW_OK) ||
-        ow_cli_configure(cli, &err) != OW_OK ||
-        ow_serve(NULL, cli->config, cli->program, is_attached && !listen ? "127.0.0.1:0" : listen,
-                 is_attached, &err) != OW_OK)
+        ow_cli_configure(cli, &err) != OW_OK)
+        return ow_show_error(cli, &err);
+    /* By the path that was found, so that a file which has gone is an error. */
+    const struct ow_config_source source = {.path = cli->config->path,
+                                            .ledger = ow_cli_option(cli, OW_OPTION_LEDGER),
+                                            .program = cli->program};
+    const struct ow_serve_options options = {cli->program,
+                                             is_attached && !listen ? "127.0.0.1:0" : listen,
+                                             is_attached, is_attached ? NULL : &source};
+    if (ow_serve(NULL, cli->config, &options, &err) != OW_OK)
         return ow_show_error(cli, &err);
     return finish(cli, true);
 }
@@ -38,7 +45,9 @@ static enum ow_code serve_demo(void *context, struct event_base *loop,
 {
     const struct ow_cli *cli = context;
     const char *listen = ow_cli_option(cli, OW_OPTION_LISTEN);
-    return ow_serve(loop, config, cli->program, listen ? listen : "127.0.0.1:0", false, err);
+    const struct ow_serve_options options = {.program = cli->program,
+                                             .listen = listen ? listen : "127.0.0.1:0"};
+    return ow_serve(loop, config, &options, err);
 }
 
 enum ow_exit ow_run_demo(struct ow_cli *cli)

@@ -37,7 +37,8 @@ static void tell_of_record(const struct run *run, const json_t *record)
 
 static enum ow_code ask(struct run *run)
 {
-    const struct ow_listener listener = ow_run_listener(&run->session);
+    struct ow_listener listener = ow_run_listener(&run->session);
+    listener.trace = ow_trace_read(getenv(OW_TRACE_VARIABLE));
     ow_engine_carry(run->session.engine, OW_LOCAL_CALLER, &run->call, &listener);
     return ow_run_await(&run->session);
 }

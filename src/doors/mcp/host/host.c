@@ -226,9 +226,8 @@ struct ow_host *ow_host_new(struct event_base *loop, const struct ow_config *con
     return host;
 }
 
-void ow_host_stop(void *self, void (*stopped)(void *context), void *context)
+void ow_host_stop(struct ow_host *host, void (*stopped)(void *context), void *context)
 {
-    struct ow_host *host = self;
     host->stopped = stopped;
     host->context = context;
     const struct session *it = NULL;

@@ -21,4 +21,4 @@ void ow_host_take(struct ow_host *host, const char *caller, const char *name,
 
 /* Ends every session. `stopped` is called, perhaps at once, when their calls have their verdicts.
  */
-void ow_host_stop(void *self, void (*stopped)(void *context), void *context);
+void ow_host_stop(struct ow_host *host, void (*stopped)(void *context), void *context);

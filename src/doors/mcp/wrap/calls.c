@@ -35,9 +35,11 @@ static void ask_engine(struct ow_wrap_call *call, struct ow_wrapped_call *asked,
     asked->rules = wrapper->server->rules;
     asked->account = wrapper->account;
     asked->server = wrapper->title && *wrapper->title ? wrapper->title : NULL;
-    ow_engine_relay_call(
-        wrapper->engine, asked, arguments, arguments ? &wrapper->route : NULL,
-        &(struct ow_listener){.reply = on_reply, .context = call, .client = call->client});
+    ow_engine_relay_call(wrapper->engine, asked, arguments, arguments ? &wrapper->route : NULL,
+                         &(struct ow_listener){.reply = on_reply,
+                                               .context = call,
+                                               .client = call->client,
+                                               .trace = ow_mcp_trace(params_of(call))});
 }
 
 static void read_outcome(struct ow_wrap_call *call, const char *id)

@@ -121,3 +121,11 @@ void ow_text_add_tool_text(struct ow_text *text, const struct ow_rpc_message *re
         add_string(text, words);
     }
 }
+
+struct ow_trace ow_mcp_trace(struct ow_span params)
+{
+    char *text = ow_span_string(ow_span_member(ow_span_member(params, "_meta"), "traceparent"));
+    struct ow_trace trace = ow_trace_read(text);
+    free(text);
+    return trace;
+}

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/limits.h"
+#include "base/trace.h"
 #include "core/terms.h"
 #include "routes/mcp/protocol/message.h"
 
@@ -55,3 +56,6 @@ struct ow_span ow_mcp_task_id(struct ow_span result);
 
 /* Adds a response's blocks of text, one after another on lines, or its error's message. */
 void ow_text_add_tool_text(struct ow_text *text, const struct ow_rpc_message *response);
+
+/* That in the `_meta` of a request's parameters. */
+struct ow_trace ow_mcp_trace(struct ow_span params);
