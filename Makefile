@@ -4,6 +4,8 @@
 #   make demo       watch it survive a blog that misbehaves
 #   make install    into PREFIX (/usr/local), below DESTDIR if that is set; make uninstall undoes it
 #   make package    build/onceward_VERSION_ARCH.deb
+#   make dist       build/onceward-VERSION-linux-ARCH.tar.gz, with all its libraries, for any Linux
+#   make image      build/onceward-VERSION-image.tar, a container image of that
 #   make libraries  the Python wheel and the npm tarball, in build/libraries
 #   make test       the unit and end-to-end tests
 #   make test-real  the recipes against real services; REAL=tests/real/test_git.py for a part
@@ -19,7 +21,7 @@
 #   make soak-simulator  ten million simulated histories; HISTORIES=100000 for fewer
 #   make soak-crash  a fault at every single write, and OPERATIONS=100000 under random kills
 #   make mutants    take each safety rule away in turn: the simulator must notice
-#   make test-package  installs the .deb on this machine, tries all that is in it, and removes it
+#   make test-package  tries the archive, the image, and the .deb, which it installs and removes
 #   make sanitize   the unit and end-to-end tests under AddressSanitizer and UndefinedBehaviorSanitizer
 #   make fuzz       libFuzzer, FUZZ_SECONDS on each target; FUZZ=page for one
 #   make bench      the benchmarks of docs/performance.md; BENCH=api for one
@@ -50,7 +52,7 @@ CONFIGURE = cmake -S . -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
 
 .PHONY: all demo test test-real test-mcp test-browser test-postgres sanitize fuzz lint format clean
 .PHONY: test-clients test-libraries test-alerts simulator soak soak-simulator mutants test-crash soak-crash
-.PHONY: build-tests bench bench-peers install uninstall package test-package
+.PHONY: build-tests bench bench-peers install uninstall package dist image test-package
 .PHONY: libraries test-functions
 .NOTPARALLEL:
 
@@ -72,6 +74,14 @@ uninstall:
 package: all
 	@scripts/install-packages package
 	@scripts/make-deb $(BUILD)
+
+dist: all
+	@cmake --build $(BUILD) --target launcher
+	@scripts/make-dist $(BUILD)
+
+image: dist
+	@scripts/install-packages image
+	@scripts/make-image $(BUILD)
 
 # From a copy, since setuptools litters the folder that it builds.
 libraries:
@@ -132,7 +142,7 @@ test-libraries: all
 	@scripts/install-packages test services
 	ONCEWARD=$(BUILD)/onceward PYTHON=$(PYTHON) tests/libraries/run
 
-test-package: package
+test-package: package image
 	@scripts/install-packages test package-test node
 	ONCEWARD=$(BUILD)/onceward $(PYTHON) -m pytest --quiet --numprocesses $(JOBS) --dist loadfile \
 		tests/package

@@ -1,4 +1,4 @@
-# What `make install` installs. scripts/make-deb packs the same.
+# What `make install` installs. scripts/make-deb and make-dist pack the same.
 include(GNUInstallDirs)
 
 # The date of the manual pages is that of the sources, so that two builds agree.
@@ -22,6 +22,9 @@ add_custom_command(
     COMMENT "Writing the manual pages and completions"
     VERBATIM)
 add_custom_target(descriptions ALL DEPENDS ${described}/man/man1/onceward.1)
+
+add_executable(launcher EXCLUDE_FROM_ALL launcher.c)
+target_link_options(launcher PRIVATE -static -s)
 
 set(CMAKE_INSTALL_MESSAGE NEVER)
 install(TARGETS onceward)

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/json.h"
+#include "base/platform.h"
 #include "doors/cli/cli.h"
 
 /* A closed standard stream would pass its number on to the next file or socket, and our output with
@@ -20,6 +21,7 @@ int main(int count, char **words)
     /* A write that fails is an error to report, and no reason to die with an attempt out. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    ow_use_bundled_charsets();
     ow_json_init();
     return (int)ow_cli_main(count, words);
 }

@@ -14,7 +14,7 @@ concurrency: publish
 
 jobs:
   publish:
-    runs-on: ubuntu-24.04
+    runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
         with:
@@ -22,11 +22,11 @@ jobs:
 
       - name: Install onceward
         env:
-          PACKAGE_URL: ${{ vars.ONCEWARD_PACKAGE_URL }} # From `make package` on this Ubuntu.
+          ARCHIVE_URL: ${{ vars.ONCEWARD_ARCHIVE_URL }} # Of the archive that `make dist` builds.
         run: |
-          curl --fail --location --output /tmp/onceward.deb "$PACKAGE_URL"
-          sudo apt-get update
-          sudo apt-get install --yes /tmp/onceward.deb
+          mkdir "$RUNNER_TEMP/onceward"
+          curl --fail --location "$ARCHIVE_URL" | tar -xz -C "$RUNNER_TEMP/onceward" --strip-components=1
+          echo "$RUNNER_TEMP/onceward/bin" >>"$GITHUB_PATH"
 
       # Every post, and not only this merge's, so that a job that failed or was skipped is made up
       # for. One that has not changed is answered from the ledger.
@@ -34,9 +34,4 @@ jobs:
         env:
           ONCEWARD_URL: ${{ vars.ONCEWARD_URL }}
           ONCEWARD_TOKEN: ${{ secrets.ONCEWARD_TOKEN }}
-        run: |
-          status=0
-          for post in posts/*.md; do
-            onceward publish "$post" --to blog --server "$ONCEWARD_URL" --wait 5m || status=$?
-          done
-          exit "$status"
+        run: onceward publish posts --to blog --server "$ONCEWARD_URL" --wait 5m

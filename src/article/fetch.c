@@ -7,6 +7,7 @@
 #include "article/media.h"
 #include "article/url.h"
 #include "base/limits.h"
+#include "http/client.h"
 
 #define REDIRECTS_MAX 5
 #define START_BYTES 1024
@@ -69,8 +70,7 @@ static CURL *open_session(const struct ow_reader *reader, enum extent extent)
     curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)reader->timeout_ms);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, extent == PAGE ? take_body : take_file);
     curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, count_header);
-    if (reader->ca_file)
-        curl_easy_setopt(curl, CURLOPT_CAINFO, reader->ca_file);
+    ow_http_client_trust(curl, reader->ca_file);
     return curl;
 }
 

@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <iconv.h>
+#include <libgen.h>
 #include <linux/inet_diag.h>
 #include <linux/netlink.h>
 #include <linux/sock_diag.h>
@@ -11,9 +13,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
+
+#include "base/memory.h"
 
 bool ow_pipe_make(int ends[2])
 {
@@ -31,9 +36,29 @@ void ow_pipe_ring(int descriptor)
     }
 }
 
+/* The archive's launcher starts a loader of its own, and passes its own path as the first word. */
+static bool is_bundled(void)
+{
+    return getauxval(AT_BASE) == 0;
+}
+
 char *ow_own_path(void)
 {
-    return realpath("/proc/self/exe", NULL);
+    return realpath(is_bundled() ? program_invocation_name : "/proc/self/exe", NULL);
+}
+
+/* The variable is read once, and must not reach a child, which has the system's C library. */
+void ow_use_bundled_charsets(void)
+{
+    char *loader = is_bundled() ? realpath("/proc/self/exe", NULL) : NULL;
+    if (!loader)
+        return;
+    char *folder = ow_format("%s/gconv", dirname(loader));
+    setenv("GCONV_PATH", folder, true);
+    iconv_close(iconv_open("UTF-8", "UTF-8"));
+    unsetenv("GCONV_PATH");
+    free(folder);
+    free(loader);
 }
 
 int64_t ow_uptime_ms(void)

@@ -15,6 +15,10 @@ void ow_pipe_ring(int descriptor);
 /* The absolute path of this program, which the caller frees; or NULL. */
 char *ow_own_path(void);
 
+/* In the archive of `make dist`, makes the C library use the charsets that came with it. It must be
+ * called before there is a second thread. */
+void ow_use_bundled_charsets(void);
+
 /* Since the machine started, with the time that it slept. */
 int64_t ow_uptime_ms(void);
 

@@ -1,6 +1,8 @@
 #include "http/client.h"
 
+#include <pthread.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 
@@ -35,13 +37,31 @@ CURL *ow_http_client_new(struct ow_departure *departure)
     return handle;
 }
 
-void ow_http_client_trust(CURL *handle, const char *ca_file, const char *client_cert,
-                          const char *client_key)
+static const char *system_authorities;
+
+/* libcurl knows only the place of the distribution that built it. */
+static void find_authorities(void)
 {
+    const char *const places[] = {getenv("SSL_CERT_FILE"), "/etc/ssl/certs/ca-certificates.crt",
+                                  "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem",
+                                  "/etc/ssl/cert.pem"};
+    for (size_t i = 0; !system_authorities && i < OW_COUNT(places); i++)
+        if (places[i] && access(places[i], R_OK) == 0)
+            system_authorities = places[i];
+}
+
+void ow_http_client_trust(CURL *handle, const char *ca_file)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_authorities);
     /* Without a folder of authorities, libcurl parses their file once and not per connection. */
     curl_easy_setopt(handle, CURLOPT_CAPATH, NULL);
-    if (ca_file)
-        curl_easy_setopt(handle, CURLOPT_CAINFO, ca_file);
+    if (ca_file || system_authorities)
+        curl_easy_setopt(handle, CURLOPT_CAINFO, ca_file ? ca_file : system_authorities);
+}
+
+void ow_http_client_identify(CURL *handle, const char *client_cert, const char *client_key)
+{
     curl_easy_setopt(handle, CURLOPT_SSLCERT, client_cert);
     curl_easy_setopt(handle, CURLOPT_SSLKEY, client_key);
     /* Or a key with a passphrase would ask for it at the terminal. */

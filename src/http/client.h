@@ -19,7 +19,8 @@ struct ow_departure {
 /* A new handle. `*departure` must outlive it, and is set anew for each of its requests. */
 CURL *ow_http_client_new(struct ow_departure *departure);
 
-/* The authorities to trust in place of the system's, and the certificate to show. Each may be NULL.
- */
-void ow_http_client_trust(CURL *handle, const char *ca_file, const char *client_cert,
-                          const char *client_key);
+/* For any handle: the authorities to trust, or with NULL the system's. */
+void ow_http_client_trust(CURL *handle, const char *ca_file);
+
+/* The certificate to show. Both may be NULL. */
+void ow_http_client_identify(CURL *handle, const char *client_cert, const char *client_key);

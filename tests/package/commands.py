@@ -21,6 +21,11 @@ def run(*words: str | Path, env: Mapping[str, str] | None = None, cwd: Path | No
     return done.stdout
 
 
+def archive() -> Path:
+    [path] = BUILD.glob("onceward-*-linux-*.tar.gz")
+    return path
+
+
 @cache
 def options_by_command() -> dict[str, set[str]]:
     overview = run(PROGRAM, "help")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import yaml
 
+from package.commands import archive
 from support import config
 from support.ports import Ports
 from support.process import Outcome
@@ -17,8 +18,7 @@ TOKEN = "the-token-of-ci"
 
 
 def run(onceward: Onceward, *words: str | Path, **env: str) -> Outcome:
-    path = f"{onceward.path.parent}:{onceward.env['PATH']}"
-    done = subprocess.run(words, cwd=onceward.folder, env={**onceward.env, "PATH": path, **env},
+    done = subprocess.run(words, cwd=onceward.folder, env={**onceward.env, **env},
                           text=True, capture_output=True, timeout=PATIENCE_SECONDS)
     return Outcome(done.returncode, done.stdout, done.stderr)
 
@@ -30,6 +30,9 @@ def test_the_ci_job_publishes_what_has_changed(onceward: Onceward, ports: Ports)
                           json.dumps(config.document({"blog": site}, callers=served["callers"])))
     server = onceward.serve("--config", path, env={"CI_TOKEN": TOKEN, "EDITOR_TOKEN": "another"})
     job = yaml.safe_load((EXAMPLES / "ci" / "publish.yml").read_text())["jobs"]["publish"]
+    run(onceward, "bash", "-e", "-c", job["steps"][-2]["run"], ARCHIVE_URL=archive().as_uri(),
+        RUNNER_TEMP=str(onceward.temporary), GITHUB_PATH="path").expect(0)
+    onceward.env["PATH"] = (onceward.folder / "path").read_text().strip() + ":/usr/bin:/bin"
 
     def merge(status: int = 0, **posts: str) -> list[str]:
         """Returns the subject of each operation so far."""

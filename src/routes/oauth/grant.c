@@ -107,7 +107,8 @@ static long post(const struct ow_grant *grant, const struct ow_token_request *re
     struct ow_departure departure = {.may_leave = request->may_leave, .context = request->context};
     struct ow_http_request prepared = {0};
     CURL *handle = ow_http_client_new(&departure);
-    ow_http_client_trust(handle, grant->ca_file, grant->client_cert, grant->client_key);
+    ow_http_client_trust(handle, grant->ca_file);
+    ow_http_client_identify(handle, grant->client_cert, grant->client_key);
     curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
     curl_easy_setopt(handle, CURLOPT_USERAGENT, "onceward/" ONCEWARD_VERSION);
     curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, (long)TIMEOUT_MS);

@@ -136,8 +136,8 @@ static void set_policy(CURL *handle, const struct ow_request *request)
     curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "");
     curl_easy_setopt(handle, CURLOPT_USERAGENT, "onceward/" ONCEWARD_VERSION);
 
-    ow_http_client_trust(handle, request->call->ca_file, request->call->client_cert,
-                         request->call->client_key);
+    ow_http_client_trust(handle, request->call->ca_file);
+    ow_http_client_identify(handle, request->call->client_cert, request->call->client_key);
 
     /* An idle connection may have died unseen, which would leave a needless doubt. */
     if (request->purpose == OW_TO_SEND_ONCE || request->purpose == OW_TO_PROBE) {

@@ -135,9 +135,7 @@ static struct ow_forward *new_forward(struct ow_upstream *upstream)
     curl_easy_setopt(handle, CURLOPT_CURLU, upstream->url);
     curl_easy_setopt(handle, CURLOPT_HTTP_CONTENT_DECODING, 0L);
     curl_easy_setopt(handle, CURLOPT_MAXAGE_CONN, (long)IDLE_SECONDS_MAX);
-    curl_easy_setopt(handle, CURLOPT_CAPATH, NULL);
-    if (upstream->ca_file)
-        curl_easy_setopt(handle, CURLOPT_CAINFO, upstream->ca_file);
+    ow_http_client_trust(handle, upstream->ca_file);
     curl_easy_setopt(handle, CURLOPT_PRIVATE, forward);
     curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, on_header);
     curl_easy_setopt(handle, CURLOPT_HEADERDATA, forward);

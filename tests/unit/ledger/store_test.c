@@ -267,11 +267,11 @@ static void subjects_and_targets_keep_their_latest_value(void **state)
     assert_null(target);
     ASSERT_OK(ow_store_subject(store, &subject, &memory, &err));
     ASSERT_OK(ow_store_set_subject(store, &subject, memory, &err));
-    ASSERT_OK(ow_store_set_target(store, "blog", "staging", &err));
+    ASSERT_OK(ow_store_set_target(store, "blog", "staging", false, &err));
     assert_int_equal(json_object_set_new(memory, "id", json_integer(12)), 0);
     for (int repeat = 0; repeat < 2; repeat++) {
         ASSERT_OK(ow_store_set_subject(store, &subject, memory, &err));
-        ASSERT_OK(ow_store_set_target(store, "blog", "live", &err));
+        ASSERT_OK(ow_store_set_target(store, "blog", "live", false, &err));
         assert_int_equal(ow_store_changes(store) - before, 4);
     }
     ASSERT_OK(ow_store_subject(store, &subject, &found, &err));

@@ -89,8 +89,7 @@ static void set_options(CURL *curl, const struct ow_cli *cli, const struct ow_ht
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->failure);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_bytes);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, &transfer->answer);
-    if (ow_cli_option(cli, OW_OPTION_CA_FILE))
-        curl_easy_setopt(curl, CURLOPT_CAINFO, ow_cli_option(cli, OW_OPTION_CA_FILE));
+    ow_http_client_trust(curl, ow_cli_option(cli, OW_OPTION_CA_FILE));
 }
 
 /* As curl_easy_perform(), with a spinner and an ear for the signals to stop. */

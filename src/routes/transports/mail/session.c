@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/json.h"
+#include "http/client.h"
 #include "routes/url.h"
 
 static curl_socket_t open_socket(void *context, curlsocktype use, struct curl_sockaddr *address)
@@ -74,10 +75,7 @@ void ow_mail_session_open(struct ow_mail_session *session, struct ow_blocking *b
     curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L); /* Or stopping waits for a name lookup. */
     curl_easy_setopt(handle, CURLOPT_SERVER_RESPONSE_TIMEOUT,
                      (long)(blocking->call.timeout_ms / OW_SECOND_MS + 2));
-    if (blocking->call.ca_file) {
-        curl_easy_setopt(handle, CURLOPT_CAPATH, NULL);
-        curl_easy_setopt(handle, CURLOPT_CAINFO, blocking->call.ca_file);
-    }
+    ow_http_client_trust(handle, blocking->call.ca_file);
     set_login(handle, blocking->fields);
 
     curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, session->error);
