@@ -4,6 +4,8 @@
 
 #include "base/text.h"
 
+enum { OBJECT_BYTES_MIN = 6, OBJECTS_UNCOUNTED = 100000 };
+
 static void *allocate(size_t size)
 {
     return ow_must(malloc(size));
@@ -16,7 +18,29 @@ void ow_json_init(void)
     ow_json_number_init();
 }
 
+bool ow_json_is_too_dense(const char *bytes, size_t length)
+{
+    size_t count = 0;
+    bool is_in_string = false;
+    for (size_t at = 0; length > OBJECTS_UNCOUNTED && at < length; at++) {
+        is_in_string ^= bytes[at] == '"';
+        count += !is_in_string && bytes[at] == '{';
+        at += bytes[at] == '\\';
+    }
+    return count > OBJECTS_UNCOUNTED && count > length / OBJECT_BYTES_MIN;
+}
+
 enum ow_code ow_json_parse(const char *bytes, size_t length, json_t **out, struct ow_error *err)
+{
+    *out = NULL;
+    if (ow_json_is_too_dense(bytes, length))
+        return ow_fail(err, OW_TOO_LARGE, "past the limit of one object for every %d bytes",
+                       OBJECT_BYTES_MIN);
+    return ow_json_parse_stored(bytes, length, out, err);
+}
+
+enum ow_code ow_json_parse_stored(const char *bytes, size_t length, json_t **out,
+                                  struct ow_error *err)
 {
     json_error_t problem;
     *out =

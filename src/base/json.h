@@ -40,3 +40,9 @@ json_t *ow_json_branch(json_t *object, const char *key);
 
 /* Adds to the number at `key`, which starts at 0. */
 void ow_json_count(json_t *object, const char *key, json_int_t more);
+
+/* Whether a large text is mostly empty objects, each of which would take 200 bytes of memory.
+ * ow_json_parse() refuses such a one, but what was once stored must always be read. */
+bool ow_json_is_too_dense(const char *bytes, size_t length);
+enum ow_code ow_json_parse_stored(const char *bytes, size_t length, json_t **out,
+                                  struct ow_error *err);

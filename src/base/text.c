@@ -5,11 +5,13 @@
 #include <string.h>
 #include <utf8proc.h>
 
+enum { SHORT_BYTES = 64 };
+
 static void reserve(struct ow_text *text, size_t more)
 {
     if (text->bytes && text->length + more < text->capacity)
         return;
-    text->capacity = text->length * 2 + more + 64;
+    text->capacity = text->length * 2 + more + SHORT_BYTES;
     text->bytes = ow_must(realloc(text->bytes, text->capacity));
 }
 
@@ -111,7 +113,14 @@ const char *ow_text_string(const struct ow_text *text)
 
 char *ow_text_take(struct ow_text *text)
 {
-    char *bytes = text->bytes ? text->bytes : ow_copy("");
+    /* Much that is taken is short and is kept, and its spare room would be most of its memory. */
+    bool is_short = text->length < SHORT_BYTES;
+    char *bytes = is_short ? ow_must(malloc(text->length + 1)) : text->bytes;
+    if (is_short) {
+        memcpy(bytes, ow_text_string(text), text->length);
+        bytes[text->length] = '\0';
+        free(text->bytes);
+    }
     *text = (struct ow_text){0};
     return bytes;
 }

@@ -59,6 +59,17 @@ void ow_operation_append(struct ow_operation *operation, const struct ow_entry *
         abort();
 }
 
+struct ow_operation *ow_operation_copy(const struct ow_operation *operation)
+{
+    struct ow_operation *copy = ow_operation_new(&operation->identity);
+    for (size_t i = 0; i < operation->facts.length; i++)
+        ow_operation_append(copy, &operation->evidence[i]);
+    copy->serial = operation->serial;
+    copy->stored_length = operation->stored_length;
+    copy->is_sought_by_id_alone = operation->is_sought_by_id_alone;
+    return copy;
+}
+
 json_t *ow_operation_evidence(const struct ow_operation *operation)
 {
     json_t *list = json_array();

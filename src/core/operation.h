@@ -34,6 +34,9 @@ json_t *ow_operation_evidence(const struct ow_operation *operation);
 enum ow_code ow_operation_restore(struct ow_operation *operation, const json_t *stored,
                                   struct ow_error *err);
 
+/* The caller owns it. */
+struct ow_operation *ow_operation_copy(const struct ow_operation *operation);
+
 /* Forgets the entries after the first `length`, none of which may be stored. */
 void ow_operation_rewind(struct ow_operation *operation, size_t length);
 

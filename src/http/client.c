@@ -37,6 +37,21 @@ CURL *ow_http_client_new(struct ow_departure *departure)
     return handle;
 }
 
+static long idle_seconds;
+
+/* Before 8.15, libcurl rounds the age down to seconds. Since then, 0 means no limit. */
+static void choose_idle_seconds(void)
+{
+    idle_seconds = curl_version_info(CURLVERSION_NOW)->version_num < 0x080f00 ? 0 : 1;
+}
+
+void ow_http_client_avoid_idle(CURL *handle)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, choose_idle_seconds);
+    curl_easy_setopt(handle, CURLOPT_MAXAGE_CONN, idle_seconds);
+}
+
 static const char *system_authorities;
 
 /* libcurl knows only the place of the distribution that built it. */

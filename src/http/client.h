@@ -19,6 +19,10 @@ struct ow_departure {
 /* A new handle. `*departure` must outlive it, and is set anew for each of its requests. */
 CURL *ow_http_client_new(struct ow_departure *departure);
 
+/* The handle then reuses only a connection that was idle for under a second, which is less than
+ * usual servers allow. One that they close just as a request leaves would make a needless doubt. */
+void ow_http_client_avoid_idle(CURL *handle);
+
 /* For any handle: the authorities to trust, or with NULL the system's. */
 void ow_http_client_trust(CURL *handle, const char *ca_file);
 

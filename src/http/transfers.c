@@ -12,6 +12,7 @@ struct ow_transfers {
     CURLM *multi;
     struct event *timer;
     ow_transfer_ended *ended;
+    long count;
 };
 
 /* Of a socket, or of the timer, whose descriptor is CURL_SOCKET_TIMEOUT. */
@@ -67,7 +68,6 @@ struct ow_transfers *ow_transfers_new(struct event_base *loop, ow_transfer_ended
     curl_multi_setopt(transfers->multi, CURLMOPT_SOCKETDATA, transfers);
     curl_multi_setopt(transfers->multi, CURLMOPT_TIMERFUNCTION, set_timer);
     curl_multi_setopt(transfers->multi, CURLMOPT_TIMERDATA, transfers);
-    curl_multi_setopt(transfers->multi, CURLMOPT_MAXCONNECTS, (long)IDLE_CONNECTIONS_MAX);
     return transfers;
 }
 
@@ -81,6 +81,10 @@ void ow_transfers_free(struct ow_transfers *transfers)
 
 void ow_transfers_add(struct ow_transfers *transfers, CURL *handle)
 {
+    /* libcurl counts busy connections too, so a stalled service would leave no room for idle ones.
+     */
+    curl_multi_setopt(transfers->multi, CURLMOPT_MAXCONNECTS,
+                      IDLE_CONNECTIONS_MAX + ++transfers->count);
     CURLMcode code = curl_multi_add_handle(transfers->multi, handle);
     assert(code == CURLM_OK);
 }
@@ -88,4 +92,5 @@ void ow_transfers_add(struct ow_transfers *transfers, CURL *handle)
 void ow_transfers_remove(struct ow_transfers *transfers, CURL *handle)
 {
     curl_multi_remove_handle(transfers->multi, handle);
+    transfers->count--;
 }

@@ -38,7 +38,7 @@ int64_t ow_likeness(const struct ow_identity *identity)
 enum ow_code ow_rows_json(struct ow_rows *rows, int column, json_t **out, struct ow_error *err)
 {
     const char *text = ow_rows_text(rows, column);
-    if (ow_json_parse(text, strlen(text), out, err) == OW_OK)
+    if (ow_json_parse_stored(text, strlen(text), out, err) == OW_OK)
         return OW_OK;
     return ow_fail(err, OW_UNAVAILABLE,
                    "a record in the ledger is damaged (%s); restore the ledger from a backup",

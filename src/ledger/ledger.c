@@ -1,7 +1,6 @@
 /* The queue, and the thread that commits it in groups. */
 #include "ledger/ledger.h"
 
-#include <assert.h>
 #include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -376,16 +375,6 @@ void ow_ledger_run(struct ow_ledger *ledger, enum ow_access access, struct ow_hi
     *job = (struct job){
         .access = access, .hint = hint, .work = work, .done = done, .context = context};
     enqueue(ledger, job);
-}
-
-/* FNV-1a, cut to the 62 bits of two positive keys. Names that share a key only wait needlessly. */
-void ow_locks_add(struct ow_locks *locks, char kind, const char *name, size_t length)
-{
-    uint64_t hash = UINT64_C(14695981039346656037) ^ (unsigned char)kind;
-    for (size_t i = 0; i <= length; i++)
-        hash = hash * UINT64_C(1099511628211) ^ (i < length ? (unsigned char)name[i] : 0);
-    assert(locks->count < OW_LOCKS_MAX);
-    locks->keys[locks->count++] = (int64_t)(hash >> 2);
 }
 
 enum ow_code ow_ledger_run_now(struct ow_ledger *ledger, enum ow_access access,

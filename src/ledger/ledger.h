@@ -40,15 +40,13 @@ void ow_ledger_close(struct ow_ledger *ledger);
 
 enum { OW_LOCKS_MAX = 5 };
 
-/* Names for all that work may write, or decide by. On PostgreSQL, transactions that share none run
- * side by side. Work with none has the whole ledger to itself, as all work has on SQLite. */
+/* Keys, of 62 bits, for all that work may write or decide by. On PostgreSQL, transactions that
+ * share none run side by side. Work with none has the whole ledger to itself, as all work has on
+ * SQLite. */
 struct ow_locks {
     size_t count;
     int64_t keys[OW_LOCKS_MAX];
 };
-
-/* `name` is borrowed for the call. Names of different kinds are different locks. */
-void ow_locks_add(struct ow_locks *locks, char kind, const char *name, size_t length);
 
 /* What work says of itself beforehand; all of it is optional. It will first ask for the operation
  * with that serial, else for those with that id, which is borrowed until the work runs. */

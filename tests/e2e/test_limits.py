@@ -220,3 +220,17 @@ def test_a_result_too_deep_to_be_read_back_is_refused(onceward: Onceward,
     onceward.run("resolve", "a", "applied", "--attempt", "1", "--note", "seen",
                  "--result", deep).expect(2)
     assert onceward.run("status", "a", "--json").json["state"] == "unknown"
+
+
+def test_a_flood_of_empty_objects_is_refused_in_little_memory(onceward: Onceward,
+                                                              service: Service) -> None:
+    onceward.configure(config.tracker(config.route(service)))
+    flood = '{"title": "a", "list": [' + "{}," * 2_000_000 + "{}]}"
+    refusal = onceward.run("send", "tracker", "--id", "a", "--content", "@-", stdin=flood).expect(2)
+    assert "one object for every" in refusal.stderr
+    proxy = onceward.proxy(service.url)
+    service.on_write = reply(Response(201, b"{}"))
+    with proxy.connect() as client:
+        client.sendall(request_head("Idempotency-Key: k", "Content-Type: application/json",
+                                    f"Content-Length: {len(flood)}") + flood.encode())
+        assert receive(client).status == 201

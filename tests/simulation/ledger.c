@@ -187,6 +187,12 @@ enum ow_code ow_store_load(struct ow_store *store, int64_t serial, struct ow_ope
     return OW_OK;
 }
 
+enum ow_code ow_store_oldest(struct ow_store *store, struct ow_operation **out,
+                             struct ow_error *err)
+{
+    return ow_store_load(store, 1, out, err);
+}
+
 enum ow_code ow_store_content(struct ow_store *store, int64_t serial, json_t **out,
                               struct ow_error *err)
 {

@@ -44,6 +44,29 @@ static bool is_deeper(const GumboNode *node, size_t levels)
     return false;
 }
 
+static bool holds_only_cells(GumboTag tag)
+{
+    return tag == GUMBO_TAG_TR || tag == GUMBO_TAG_TBODY || tag == GUMBO_TAG_THEAD;
+}
+
+/* The blanks between a table's cells mean nothing, and are half of its nodes. */
+static void drop_blanks(struct ow_page *page, GumboNode *node)
+{
+    GumboVector *children = &node->v.element.children;
+    unsigned kept = 0;
+    for (unsigned i = 0; i < children->length; i++) {
+        GumboNode *child = children->data[i];
+        if (child->type == GUMBO_NODE_WHITESPACE) {
+            release(page->memory, (void *)child->v.text.text);
+            release(page->memory, child);
+        } else {
+            child->index_within_parent = kept;
+            children->data[kept++] = child;
+        }
+    }
+    children->length = kept;
+}
+
 static char *find_base(const GumboNode *root, const char *url)
 {
     for (const GumboNode *node = root; node; node = ow_html_next(node, root))
@@ -68,6 +91,9 @@ struct ow_page *ow_page_parse(const char *html, size_t length, const char *url)
         ow_page_free(page);
         return NULL;
     }
+    for (const GumboNode *node = page->root; node; node = ow_html_next(node, page->root))
+        if (holds_only_cells(ow_html_tag(node)))
+            drop_blanks(page, (GumboNode *)node);
     page->url = ow_copy(url);
     page->base = find_base(page->root, url);
     return page;

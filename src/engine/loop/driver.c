@@ -14,6 +14,7 @@ enum {
     WATCH_MS = 50,
     SLEEP_WATCHED_MS_MAX = 1000,
     LEDGER_RETRY_MS = 1000,
+    COPIED_ENTRIES_MAX = 16, /* For longer evidence, the ledger keeps a spare. */
 };
 
 struct ow_unrecorded {
@@ -272,6 +273,8 @@ static void queue_turn(struct ow_driver *driver, struct ow_unrecorded *unrecorde
         LIST_EMPTY(&driver->moves)) { /* The turn need not load it. */
         turn->operation = driver->operation;
         driver->operation = NULL;
+    } else if (driver->operation && driver->operation->facts.length < COPIED_ENTRIES_MAX) {
+        turn->operation = ow_operation_copy(driver->operation);
     }
     ow_slot_stop_seeking(driver);
     driver->needs_slot = false;

@@ -1,13 +1,24 @@
 #include "engine/transactions/locks.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "core/pace.h"
 #include "core/subject.h"
 
+/* The key is an FNV-1a hash. Names that share a key only wait needlessly. */
+static void add(struct ow_locks *locks, char kind, const char *name, size_t length)
+{
+    uint64_t hash = UINT64_C(14695981039346656037) ^ (unsigned char)kind;
+    for (size_t i = 0; i <= length; i++)
+        hash = hash * UINT64_C(1099511628211) ^ (i < length ? (unsigned char)name[i] : 0);
+    assert(locks->count < OW_LOCKS_MAX);
+    locks->keys[locks->count++] = (int64_t)(hash >> 2);
+}
+
 void ow_lock_id(struct ow_locks *locks, const char *id)
 {
-    ow_locks_add(locks, 'i', id, strcspn(id, "~"));
+    add(locks, 'i', id, strcspn(id, "~"));
 }
 
 void ow_lock_rivals(struct ow_locks *locks, const struct ow_identity *identity)
@@ -15,18 +26,18 @@ void ow_lock_rivals(struct ow_locks *locks, const struct ow_identity *identity)
     struct ow_text name = {0};
     ow_text_add_bytes(&name, identity->destination, strlen(identity->destination) + 1);
     ow_text_add(&name, *identity->subject ? identity->subject : identity->version);
-    ow_locks_add(locks, 's', name.bytes, name.length);
+    add(locks, 's', name.bytes, name.length);
     ow_text_free(&name);
 }
 
 void ow_lock_tool_calls(struct ow_locks *locks)
 {
-    ow_locks_add(locks, 't', "", 0);
+    add(locks, 't', "", 0);
 }
 
 static void lock_destination(struct ow_locks *locks, const struct ow_intent *intent)
 {
-    ow_locks_add(locks, 'd', intent->destination, strlen(intent->destination));
+    add(locks, 'd', intent->destination, strlen(intent->destination));
 }
 
 /* The count of a `rate` is one record. Articles share their slugs, their uploads, and the hold on

@@ -16,6 +16,7 @@ struct transfer {
     enum ow_purpose purpose;
     struct ow_bearer *bearer; /* May be NULL. */
     CURL *handle;             /* NULL while a token is awaited. */
+    bool is_added;            /* To the shared transfers. */
     struct ow_departure departure;
     struct ow_http_request request;
     size_t header_bytes;
@@ -98,7 +99,7 @@ static const char *name_trouble(const struct transfer *transfer, CURLcode code)
 /* Leaves it as it was before its launch. */
 static void clear(struct transfer *transfer)
 {
-    if (transfer->handle)
+    if (transfer->is_added)
         ow_transfers_remove(*transfer->trip->shared, transfer->handle);
     curl_easy_cleanup(transfer->handle);
     ow_http_request_free(&transfer->request);
@@ -139,13 +140,13 @@ static void set_policy(CURL *handle, const struct ow_request *request)
     ow_http_client_trust(handle, request->call->ca_file);
     ow_http_client_identify(handle, request->call->client_cert, request->call->client_key);
 
-    /* An idle connection may have died unseen, which would leave a needless doubt. */
-    if (request->purpose == OW_TO_SEND_ONCE || request->purpose == OW_TO_PROBE) {
+    if (request->purpose == OW_TO_SEND_ONCE)
+        ow_http_client_avoid_idle(handle);
+    if (request->purpose == OW_TO_PROBE) {
         curl_easy_setopt(handle, CURLOPT_FRESH_CONNECT, 1L);
         curl_easy_setopt(handle, CURLOPT_FORBID_REUSE, 1L);
-    }
-    if (request->purpose == OW_TO_PROBE)
         curl_easy_setopt(handle, CURLOPT_CONNECT_ONLY, 1L);
+    }
 }
 
 static void set_callbacks(CURL *handle, struct transfer *transfer)
@@ -175,6 +176,7 @@ static void launch(void *context, const struct ow_request *request)
     set_policy(transfer->handle, request);
     set_callbacks(transfer->handle, transfer);
     ow_transfers_add(*trip->shared, transfer->handle);
+    transfer->is_added = true;
 }
 
 static void *start(struct ow_trip *trip, const struct ow_request *request)

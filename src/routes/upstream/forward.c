@@ -5,12 +5,7 @@
 #include "routes/upstream/internal.h"
 #include "routes/upstream/wire.h"
 
-enum {
-    /* Under any usual server's own limit: a connection that it closes just as a request leaves
-     * would make a needless doubt. */
-    IDLE_SECONDS_MAX = 1,
-    SPARE_FORWARDS_MAX = 256,
-};
+enum { SPARE_FORWARDS_MAX = 256 };
 
 static bool may_leave(void *context)
 {
@@ -134,7 +129,7 @@ static struct ow_forward *new_forward(struct ow_upstream *upstream)
     CURL *handle = forward->handle = ow_http_client_new(&forward->now.departure);
     curl_easy_setopt(handle, CURLOPT_CURLU, upstream->url);
     curl_easy_setopt(handle, CURLOPT_HTTP_CONTENT_DECODING, 0L);
-    curl_easy_setopt(handle, CURLOPT_MAXAGE_CONN, (long)IDLE_SECONDS_MAX);
+    ow_http_client_avoid_idle(handle);
     ow_http_client_trust(handle, upstream->ca_file);
     curl_easy_setopt(handle, CURLOPT_PRIVATE, forward);
     curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, on_header);

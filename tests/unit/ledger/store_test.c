@@ -267,18 +267,22 @@ static void subjects_and_targets_keep_their_latest_value(void **state)
     assert_null(target);
     ASSERT_OK(ow_store_subject(store, &subject, &memory, &err));
     ASSERT_OK(ow_store_set_subject(store, &subject, memory, &err));
-    ASSERT_OK(ow_store_set_target(store, "blog", "staging", false, &err));
+    ASSERT_OK(ow_store_set_target(store, "blog", "staging", true, &err));
     assert_int_equal(json_object_set_new(memory, "id", json_integer(12)), 0);
     for (int repeat = 0; repeat < 2; repeat++) {
         ASSERT_OK(ow_store_set_subject(store, &subject, memory, &err));
-        ASSERT_OK(ow_store_set_target(store, "blog", "live", false, &err));
-        assert_int_equal(ow_store_changes(store) - before, 4);
+        assert_int_equal(ow_store_changes(store) - before, 3);
     }
+    ASSERT_OK(ow_store_set_target(store, "blog", "live", false, &err));
     ASSERT_OK(ow_store_subject(store, &subject, &found, &err));
     ASSERT_OK(ow_store_target(store, "blog", &target, &err));
     commit_and_close(store);
     assert_true(json_equal(found, memory));
     assert_string_equal(target, "live");
+    store = open_and_begin(*state);
+    assert_int_not_equal(ow_store_set_target(store, "blog", "other", true, &err), OW_OK);
+    assert_int_not_equal(ow_store_end(store, &err), OW_OK);
+    ow_store_close(store);
     free(target);
     json_decref(found);
     json_decref(memory);

@@ -97,7 +97,7 @@ static void a_reused_connection_that_dies_causes_no_second_request(void **state)
     }
 }
 
-static void only_a_send_with_a_contract_reuses_a_connection(void **state)
+static void only_a_send_with_a_contract_reuses_an_idle_connection(void **state)
 {
     struct bench *bench = *state;
     struct ow_route route = {.call = bench_call(bench, OW_TRANSPORT_HTTP)};
@@ -106,7 +106,9 @@ static void only_a_send_with_a_contract_reuses_a_connection(void **state)
         struct server *server = server_start(SCRIPT({"200 OK", "", KEEP_OPEN}), NULL);
         for (int i = 0; i < 3; i++)
             bench_send(bench, &route, post_to(server));
-        assert_int_equal(hang_up_and_count(bench, server).connections, has_contract ? 1 : 3);
+        nanosleep(&(struct timespec){.tv_sec = 1, .tv_nsec = 100000000}, NULL);
+        bench_send(bench, &route, post_to(server));
+        assert_int_equal(hang_up_and_count(bench, server).connections, has_contract ? 1 : 2);
     }
 }
 
@@ -277,7 +279,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         BENCH_TEST(each_answer_has_its_verdict_after_one_request),
         BENCH_TEST(a_reused_connection_that_dies_causes_no_second_request),
-        BENCH_TEST(only_a_send_with_a_contract_reuses_a_connection),
+        BENCH_TEST(only_a_send_with_a_contract_reuses_an_idle_connection),
         BENCH_TEST(what_cannot_leave_is_not_sent),
         BENCH_TEST(nothing_leaves_once_the_deadline_has_passed),
         BENCH_TEST(silence_is_unknown),

@@ -163,6 +163,8 @@ static json_t *make_value(struct ow_cursor *cursor, int depth)
 json_t *ow_scan_document(const char *bytes, size_t length)
 {
     struct ow_cursor cursor = {bytes, bytes + length};
+    if (ow_json_is_too_dense(bytes, length))
+        return NULL;
     skip_space(&cursor);
     json_t *value = make_value(&cursor, 0);
     skip_space(&cursor);
