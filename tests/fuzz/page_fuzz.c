@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "article/checks/checks.h"
+#include "article/checks/stored.h"
 #include "article/markdown/markdown.h"
 #include "fuzz.h"
 
@@ -76,6 +77,7 @@ void fuzz(const struct ow_text *input)
     struct ow_text html = part_of(input, 1);
     struct ow_text previous = part_of(input, 2);
     free(compare(markdown.bytes, previous.bytes, html.bytes));
+    json_decref(ow_stored_difference(html.bytes, markdown.bytes, URL));
     if (!may_hide_text(markdown.bytes) && !strstr(markdown.bytes, "last words"))
         require_true_verdicts(markdown.bytes);
     ow_text_free(&markdown);
