@@ -183,6 +183,21 @@ static void keep_last_ledger(struct ow_config *config, struct ow_config_source *
         source->ledger = ledger;
 }
 
+/* A guard's first configuration would bring a new ledger unasked, in which each old key is free. */
+static void refuse_leaving_ledger(struct ow_loader *loader, const struct ow_config *config)
+{
+    const json_t *last = ow_keep_json(loader->memory, ow_witness_guard(config->guard));
+    const char *ledger = ow_json_text(last, "ledger");
+    if (!ow_same(ow_json_text(last, "chosen_by"), "") || !ledger ||
+        ow_same(ledger, config->ledger_name) || access(ledger, F_OK) != 0)
+        return;
+    ow_fail(loader->err, OW_INVALID,
+            "%s: what %s has sent so far is in another ledger, and could be sent again. To keep "
+            "it, add the line `ledger: %s`; to start afresh, `ledger: %s`",
+            config->path, config->guard, ledger, default_ledger);
+    loader->failed = true;
+}
+
 enum ow_code ow_config_load(const struct ow_config_source *given, struct ow_config **out,
                             struct ow_error *err)
 {
@@ -221,6 +236,9 @@ enum ow_code ow_config_load(const struct ow_config_source *given, struct ow_conf
         place_beside_ledger(&loader, config);
         config->token_folder = loader.token_folder = ow_keep(loader.memory, place_tokens(config));
     }
+    if (config->ledger && config->guard && config->path && !source->ledger &&
+        !ow_setting_get(root, "ledger"))
+        refuse_leaving_ledger(&loader, config);
     config->logins = loader.logins = ow_keep_json(loader.memory, json_object());
     config->wrapped_tools = ow_read_wrapped_tools(&loader, ow_setting_get(root, "wrap"));
     config->proxied_paths = ow_read_proxied_paths(&loader, ow_setting_get(root, "proxy"));

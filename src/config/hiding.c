@@ -45,7 +45,9 @@ void ow_credentials_of_environment(struct ow_secrets *found)
     for (char **variable = environ; *variable; variable++) {
         char *name = ow_must(strndup(*variable, strcspn(*variable, "=")));
         const char *value = *variable + strlen(name) + ((*variable)[strlen(name)] == '=');
-        if (ow_names_credential(name) && strlen(value) >= ENVIRONMENT_BYTES_MIN)
+        bool is_working_folder = ow_same(name, "PWD") && *value == '/';
+        if (ow_names_credential(name) && !is_working_folder &&
+            strlen(value) >= ENVIRONMENT_BYTES_MIN)
             add_found(found, value, strlen(value));
         if (ow_webhook_path(name, value))
             add_found(found, ow_webhook_path(name, value), SIZE_MAX);

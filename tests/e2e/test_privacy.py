@@ -62,6 +62,13 @@ def test_what_a_tool_echoes_is_not_kept(onceward: Onceward, assistant: Assistant
     assert SECRET not in client.stderr + all_that_is_kept(onceward)
 
 
+def test_the_working_folder_is_no_password(onceward: Onceward, assistant: Assistant) -> None:
+    onceward.configure({})
+    onceward.env["PWD"] = str(onceward.folder)
+    assistant.wrap().call("add", text=f"{onceward.folder}/todo.md")
+    assert f"{onceward.folder}/todo.md" in all_that_is_kept(onceward)
+
+
 def test_a_credential_in_a_result_goes_only_to_whoever_waits(onceward: Onceward,
                                                              service: Service) -> None:
     route = config.route(service, result={"id": "/id", "client_secret": "/secret"})

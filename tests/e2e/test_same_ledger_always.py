@@ -24,10 +24,23 @@ def test_a_proxy_keeps_its_ledger_until_it_is_told(onceward: Onceward, service: 
         proxy.restart()
         assert proxy.post("k").header("Idempotent-Replayed") == "true"
     proxy.stop()
+    onceward.write("onceward.yaml", "ledger: other.db\n")
     onceward.proxy(service.url, "--config", "onceward.yaml").post("k")
     (onceward.folder / "onceward.yaml").unlink()
     onceward.proxy(service.url).post("k")
     assert len(service.effects) == 2
+
+
+def test_a_proxys_first_configuration_frees_no_key(onceward: Onceward, service: Service) -> None:
+    proxy = onceward.proxy(service.url)
+    proxy.post("k")
+    proxy.stop()
+    onceward.write("shop.yaml", "proxy: {}\n")
+    refusal = onceward.run("proxy", "--upstream", service.url, "--listen", "127.0.0.1:0",
+                           "--config", "shop.yaml").expect(2).stderr
+    onceward.write("shop.yaml", refusal.split("`")[1])
+    onceward.proxy(service.url, "--config", "shop.yaml").post("k")
+    assert len(service.effects) == 1
 
 
 def test_a_wrapper_keeps_its_ledger(onceward: Onceward, assistant: Assistant) -> None:

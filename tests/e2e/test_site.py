@@ -114,6 +114,14 @@ def test_a_hand_made_front_page_stays_and_is_named(onceward: Onceward, url: str)
     assert onceward.run("resume", record["id"], "--json").json["state"] == "publicly_verified"
 
 
+def test_a_page_that_was_altered_is_unpublished_too(onceward: Onceward, url: str) -> None:
+    publish(onceward, onceward.write("post.md", "# Post\n\nText.\n"))
+    page = onceward.folder / "public/post/index.html"
+    page.write_text(page.read_text().replace("Text.", "Minified."))
+    onceward.run("unpublish", "post", "--wait", "10s").expect(0)
+    assert not page.exists()
+
+
 def test_serve_keeps_the_pages_up(onceward: Onceward, url: str) -> None:
     publish(onceward, onceward.write("first.md", "# First\n\nText.\n"))
     with pytest.raises(ConnectionError):

@@ -254,7 +254,7 @@ void ow_limit_parsers(void)
 {
     lower_limit(RLIMIT_CORE, 0);
     lower_limit(RLIMIT_CPU, PROCESSOR_SECONDS_MAX);
-#ifndef __SANITIZE_ADDRESS__ /* The sanitizer reserves terabytes of addresses. */
+#ifndef OW_SANITIZED /* The sanitizer reserves terabytes of addresses. */
     lower_limit(RLIMIT_AS, MEMORY_BYTES_MAX);
 #endif
 }

@@ -128,19 +128,27 @@ static bool has_digest(const struct ow_output *output, const char *path, const c
     return digest && *digest && ow_same(digest_of(output->lock, path).text, digest);
 }
 
+static bool has_mark(const struct ow_output *output, const char *path)
+{
+    struct ow_text file = {0};
+    bool found = read_bytes(output, path, MARK_WITHIN_BYTES, &file) &&
+                 strstr(ow_text_string(&file), OW_SITE_MARK);
+    ow_text_free(&file);
+    return found;
+}
+
 /* The mark tells, not the notes: those may be lost, and a page may be replaced by hand later. */
 static bool is_hand_made(const struct ow_output *output, const char *path,
                          const struct ow_text *page)
 {
-    if (faccessat(output->lock, path, F_OK, 0) != 0)
+    if (faccessat(output->lock, path, F_OK, 0) != 0 || has_mark(output, path))
         return false;
     struct ow_text file = {0};
-    bool is_own = read_bytes(output, path, MARK_WITHIN_BYTES, &file) &&
-                  (strstr(ow_text_string(&file), OW_SITE_MARK) ||
-                   (file.length <= page->length && /* Cut short before the mark's end. */
-                    memcmp(ow_text_string(&file), page->bytes, file.length) == 0));
+    bool is_cut_before_mark = read_bytes(output, path, MARK_WITHIN_BYTES, &file) &&
+                              file.length <= page->length &&
+                              memcmp(ow_text_string(&file), page->bytes, file.length) == 0;
     ow_text_free(&file);
-    return !is_own;
+    return !is_cut_before_mark;
 }
 
 bool ow_output_is_intact(const struct ow_output *output, const char *path)
@@ -267,7 +275,8 @@ void ow_output_sweep(struct ow_output *output)
         if (json_object_get(output->claimed, path))
             continue;
         bool inside = path[0] != '/' && path[0] != '.' && !strstr(path, "/.");
-        if (inside && ow_output_is_intact(output, path) && unlinkat(output->lock, path, 0) == 0) {
+        if (inside && (has_mark(output, path) || ow_output_is_intact(output, path)) &&
+            unlinkat(output->lock, path, 0) == 0) {
             char *folder = ow_path_folder(path);
             unlinkat(output->lock, folder, AT_REMOVEDIR); /* It stays if anything else is in it. */
             free(folder);

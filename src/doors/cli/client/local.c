@@ -142,7 +142,7 @@ static const struct ow_served_folder *folder_to_serve(struct session *session)
 void ow_tell_of_serving(const struct ow_cli *cli)
 {
     ow_show_next(cli, &cli->notes,
-                 "The page is up only while onceward serves it. To keep it up: onceward serve");
+                 "The site is up only while onceward serves it. To keep it up: onceward serve");
     if (cli->notes.is_watched)
         ow_print_break(&cli->notes);
 }
