@@ -12,6 +12,7 @@
 #   make test-postgres  the ledger's tests and three nodes, on a real PostgreSQL
 #   make test-crash  kills, failing disks and power cuts at each point, and a small soak
 #   make test-mcp   mcp and wrap with the official SDKs, servers and conformance suite
+#   make test-guides  the commands of the README and the guides
 #   make test-browser  the console in Chromium
 #   make test-clients  the proxy with stripe-node, got, axios, ws, curl, git and Chromium
 #   make test-functions  the Python and TypeScript libraries, and their examples in agent frameworks
@@ -53,7 +54,7 @@ CONFIGURE = cmake -S . -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
 .PHONY: all demo test test-real test-mcp test-browser test-postgres sanitize fuzz lint format clean
 .PHONY: test-clients test-libraries test-alerts simulator soak soak-simulator mutants test-crash soak-crash
 .PHONY: build-tests bench bench-peers install uninstall package dist image test-package
-.PHONY: libraries test-functions
+.PHONY: libraries test-functions test-guides
 .NOTPARALLEL:
 
 all:
@@ -125,6 +126,11 @@ test-crash:
 
 test-mcp: all
 	ONCEWARD=$(BUILD)/onceward tests/mcp/run
+
+test-guides: all
+	@scripts/install-packages test node clients
+	@[ -d tests/mcp/node_modules ] || npm ci --prefix tests/mcp --no-audit --no-fund
+	ONCEWARD=$(BUILD)/onceward $(PYTHON) -m pytest --quiet tests/guides
 
 test-browser: all node_modules/.package-lock.json
 	@scripts/install-packages browser
