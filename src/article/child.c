@@ -43,12 +43,13 @@ enum ow_code ow_parse_in_child(json_t *(*work)(const char *markdown), const char
     struct ow_text output = {0};
     char chunk[16384];
     ssize_t length = 0;
-    while ((length = read(ends[0], chunk, sizeof chunk)) > 0)
+    while ((length = TEMP_FAILURE_RETRY(read(ends[0], chunk, sizeof chunk))) > 0)
         ow_text_add_bytes(&output, chunk, (size_t)length);
     close(ends[0]);
 
     int status = 0;
-    if (child > 0 && (waitpid(child, &status, 0) != child || status != 0 || length < 0))
+    if (child > 0 &&
+        (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) != child || status != 0 || length < 0))
         code = ow_fail(err, OW_TOO_LARGE, OW_TOO_COSTLY);
     if (code == OW_OK)
         code = ow_json_parse(output.bytes, output.length, out, err);

@@ -47,8 +47,11 @@ static void judge_hold(struct world *world, const struct deed *deed, const struc
     enum ow_state state = other->standing.state;
     bool is_open = !other->completed_at && !ow_state_is_ended(state);
     if (deed->wish.subject) {
-        require(world, state != OW_STATE_IN_FLIGHT && state != OW_STATE_UNKNOWN, deed,
-                "1. nothing is admitted while its subject is in doubt");
+        /* The admitting transaction may itself close a dead worker's attempt at an applied step. */
+        const struct ow_facts *now = &other->operation->facts;
+        bool is_settled = !ow_facts_attempt_out(now) && !ow_facts_first_doubt(now);
+        require(world, (state != OW_STATE_IN_FLIGHT && state != OW_STATE_UNKNOWN) || is_settled,
+                deed, "1. nothing is admitted while its subject is in doubt");
         require(world, !is_open || intent->per_subject != OW_PER_SUBJECT_ONCE, deed,
                 "1. a `once` subject has one open operation");
     }
