@@ -60,16 +60,18 @@ static void require_same_value(const struct ow_text *input, const char *form)
     json_decref(kept);
 }
 
-/* A configuration may be JSON, which the YAML reader must refuse or read as it is. */
-static void require_same_as_yaml(const struct ow_text *input, const json_t *value)
+/* A configuration may be JSON, which the YAML reader must refuse or read as it is. Only
+ * YAML's fractions are always doubles, so the value to compare is Jansson's own. */
+static void require_same_as_yaml(const struct ow_text *input)
 {
+    json_t *value = json_loadb(input->bytes, input->length, JSON_ALLOW_NUL, NULL);
     json_t *read = NULL;
     struct ow_error err;
-    if (!json_is_object(value) ||
-        ow_yaml_to_json(input->bytes, input->length, "input", 1, &read, &err) != OW_OK)
-        return;
-    REQUIRE(json_equal(read, value), "as YAML it is %s", ow_json_write(read));
+    if (json_is_object(value) &&
+        ow_yaml_to_json(input->bytes, input->length, "input", 1, &read, &err) == OW_OK)
+        REQUIRE(json_equal(read, value), "as YAML it is %s", ow_json_write(read));
     json_decref(read);
+    json_decref(value);
 }
 
 static void require_same_when_scanned(const struct ow_text *input, const json_t *value)
@@ -95,7 +97,7 @@ void fuzz(const struct ow_text *input)
     require_sound_json(value);
     require_one_form(value, form);
     require_same_value(input, form);
-    require_same_as_yaml(input, value);
+    require_same_as_yaml(input);
     free(form);
     json_decref(value);
 }

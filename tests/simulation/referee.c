@@ -219,7 +219,9 @@ void referee_verdict(struct world *world, const struct task *task)
     if (!attempt->is_out && !attempt->in_doubt) /* It has been settled some other way. */
         return;
     if (verdict == OW_VERDICT_DENIED || verdict == OW_VERDICT_REJECTED) {
-        notes->refused_by = (int)task->route + 1;
+        /* A late answer may be of a route that an operator's new plan no longer has. */
+        bool is_in_plan = task->worker->plan->route_names == deed->plan->route_names;
+        notes->refused_by = is_in_plan ? (int)task->route + 1 : 0;
         notes->throttled_by = 0;
         notes->block = verdict;
         deed->was_refused = true;
