@@ -49,6 +49,7 @@ static void keep_the_truth(struct deed *then, const struct deed *now)
         then->steps[step].sends = now->steps[step].sends;
         then->steps[step].first_send_at = now->steps[step].first_send_at;
         then->steps[step].throttled_by = 0; /* That need not be its last answer any more. */
+        then->steps[step].quiet_until_at = 0;
     }
     then->is_restored = then->is_restored || (then->standing.marks & OW_MARK_OPEN);
 }
