@@ -55,7 +55,8 @@ static void require_same_value(const struct ow_text *input, const char *form)
     const size_t flags = JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL;
     json_t *given = json_loadb(input->bytes, input->length, flags, NULL);
     json_t *kept = json_loads(form, flags, NULL);
-    REQUIRE(json_equal(given, kept), "%s is another value", form);
+    /* Jansson reads neither if a number is past every double. */
+    REQUIRE(given == kept || json_equal(given, kept), "%s is another value", form);
     json_decref(given);
     json_decref(kept);
 }
