@@ -44,6 +44,15 @@ static bool has_digits(char *spelling, const char *digits)
     return has;
 }
 
+/* Jansson also reports the overflow of a second number, as in 3-1e999. */
+static bool is_one_number(const char *number, size_t length)
+{
+    for (size_t i = 1; i < length; i++)
+        if (number[i] == '-' && tolower((unsigned char)number[i - 1]) != 'e')
+            return false;
+    return true;
+}
+
 /* Whether Jansson would read it as another number, or refuse it for its size alone. */
 static bool is_inexact(const char *number, size_t length)
 {
@@ -52,7 +61,7 @@ static bool is_inexact(const char *number, size_t length)
     json_error_t error;
     json_t *value = json_loadb(number, length, JSON_DECODE_ANY, &error);
     bool differs = !value && json_error_code(&error) == json_error_numeric_overflow &&
-                   (size_t)error.position == length;
+                   (size_t)error.position == length && is_one_number(number, length);
     if (json_is_real(value)) {
         char *digits = significant_digits(number, length);
         /* A program prints a double with the fewest digits that name it, or with all 17. */

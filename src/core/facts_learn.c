@@ -310,7 +310,8 @@ static void forget_skips(struct ow_facts *facts)
             return;
     for (size_t i = 0; i < facts->step_count; i++)
         if (facts->steps[i].skipped)
-            facts->steps[i] = (struct ow_step_facts){.name = facts->steps[i].name};
+            facts->steps[i] = (struct ow_step_facts){.name = facts->steps[i].name,
+                                                     .only_route = facts->steps[i].only_route};
 }
 
 static void learn_retried(struct ow_facts *facts, const struct ow_entry *entry)

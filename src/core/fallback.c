@@ -26,8 +26,9 @@ const struct ow_route *ow_route_choose(const struct ow_facts *facts, const struc
     const struct ow_step_facts *known = ow_facts_step(facts, step->name);
     size_t first = 0;
     size_t candidates = step->route_count;
-    if (known && known->last_attempt > 0) {
-        const struct ow_attempt *last = &facts->attempts[known->last_attempt - 1];
+    const struct ow_attempt *last =
+        known && known->last_attempt > 0 ? &facts->attempts[known->last_attempt - 1] : NULL;
+    if (known && (known->only_route || last)) {
         bool stays = known->only_route || last->verdict == OW_VERDICT_THROTTLED;
         size_t index = ow_route_index(step, known->only_route ? known->only_route : last->route);
         if (index < step->route_count) {

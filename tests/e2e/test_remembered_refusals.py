@@ -5,7 +5,7 @@ import pytest
 
 from support import Json, config
 from support.program import Onceward
-from support.service import Service, refuse
+from support.service import Service, accept, refuse
 
 DOWN: Json = {"url": "http://127.0.0.1:1/"}
 
@@ -33,6 +33,25 @@ def test_a_denial_outlives_its_names(onceward: Onceward, service: Service, step:
     onceward.send("c", "--subject", "disk").expect(0)
     configure(step, config.route(service, route, http=DOWN))
     onceward.send("d", "--subject", "disk").expect(0)
+
+
+def test_a_dropped_steps_denial_opens_no_route(onceward: Onceward, service: Service) -> None:
+    flow = service.second_entrance()
+
+    def configure(first: Json, *more: Json) -> None:
+        create = config.step(first, config.route(flow, "flow"), name="create")
+        onceward.configure(config.document({"tracker": config.destination(create, *more)}))
+
+    configure(config.route(service), config.step(config.route(service), name="label"))
+    service.script(accept(), refuse(403))
+    onceward.send("a", "--subject", "disk")
+    configure(config.route(service, http=DOWN), config.step(config.route(service), name="label"))
+    flow.script(refuse(403))
+    onceward.send("b", "--subject", "disk").expect(4)
+    configure(config.route(service))
+    flow.script(refuse(403))
+    onceward.send("c", "--subject", "disk").expect(4)
+    assert len(service.effects) == 1
 
 
 @pytest.fixture

@@ -248,7 +248,9 @@ static void finish_all(struct world *world)
             any_open = true;
             require(world, round < CALM_ROUNDS_MAX, deed,
                     "once the faults stop, every operation that can finish does");
-            destination_advance(world, world->now + 3 * world->slack_ms);
+            /* After the clock was set back, a wait lasts until it has caught up. */
+            int64_t lost_ms = round > CALM_ROUNDS_MAX / 2 ? OW_MINUTE_MS : 0;
+            destination_advance(world, world->now + 3 * world->slack_ms + lost_ms);
             help(world, deed);
             referee_review(world);
             run_until_idle(world);

@@ -206,11 +206,18 @@ void referee_verdict(struct world *world, const struct task *task)
     bool *of_scope = &world->denials.of_scope[task->step][task->route][scope_of(&deed->wish)];
     if (verdict == OW_VERDICT_APPLIED || verdict == OW_VERDICT_DENIED)
         *of_scope = verdict == OW_VERDICT_DENIED;
+    /* Steps that the plan lacks may live on in its last, so that one's word counts for them. */
+    bool is_last = task->step + 1 == task->worker->plan->intent.step_count;
+    bool is_accepted = verdict != OW_VERDICT_UNKNOWN && verdict != OW_VERDICT_NOT_SENT &&
+                       verdict != OW_VERDICT_DENIED;
+    for (size_t gone = task->step + 1; is_last && is_accepted && gone < STEPS; gone++) {
+        world->denials.last_answer[gone][task->route] = false;
+        world->denials.of_scope[gone][task->route][scope_of(&deed->wish)] &=
+            verdict != OW_VERDICT_APPLIED;
+    }
     if (verdict != OW_VERDICT_UNKNOWN && verdict != OW_VERDICT_NOT_SENT)
         world->denials.last_answer[task->step][task->route] = verdict == OW_VERDICT_DENIED;
-    if (verdict != OW_VERDICT_UNKNOWN && verdict != OW_VERDICT_NOT_SENT &&
-        verdict != OW_VERDICT_DENIED && task->route == 0 &&
-        task->step + 1 == task->worker->plan->intent.step_count)
+    if (is_accepted && is_last && task->route == 0)
         world->denials.is_presumed = false;
     if (verdict == OW_VERDICT_APPLIED)
         hear_effect(deed, task->step, task->request->effect);
@@ -309,6 +316,10 @@ void referee_watches(struct world *world)
             !intent->check.kind || late->route->contract.kind != OW_CONTRACT_NATURAL ||
             late->is_pending || newest->released || world->store.restoration.at ||
             late->deed->operation->facts.is_pruned)
+            continue;
+        /* One that skipped every step overtakes nothing, so an operator may go on with the older.
+         */
+        if (!newest->has_sent && late->deed->completed_at > newest->completed_at)
             continue;
         require(world, newest->checked_at >= late->commit_at, newest,
                 "5. a version is checked after an older one's request has landed");

@@ -23,9 +23,18 @@ static enum ow_code read_bits(struct ow_store *store, struct ow_denial like,
                               uint32_t *bits, struct ow_error *err)
 {
     json_t *standing = NULL;
+    uint32_t own = 0;
     enum ow_code code = ow_store_denials_of(store, &like, &standing, err);
-    for (size_t i = 0; i < json_array_size(standing); i++)
-        *bits |= route_of(json_array_get(standing, i), intent, step);
+    for (size_t i = 0; i < json_array_size(standing); i++) {
+        const json_t *denial = json_array_get(standing, i);
+        uint32_t bit = route_of(denial, intent, step);
+        *bits |= bit;
+        own |= ow_same(ow_json_text(denial, "step"), step->name) ? bit : 0;
+    }
+    /* A route that denied a subject may be asked again. The denial of a step that is gone must not
+     * thus open a way around this step's own. */
+    if (own && *like.scope)
+        *bits = own;
     json_decref(standing);
     return code;
 }

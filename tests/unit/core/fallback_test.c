@@ -14,6 +14,9 @@ static void routes_are_tried_in_their_order(void **unused)
          "sends a, not_sent, sends b, throttled, waits 2s, sends b"},
         {"rejected tries no other", "none none", "sends a, rejected, ends failed"},
         {"nor does denied", "none none", "sends a, denied, ends denied"},
+        {"a refusal outlasts a skip and a release", "none none creates then none latest",
+         "sends a, not_sent, sends b, rejected, ends failed, created 7, retry, skips, sends a, "
+         "rejected, ends failed, release, clear, retry, sends b"},
         {"each step begins with its first", "none none then none none",
          "sends a, not_sent, sends b, applied, sends a"},
     };
