@@ -21,7 +21,8 @@ bool is_barred(const struct world *world, const struct deed *deed, const struct 
         return true;
     for (size_t other = 0; other < plan->steps[step].route_count; other++) {
         if (world->denials.of_scope[step][other][scope] &&
-            !world->denials.of_scope[step][route][scope])
+            !world->denials.of_scope[step][route][scope] &&
+            !world->denials.lingers[step][route][scope])
             return true;
         if (world->denials.last_answer[step][other] && other < route)
             return true;
@@ -198,12 +199,16 @@ static void hear_effect(struct deed *deed, size_t step, int effect)
         *heard = effect;
 }
 
-void referee_verdict(struct world *world, const struct task *task)
+static void note_denials(struct world *world, const struct task *task)
 {
-    struct deed *deed = task->deed;
-    struct step_notes *notes = &deed->steps[task->step];
     enum ow_verdict verdict = task->verdict;
-    bool *of_scope = &world->denials.of_scope[task->step][task->route][scope_of(&deed->wish)];
+    size_t scope = scope_of(&task->deed->wish);
+    bool *of_scope = &world->denials.of_scope[task->step][task->route][scope];
+    bool *lingers = &world->denials.lingers[task->step][task->route][scope];
+    /* Only a plan with a fallback looks for a route's older names. */
+    if (verdict == OW_VERDICT_APPLIED)
+        *lingers =
+            (*lingers || *of_scope) && task->worker->plan->steps[task->step].route_count == 1;
     if (verdict == OW_VERDICT_APPLIED || verdict == OW_VERDICT_DENIED)
         *of_scope = verdict == OW_VERDICT_DENIED;
     /* Steps that the plan lacks may live on in its last, so that one's word counts for them. */
@@ -212,13 +217,20 @@ void referee_verdict(struct world *world, const struct task *task)
                        verdict != OW_VERDICT_DENIED;
     for (size_t gone = task->step + 1; is_last && is_accepted && gone < STEPS; gone++) {
         world->denials.last_answer[gone][task->route] = false;
-        world->denials.of_scope[gone][task->route][scope_of(&deed->wish)] &=
-            verdict != OW_VERDICT_APPLIED;
+        world->denials.of_scope[gone][task->route][scope] &= verdict != OW_VERDICT_APPLIED;
     }
     if (verdict != OW_VERDICT_UNKNOWN && verdict != OW_VERDICT_NOT_SENT)
         world->denials.last_answer[task->step][task->route] = verdict == OW_VERDICT_DENIED;
     if (is_accepted && is_last && task->route == 0)
         world->denials.is_presumed = false;
+}
+
+void referee_verdict(struct world *world, const struct task *task)
+{
+    struct deed *deed = task->deed;
+    struct step_notes *notes = &deed->steps[task->step];
+    enum ow_verdict verdict = task->verdict;
+    note_denials(world, task);
     if (verdict == OW_VERDICT_APPLIED)
         hear_effect(deed, task->step, task->request->effect);
 

@@ -219,6 +219,8 @@ struct ow_store {
 /* The referee's own memory of them. */
 struct heard_denials {
     bool of_scope[STEPS][ROUTES][SUBJECTS + VERSIONS];
+    bool lingers[STEPS][ROUTES][SUBJECTS + VERSIONS]; /* It may stand under an older name, so its
+                                                         route may be asked. */
     bool last_answer[STEPS][ROUTES];
     bool is_presumed; /* Since a restore, the first route has not answered for the last step. */
 };
