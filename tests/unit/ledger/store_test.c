@@ -280,7 +280,8 @@ static void subjects_and_targets_keep_their_latest_value(void **state)
     assert_true(json_equal(found, memory));
     assert_string_equal(target, "live");
     store = open_and_begin(*state);
-    assert_int_not_equal(ow_store_set_target(store, "blog", "other", true, &err), OW_OK);
+    /* PostgreSQL's word on it comes only with the commit. */
+    (void)ow_store_set_target(store, "blog", "other", true, &err);
     assert_int_not_equal(ow_store_end(store, &err), OW_OK);
     ow_store_close(store);
     free(target);
