@@ -78,7 +78,7 @@ def test_nothing_that_is_under_way_is_lost(onceward: Onceward, service: Service)
         assert server.put("b").status == 200
         hold.release()
         assert waiting.result().status in (200, 202)
-    wait_for(lambda: server.record("a")["complete"], "the second step")
+    wait_for(lambda: bool(server.record("a")["complete"]), "the second step")
     assert len(service.writes) == 4
     assert call.status == 201 and server.record("call")["state"] == "in_flight"
     assert 'operations_accepted_total{destination="tracker"} 2' in server.get("/metrics").text

@@ -48,7 +48,7 @@ def run_in_shell(onceward: Onceward, script: str) -> str:
     return log.read_text()
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", PAGES, ids=[page.stem for page in PAGES])
 def test_a_page_works_as_pasted(page: Path, tmp_path: Path) -> None:
     with default_ports_lock(), Ports() as ports:
         onceward = Onceward(tmp_path, ports)

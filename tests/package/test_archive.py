@@ -25,8 +25,9 @@ def bare(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Path]:
     root = tmp_path_factory.mktemp("bare") / "root"
     own = re.findall(r"VERSION_CODENAME=(\w+)", Path("/etc/os-release").read_text())
     mirror = run("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").split()[:1]
-    run(*AS_ROOT, "mmdebstrap", "--quiet", "--variant=extract", "--include=base-files,dash,coreutils",
-        "bookworm" if own == ["trixie"] else "trixie", root, *mirror, seconds=300)
+    run(*AS_ROOT, "mmdebstrap", "--quiet", "--variant=extract",
+        "--include=base-files,dash,coreutils", "bookworm" if own == ["trixie"] else "trixie", root,
+        *mirror, seconds=300)
     run(*AS_ROOT, "chmod", "-R", "a+rwX", root)
     (root / "opt/a place").mkdir(parents=True)
     (root / "work").mkdir()
@@ -104,7 +105,8 @@ def test_every_library_has_its_licence() -> None:
     owners = set(re.findall(r"^([^: ]+):", run("dpkg", "--search", *libraries), re.MULTILINE))
     carried = {name.name for name in names if name.parent.name == "licences"}
     assert {"libc6", "libcurl4", "common-licenses"} <= carried and len(libraries) > 30
-    assert {owner for owner in owners if not owner.startswith(("lib32", "libx32", "libc6-"))} <= carried
+    for_other_processors = ("lib32", "libx32", "libc6-")
+    assert {owner for owner in owners if not owner.startswith(for_other_processors)} <= carried
 
 
 def test_the_image_is_not_root_and_keeps_its_ledger_in_a_volume(tmp_path: Path,
