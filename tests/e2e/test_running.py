@@ -166,7 +166,8 @@ def test_a_traceparent_is_kept_whichever_way_it_comes(onceward: Onceward, servic
     server.request("PUT", "/v1/operations/api", body, headers={"traceparent": TRACE[:-1] + "0"})
     server.request("POST", "/v1/calls", {"name": "f", "arguments": {}}, headers=traced)
     onceward.proxy(service.url).post("proxied", headers=traced)
-    for id, options in {"here": [], "there": ["--server", server.url]}.items():
+    for id in "here", "there":
+        options = ["--server", server.url] if id == "there" else []
         onceward.run("send", "tracker", "--id", id, "--content", json.dumps({"title": id}),
                      *options, env=environment).expect(0)
     onceward.run("run", "--id", "job", "--", "true", env=environment).expect(0)

@@ -122,7 +122,7 @@ static enum ow_code make_successor(struct serving *serving, struct ow_generation
     if (ow_config_load(serving->options->source, &config, err) != OW_OK ||
         check_fit(serving, config, err) != OW_OK) {
         ow_config_free(config);
-        return err->code;
+        return OW_INVALID;
     }
     const struct ow_engine_options engine = engine_options(serving->options, config);
     enum ow_code code = ow_generation_new(serving->daemon.loop, config, out, err);
