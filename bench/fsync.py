@@ -10,7 +10,7 @@ from pathlib import Path
 from harness import Goals, Server, load, proxy_words, running, workplace
 
 LETTERS = {
-    "R": r'\breadv?\b.*"POST /items',
+    "R": r'\brecvfrom\b.*"POST /items',
     "F": r"\bf(data)?sync\b.*= 0$",  # A call that others interrupt ends on a line of its own.
     "S": r'\bsendto\(.*"POST /items',
 }
@@ -19,7 +19,7 @@ LETTERS = {
 def trace(folder: Path, proxy: Server) -> str:
     """A letter for each request read, fsync completed and request sent, in their order."""
     log = folder / "strace.log"
-    with subprocess.Popen(["strace", "-f", "-e", "trace=read,readv,fsync,fdatasync,sendto",
+    with subprocess.Popen(["strace", "-f", "-e", "trace=recvfrom,fsync,fdatasync,sendto",
                            "-o", log, "-p", str(proxy.pid)], stderr=subprocess.PIPE) as strace:
         assert strace.stderr
         strace.stderr.readline()  # It has attached.
