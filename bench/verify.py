@@ -40,7 +40,7 @@ if (depth < {n})
     return -1;
 ```
 
-![The pier](/pier-{n}.png)
+![The pier](https://pictures.example/pier-{n}.png)
 
 [^{n}]: As the log of day {n} has it.
 """
