@@ -35,7 +35,7 @@ ARTICLES = {
     "typography": "\"It's\" 3x4 -- {n}... :) &amp; <<é>> ",
     "links in a paragraph": "[pier {n}](/{n}/) ",
     "bare links in a paragraph": "www.pier{n}.test ",
-    "images in a paragraph": "![](/{n}.png) ",
+    "images in a paragraph": "![](https://pictures.example/{n}.png) ",
     "headings": "## Pier {n} {{#p{n}}}\n\n",
     "list items": "1. Pier {n}\n",
     "table rows": "| a | {n} |\n| - | - |\n",
