@@ -183,13 +183,15 @@ static void keep_last_ledger(struct ow_config *config, struct ow_config_source *
         source->ledger = ledger;
 }
 
-/* A guard's first configuration would bring a new ledger unasked, in which each old key is free. */
+/* A configuration would bring a new ledger unasked, in which each old key is free. Only one whose
+ * ledger is in use already is taken for another project's, with a guard of the same name. */
 static void refuse_leaving_ledger(struct ow_loader *loader, const struct ow_config *config)
 {
     const json_t *last = ow_keep_json(loader->memory, ow_witness_guard(config->guard));
     const char *ledger = ow_json_text(last, "ledger");
-    if (!ow_same(ow_json_text(last, "chosen_by"), "") || !ledger ||
-        ow_same(ledger, config->ledger_name) || access(ledger, F_OK) != 0)
+    if (!ledger || ow_same(ledger, config->ledger_name) || access(ledger, F_OK) != 0)
+        return;
+    if (!ow_same(ow_json_text(last, "chosen_by"), "") && ow_witness_has_seen(config))
         return;
     ow_fail(loader->err, OW_INVALID,
             "%s: what %s has sent so far is in another ledger, and could be sent again. To keep "

@@ -31,8 +31,11 @@ def test_a_proxy_keeps_its_ledger_until_it_is_told(onceward: Onceward, service: 
     assert len(service.effects) == 2
 
 
-def test_a_proxys_first_configuration_frees_no_key(onceward: Onceward, service: Service) -> None:
-    proxy = onceward.proxy(service.url)
+@pytest.mark.parametrize("before", ["", "--config old/shop.yaml", "--ledger old/keys.db"])
+def test_a_proxys_new_configuration_frees_no_key(onceward: Onceward, service: Service,
+                                                 before: str) -> None:
+    onceward.write("old/shop.yaml", "proxy: {}\n")
+    proxy = onceward.proxy(service.url, *before.split())
     proxy.post("k")
     proxy.stop()
     onceward.write("shop.yaml", "proxy: {}\n")
