@@ -207,6 +207,11 @@ bool ow_same(const char *left, const char *right)
     return left && right ? strcmp(left, right) == 0 : left == right;
 }
 
+bool ow_is_url(const char *location)
+{
+    return strstr(location, "://") != NULL;
+}
+
 bool ow_starts_with(const char *string, const char *prefix)
 {
     return strncmp(string, prefix, strlen(prefix)) == 0;

@@ -54,3 +54,4 @@ char *ow_lower_copy(const char *string);
 bool ow_same(const char *left, const char *right);
 bool ow_starts_with(const char *string, const char *prefix);
 bool ow_ends_with(const char *string, const char *suffix);
+bool ow_is_url(const char *location); /* Rather than a path. */

@@ -26,7 +26,6 @@
 extern const struct ow_asset ow_core_assets[];
 
 static const char default_listen[] = "127.0.0.1:7411";
-static const char default_ledger[] = "onceward.db";
 static const char token_name[] = "onceward.token";
 static const char default_destinations[] = "site:\n"
                                            "  recipe: site\n"
@@ -58,11 +57,6 @@ static const struct ow_setting *read_file(struct ow_loader *loader, const char *
     return root;
 }
 
-static bool is_url(const char *ledger)
-{
-    return strstr(ledger, "://") != NULL;
-}
-
 /* NULL after a failure. */
 static const char *choose_ledger(struct ow_loader *loader, const struct ow_config_source *source,
                                  const char *config_path, const struct ow_setting *setting)
@@ -70,7 +64,7 @@ static const char *choose_ledger(struct ow_loader *loader, const struct ow_confi
     const char *written = ow_read_text(loader, setting, "");
     if (loader->failed)
         return NULL;
-    if (is_url(source->ledger ? source->ledger : written))
+    if (ow_is_url(source->ledger ? source->ledger : written))
         return ow_keep(loader->memory, ow_copy(source->ledger ? source->ledger : written));
     if (setting && !source->ledger &&
         (!*written || *written == '/' || ow_starts_with(written, "~/")))
@@ -79,10 +73,10 @@ static const char *choose_ledger(struct ow_loader *loader, const struct ow_confi
         return ow_keep(loader->memory,
                        ow_locate_beside(config_path,
                                         setting ? written + (ow_starts_with(written, "./") ? 2 : 0)
-                                                : default_ledger));
+                                                : OW_DEFAULT_LEDGER));
 
-    const char *path =
-        source->ledger ? source->ledger : ow_keep(loader->memory, ow_locate_state(default_ledger));
+    const char *path = source->ledger ? source->ledger
+                                      : ow_keep(loader->memory, ow_locate_state(OW_DEFAULT_LEDGER));
     if (path && *path)
         return ow_keep(loader->memory, ow_absolute_path(path));
     ow_fail(loader->err, OW_INVALID,
@@ -96,15 +90,16 @@ static const char *choose_ledger(struct ow_loader *loader, const struct ow_confi
 static void place_beside_ledger(struct ow_loader *loader, struct ow_config *config)
 {
     struct ow_config_memory *memory = loader->memory;
-    if (!is_url(config->ledger)) {
+    if (!ow_is_url(config->ledger)) {
         config->ledger_name = config->ledger;
         config->token_path = ow_keep(memory, ow_format("%s.token", config->ledger));
         return;
     }
     const char *usual = ow_keep(memory, ow_locate_state(token_name));
-    const char *folder = ow_keep(
-        memory, ow_path_folder(config->path ? config->path
-                                            : ow_keep(memory, ow_absolute_path(default_ledger))));
+    const char *folder =
+        ow_keep(memory, ow_path_folder(config->path
+                                           ? config->path
+                                           : ow_keep(memory, ow_absolute_path(OW_DEFAULT_LEDGER))));
     config->ledger_name = ow_keep(memory, ow_without_url_password(config->ledger));
     config->token_path = ow_keep(memory, ow_path_from(folder, token_name));
     if (usual &&
@@ -115,7 +110,7 @@ static void place_beside_ledger(struct ow_loader *loader, struct ow_config *conf
 /* With PostgreSQL, not beside the configuration: they change, and /etc may be read-only. */
 static char *place_tokens(const struct ow_config *config)
 {
-    if (!is_url(config->ledger))
+    if (!ow_is_url(config->ledger))
         return ow_format("%s.tokens", config->ledger);
     char *name = ow_format("postgresql-%.12s.tokens",
                            ow_sha256(config->ledger_name, strlen(config->ledger_name)).text);
@@ -177,27 +172,17 @@ static void keep_last_ledger(struct ow_config *config, struct ow_config_source *
         ow_same(chosen_by, found ? ow_keep(config->memory, ow_absolute_path(found)) : ""))
         return;
     config->ledger_chosen_by = chosen_by;
-    if (is_url(ledger) && chosen_by && *chosen_by)
+    if (ow_is_url(ledger) && chosen_by && *chosen_by)
         source->path = chosen_by; /* Only that has the password. */
     else
         source->ledger = ledger;
 }
 
-/* A configuration would bring a new ledger unasked, in which each old key is free. Only one whose
- * ledger is in use already is taken for another project's, with a guard of the same name. */
-static void refuse_leaving_ledger(struct ow_loader *loader, const struct ow_config *config)
+static const char *ledger_left(const struct ow_config *config, const char *guard)
 {
-    const json_t *last = ow_keep_json(loader->memory, ow_witness_guard(config->guard));
-    const char *ledger = ow_json_text(last, "ledger");
-    if (!ledger || ow_same(ledger, config->ledger_name) || access(ledger, F_OK) != 0)
-        return;
-    if (!ow_same(ow_json_text(last, "chosen_by"), "") && ow_witness_has_seen(config))
-        return;
-    ow_fail(loader->err, OW_INVALID,
-            "%s: what %s has sent so far is in another ledger, and could be sent again. To keep "
-            "it, add the line `ledger: %s`; to start afresh, `ledger: %s`",
-            config->path, config->guard, ledger, default_ledger);
-    loader->failed = true;
+    const char *last =
+        ow_json_text(ow_keep_json(config->memory, ow_witness_guard(guard)), "ledger");
+    return ow_same(last, config->ledger_name) ? NULL : last;
 }
 
 enum ow_code ow_config_load(const struct ow_config_source *given, struct ow_config **out,
@@ -205,7 +190,7 @@ enum ow_code ow_config_load(const struct ow_config_source *given, struct ow_conf
 {
     struct ow_config *config = ow_alloc(1, sizeof *config);
     config->memory = ow_config_memory_new();
-    config->guard = ow_keep(config->memory, ow_copy(given->guard));
+    config->guard = ow_keep(config->memory, ow_copy(given->is_one_off ? NULL : given->guard));
     config->is_temporary = given->is_temporary;
     struct ow_config_source *source = &(struct ow_config_source){0};
     *source = *given;
@@ -238,9 +223,9 @@ enum ow_code ow_config_load(const struct ow_config_source *given, struct ow_conf
         place_beside_ledger(&loader, config);
         config->token_folder = loader.token_folder = ow_keep(loader.memory, place_tokens(config));
     }
-    if (config->ledger && config->guard && config->path && !source->ledger &&
+    if (config->ledger && source->guard && config->path && !source->ledger &&
         !ow_setting_get(root, "ledger"))
-        refuse_leaving_ledger(&loader, config);
+        config->ledger_left = ledger_left(config, source->guard);
     config->logins = loader.logins = ow_keep_json(loader.memory, json_object());
     config->wrapped_tools = ow_read_wrapped_tools(&loader, ow_setting_get(root, "wrap"));
     config->proxied_paths = ow_read_proxied_paths(&loader, ow_setting_get(root, "proxy"));

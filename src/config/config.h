@@ -32,7 +32,9 @@ struct ow_config {
     const char *ledger_name; /* The same without a password, to be shown. */
     /* The configuration's path, or "" for the defaults; NULL if --ledger chose it. */
     const char *ledger_chosen_by;
-    const char *guard; /* These two are the source's. */
+    /* The guard's last ledger, if this configuration states none and so gives another. */
+    const char *ledger_left;
+    const char *guard; /* Whose ledger this is from now on; may be NULL. */
     bool is_temporary;
     const char *token_path; /* Of the operator's token, which is used when there are no callers. */
     const char *token_folder; /* Where OAuth's tokens are kept. */
@@ -62,10 +64,11 @@ struct ow_config_source {
     const char *path;    /* --config; NULL: search the usual places. */
     const char *ledger;  /* --ledger; may be NULL. */
     const char *program; /* The absolute path of onceward, for {{onceward.program}}. */
-    /* The name of a `proxy` or a `wrap`; else NULL. Where a client happens to start it says
-     * nothing, so unless a configuration or a ledger is named, it keeps the ledger that it last
-     * used. */
+    /* The name of a `proxy`, a `wrap`, `run` or the functions; else NULL. Where a client happens to
+     * start it says nothing, so unless a configuration or a ledger is named, it keeps the ledger
+     * that it last used. */
     const char *guard;
+    bool is_one_off;   /* The guard is not to keep this ledger. */
     bool is_temporary; /* The ledger is the demo's or a drill's, and has no past. */
 };
 

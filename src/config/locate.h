@@ -1,6 +1,8 @@
 /* Where the configuration and the ledger are when nobody says. The caller frees each path. */
 #pragma once
 
+#define OW_DEFAULT_LEDGER "onceward.db"
+
 /* `named`, or else what the environment names, or NULL. It is borrowed. */
 const char *ow_named_config(const char *named);
 

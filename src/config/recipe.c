@@ -79,7 +79,7 @@ static struct ow_setting *as_data(struct ow_loader *loader, const struct ow_sett
 static void add_url(struct ow_loader *loader, struct ow_setting *copy, const struct ow_setting *url)
 {
     const char *text = ow_read_text(loader, url, "");
-    if (!strstr(text, "://"))
+    if (!ow_is_url(text))
         ow_refuse(loader, url->origin, "expected a URL, such as https://example.com");
     size_t left = strlen(text);
     while (left && text[left - 1] == '/')

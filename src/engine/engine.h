@@ -59,6 +59,13 @@ struct ow_listener {
     struct ow_trace trace; /* It is kept with an operation that the request starts. */
 };
 
+/* What a door that needs no configuration is about to send, so that a ledger which knows of it is
+ * not left by accident. */
+struct ow_guarded {
+    const char *destination; /* NULL for any other door. */
+    const char *id;          /* The local caller's; NULL for any. */
+};
+
 struct ow_engine_options {
     const struct ow_config *config; /* Must outlive the engine. */
     const char *program;            /* The absolute path of onceward, which runs its own tasks. */
@@ -72,6 +79,7 @@ struct ow_engine_options {
     bool only_reads;  /* It is asked only for views, so a read-only ledger will do. */
     bool is_dry;      /* It is asked only for dry runs, so it leaves no new ledger behind. */
     bool reads_apart; /* Views get a connection of their own, and so never wait for a write. */
+    struct ow_guarded guarded;
     const struct ow_detour *detour; /* May be NULL. Must outlive the engine. */
 };
 

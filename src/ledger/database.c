@@ -7,7 +7,7 @@ enum ow_code ow_store_open(const char *location, unsigned opening, struct ow_sto
                            struct ow_error *err)
 {
     *out = NULL;
-    bool is_url = strstr(location, "://") != NULL;
+    bool is_url = ow_is_url(location);
     if (is_url && !ow_starts_with(location, "postgresql://") &&
         !ow_starts_with(location, "postgres://")) /* Not quoted back: it may hold a password. */
         return ow_fail(err, OW_INVALID,

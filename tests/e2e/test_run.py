@@ -158,6 +158,16 @@ def test_another_ledger_or_folder_moves_no_other_job(onceward: Onceward) -> None
     assert effects(onceward) == 1 and f"--ledger {onceward.home}" in advice
 
 
+def test_a_new_configuration_frees_no_id(onceward: Onceward) -> None:
+    run(onceward, ACT).expect(0)
+    onceward.write("jobs.yaml", "limits: {}\n")
+    run(onceward, "true", "--config", "jobs.yaml", id="another").expect(0)
+    refusal = run(onceward, ACT, "--config", "jobs.yaml").expect(2).stderr
+    onceward.write("jobs.yaml", refusal.split("`")[1])
+    run(onceward, ACT, "--config", "jobs.yaml").expect(0)
+    assert effects(onceward) == 1
+
+
 def test_an_interrupted_command_is_unknown_though_it_exits_well(onceward: Onceward) -> None:
     process = start(onceward, "trap 'exit 0' TERM; " + ACT + "sleep 60 & wait")
     wait_for(lambda: effects(onceward) == 1)

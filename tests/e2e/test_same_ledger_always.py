@@ -46,6 +46,28 @@ def test_a_proxys_new_configuration_frees_no_key(onceward: Onceward, service: Se
     assert len(service.effects) == 1
 
 
+def test_a_ledger_that_is_in_use_for_other_work_frees_no_key(onceward: Onceward,
+                                                             service: Service) -> None:
+    for name in "a", "b":
+        onceward.write(f"{name}/shop.yaml", "proxy: {}\n")
+    onceward.run("run", "--id", "other", "--config", "b/shop.yaml", "--", "true").expect(0)
+    proxy = onceward.proxy(service.url, "--config", "a/shop.yaml")
+    proxy.post("k")
+    proxy.stop()
+    assert "a/onceward.db" in onceward.run("proxy", "--upstream", service.url, "--listen",
+                                           "127.0.0.1:0", "--config", "b/shop.yaml").expect(2).stderr
+
+
+def test_two_projects_may_guard_one_service(onceward: Onceward, service: Service) -> None:
+    onceward.write("a/shop.yaml", "proxy: {}\n")
+    onceward.write("b/shop.yaml", "ledger: onceward.db\n")
+    for name in "a", "b", "a":
+        proxy = onceward.proxy(service.url, "--config", f"{name}/shop.yaml")
+        proxy.post("k")
+        proxy.stop()
+    assert len(service.effects) == 2
+
+
 def test_a_wrapper_keeps_its_ledger(onceward: Onceward, assistant: Assistant) -> None:
     onceward.configure({})
     id = about(assistant.wrap().call("add", text="milk", then="die"))["id"]

@@ -117,6 +117,13 @@ def test_a_second_process_replays_and_no_server_is_left(program: Program) -> Non
     assert [each.stdout + each.stderr for each in outcomes] == ["ran\nvalue\n", "value\n"]
 
 
+def test_a_new_configuration_frees_no_id(program: Program, onceward: Onceward) -> None:
+    program.run().expect(0)
+    path = onceward.write("tools.yaml", "limits: {}\n")
+    outcome = program.run(ONCEWARD_CONFIG=str(path))
+    assert "ran" not in outcome.stdout and "another ledger" in outcome.stderr
+
+
 def test_a_program_that_is_killed_leaves_it_unknown(program: Program) -> None:
     process, _ = program.start_running()
     process.kill()

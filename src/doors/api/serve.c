@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "core/relay.h"
 #include "doors/api/generation.h"
 #include "doors/api/input.h"
 #include "doors/daemon.h"
@@ -64,7 +65,9 @@ static struct ow_engine_options engine_options(const struct ow_serve_options *op
                                       .listen = options->listen,
                                       .drives_all = !options->is_attached,
                                       .relays = true,
-                                      .reads_apart = true};
+                                      .reads_apart = true,
+                                      .guarded.destination =
+                                          options->is_attached ? OW_FUNCTIONS : NULL};
 }
 
 static void on_generation_stopped(struct ow_generation *generation, void *context)

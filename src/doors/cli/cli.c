@@ -21,21 +21,27 @@ const char *ow_cli_operand(const struct ow_cli *cli, size_t index)
     return json_string_value(json_array_get(cli->operands, index));
 }
 
-enum ow_code ow_cli_configure(struct ow_cli *cli, struct ow_error *err)
+static enum ow_code configure(struct ow_cli *cli, bool is_one_off, struct ow_error *err)
 {
     const struct ow_config_source source = {.path = ow_cli_option(cli, OW_OPTION_CONFIG),
                                             .ledger = ow_cli_option(cli, OW_OPTION_LEDGER),
                                             .program = cli->program,
-                                            .guard = cli->guard};
+                                            .guard = cli->guard,
+                                            .is_one_off = is_one_off};
     return cli->config ? OW_OK : ow_config_load(&source, &cli->config, err);
+}
+
+enum ow_code ow_cli_configure(struct ow_cli *cli, struct ow_error *err)
+{
+    return configure(cli, false, err);
 }
 
 enum ow_code ow_cli_configure_steadily(struct ow_cli *cli, const char *name, struct ow_error *err)
 {
     bool is_named =
         cli->options[OW_OPTION_LEDGER] || ow_named_config(ow_cli_option(cli, OW_OPTION_CONFIG));
-    cli->guard = is_named ? NULL : name;
-    if (ow_cli_configure(cli, err) != OW_OK)
+    cli->guard = name;
+    if (configure(cli, is_named, err) != OW_OK)
         return err->code;
     /* Advice must lead to this ledger, and not to the one that this folder would give. */
     const struct ow_config *config = cli->config;

@@ -95,8 +95,7 @@ static char *name_for(const char *place)
     return name;
 }
 
-static enum ow_code start(struct ow_proxy *proxy, const struct ow_engine_options *engine,
-                          struct ow_error *err)
+static enum ow_code start(struct ow_proxy *proxy, const char *program, struct ow_error *err)
 {
     const struct ow_proxy_options *options = proxy->options;
     struct ow_daemon *daemon = &proxy->daemon;
@@ -110,18 +109,23 @@ static enum ow_code start(struct ow_proxy *proxy, const struct ow_engine_options
     struct ow_authority address;
     if (ow_authority_to_listen_on(options->listen, &address, err) != OW_OK ||
         ow_upstream_open(daemon->loop, options->upstream, options->ca_file, proxy->limits,
-                         &proxy->upstream, err) != OW_OK ||
-        ow_engine_open(daemon->loop, engine, &daemon->engine, err) != OW_OK ||
+                         &proxy->upstream, err) != OW_OK)
+        return err->code;
+    const char *place = ow_upstream_place(proxy->upstream);
+    proxy->destination = options->name ? ow_copy(options->name) : name_for(place);
+    const struct ow_engine_options engine = {.config = proxy->config,
+                                             .program = program,
+                                             .relays = true,
+                                             .guarded.destination = proxy->destination};
+    if (ow_engine_open(daemon->loop, &engine, &daemon->engine, err) != OW_OK ||
         start_monitor(proxy, err) != OW_OK ||
         ow_http_server_start(daemon->loop, &address, &http, &daemon->server, err) != OW_OK)
         return err->code;
 
     proxy->route = ow_upstream_route(proxy->upstream, options->timeout_ms, options->not_applied);
-    const char *place = ow_upstream_place(proxy->upstream);
-    proxy->destination = options->name ? ow_copy(options->name) : name_for(place);
     OW_INFORM("listening on %s", ow_http_server_url(daemon->server));
     OW_INFORM("forwarding to %s, as the destination %s", place, proxy->destination);
-    OW_INFORM("the ledger is %s", engine->config->ledger_name);
+    OW_INFORM("the ledger is %s", proxy->config->ledger_name);
     if (proxy->config->proxied_paths && !ow_proxied_path(proxy->config, proxy->destination, NULL))
         OW_WARN("the configuration's `proxy` has nothing for the name %s; --name chooses another",
                 proxy->destination);
@@ -131,11 +135,10 @@ static enum ow_code start(struct ow_proxy *proxy, const struct ow_engine_options
 enum ow_code ow_proxy(const struct ow_config *config, const char *program,
                       const struct ow_proxy_options *options, struct ow_error *err)
 {
-    const struct ow_engine_options engine = {.config = config, .program = program, .relays = true};
     struct ow_proxy proxy = {
         .options = options, .config = config, .limits = &config->limits, .origins = json_object()};
     ow_daemon_init(&proxy.daemon, NULL);
-    enum ow_code code = start(&proxy, &engine, err);
+    enum ow_code code = start(&proxy, program, err);
     if (code == OW_OK)
         ow_daemon_run(&proxy.daemon);
     ow_upstream_close(proxy.upstream);

@@ -1,12 +1,10 @@
 /* The engine's life: opening, taking up what other processes left, and stopping. */
 #include "base/file.h"
-#include "config/witness.h"
 #include "core/relay.h"
 #include "engine/loop/auditor.h"
 #include "engine/loop/driver.h"
+#include "engine/loop/opening.h"
 #include "engine/loop/slots.h"
-#include "engine/transactions/restoration.h"
-#include "engine/transactions/target.h"
 
 /* A sweep is bounded, since each operation takes more memory in its turn than while it waits. */
 enum { SWEEP_MS = 1000, SWEEP_OPERATIONS_MAX = 10000 };
@@ -99,56 +97,6 @@ void ow_engine_stop(struct ow_engine *engine, void (*stopped)(void *context), vo
     event_active(engine->wind_down, EV_TIMEOUT, 0);
 }
 
-static enum ow_code take_stock(struct ow_store *store, void *context, struct ow_error *err)
-{
-    struct ow_engine *engine = context;
-    const struct ow_config *config = engine->config;
-    for (size_t i = 0; i < config->destination_count; i++)
-        if (ow_target_check(store, &config->destinations[i], err) != OW_OK)
-            return err->code;
-    return ow_ledger_age_read(store, ow_now(), &engine->blank.age, err);
-}
-
-static enum ow_code open_scratch(struct ow_engine *engine, struct ow_error *err)
-{
-    if (ow_folder_make_temporary(&engine->scratch, err) != OW_OK)
-        return err->code;
-    char *path = ow_path_from(engine->scratch, "empty.db");
-    enum ow_code code = ow_ledger_open(engine->loop, path, OW_OPEN_OR_MAKE, &engine->ledger, err);
-    free(path);
-    return code;
-}
-
-/* To a ledger that was made anew, every old id would be new. */
-static enum ow_code open_ledger(struct ow_engine *engine, const struct ow_engine_options *options,
-                                struct ow_error *err)
-{
-    const struct ow_config *config = engine->config;
-    bool was_in_use = ow_witness_has_seen(config);
-    unsigned opening = (was_in_use || options->is_dry ? OW_OPEN_EXISTING : OW_OPEN_OR_MAKE) |
-                       (options->only_reads || options->is_dry ? OW_OPEN_TO_READ : 0);
-    enum ow_code code = ow_ledger_open(engine->loop, config->ledger, opening, &engine->ledger, err);
-    if (code == OW_NOT_FOUND && options->is_dry && !was_in_use)
-        code = open_scratch(engine, err);
-    if (code == OW_OK)
-        code = ow_ledger_run_now(engine->ledger, OW_READS, take_stock, engine, err);
-    if (code == OW_NOT_FOUND || (code == OW_OK && was_in_use && engine->blank.age.is_empty))
-        return ow_fail(
-            err, OW_UNAVAILABLE,
-            "the ledger %s had operations, and is now missing or empty. A new one would send them "
-            "again, so none was made. Put it back, or fill it from a backup with `onceward restore "
-            "FILE`, or start afresh on purpose with `onceward restore --empty`",
-            config->ledger_name);
-    if (code != OW_OK)
-        return code;
-    if (!engine->blank.age.is_empty)
-        ow_witness_note(config);
-    ow_witness_note_guard(config);
-    if (config->is_temporary)
-        engine->blank.age.is_new_until_at = 0;
-    return OW_OK;
-}
-
 static struct ow_engine *engine_new(struct event_base *loop,
                                     const struct ow_engine_options *options)
 {
@@ -190,7 +138,7 @@ enum ow_code ow_engine_open(struct event_base *loop, const struct ow_engine_opti
     struct ow_engine *engine = engine_new(loop, options);
     engine->counts = json_object();
     *out = NULL;
-    if (open_ledger(engine, options, err) != OW_OK ||
+    if (ow_engine_open_ledger(engine, options, err) != OW_OK ||
         (options->reads_apart &&
          ow_ledger_open(loop, config->ledger, OW_OPEN_EXISTING, &engine->reader, err) != OW_OK)) {
         ow_engine_close(engine);
@@ -209,7 +157,7 @@ enum ow_code ow_engine_succeed(struct ow_engine *engine, const struct ow_engine_
 {
     struct ow_engine *next = engine_new(engine->loop, options);
     *out = NULL;
-    if (ow_ledger_run_now(engine->reader, OW_READS, take_stock, next, err) != OW_OK) {
+    if (ow_ledger_run_now(engine->reader, OW_READS, ow_engine_take_stock, next, err) != OW_OK) {
         ow_engine_close(next);
         return err->code;
     }

@@ -92,7 +92,7 @@ static enum ow_code write_draft(const char *location, const char *draft, struct 
 enum ow_code ow_ledger_back_up(const char *location, const char *path, struct ow_inventory *out,
                                struct ow_error *err)
 {
-    if (strstr(path, "://"))
+    if (ow_is_url(path))
         return ow_fail(err, OW_INVALID, "a backup is a file; give a path, not a URL");
     if (access(path, F_OK) == 0)
         return ow_fail(err, OW_INVALID, "%s exists already, and was left as it is; name a new file",
@@ -124,7 +124,7 @@ static enum ow_code restore_in_place(const char *location, const struct ow_inten
 {
     struct ow_store *store = NULL;
     bool is_done = ow_store_open_existing(location, &store, err) == OW_OK &&
-                   (strstr(location, "://") || check_unused(store, err) == OW_OK) &&
+                   (ow_is_url(location) || check_unused(store, err) == OW_OK) &&
                    ow_store_begin(store, OW_WRITES, err) == OW_OK;
     if (is_done) {
         ow_store_begin_era(store, err); /* A failure spoils the transaction. */
@@ -136,7 +136,7 @@ static enum ow_code restore_in_place(const char *location, const struct ow_inten
 
 static enum ow_code check_is_path(const char *path, struct ow_error *err)
 {
-    if (!strstr(path, "://"))
+    if (!ow_is_url(path))
         return OW_OK;
     return ow_fail(err, OW_INVALID, "name the file to read; the ledger to fill is --ledger");
 }
@@ -153,7 +153,7 @@ enum ow_code ow_ledger_restore(const char *location, const char *path,
     struct ow_store *to = NULL;
     bool is_done = ow_store_outcome(from, err) == OW_OK &&
                    begin_filling(location, &to, err) == OW_OK &&
-                   (strstr(location, "://") || check_unused(to, err) == OW_OK ||
+                   (ow_is_url(location) || check_unused(to, err) == OW_OK ||
                     ow_store_conclude(to, err->code, err) == OW_OK) &&
                    copy_in_doubt(from, to, intents, out, err) == OW_OK;
     ow_store_close(to);

@@ -9,7 +9,7 @@ enum { STRETCH = 256 };
 
 enum ow_code ow_ledger_check_exists(const char *location, struct ow_error *err)
 {
-    if (strstr(location, "://") || access(location, F_OK) == 0)
+    if (ow_is_url(location) || access(location, F_OK) == 0)
         return OW_OK;
     return ow_fail(err, OW_INVALID, "there is no ledger at %s (%s); check its path", location,
                    strerror(errno));

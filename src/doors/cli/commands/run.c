@@ -222,7 +222,9 @@ enum ow_exit ow_run_run(struct ow_cli *cli)
         read_options(&run, &err) == OW_OK &&
         ow_cli_configure_steadily(cli, OW_COMMANDS, &err) == OW_OK &&
         ow_engine_open(run.session.loop,
-                       &(struct ow_engine_options){.config = cli->config, .program = cli->program},
+                       &(struct ow_engine_options){.config = cli->config,
+                                                   .program = cli->program,
+                                                   .guarded = {OW_COMMANDS, run.call.id}},
                        &run.session.engine, &err) == OW_OK;
     int status = is_ready ? guard(&run) : (int)ow_show_error(cli, &err);
     if (run.session.output_error) {

@@ -195,7 +195,10 @@ static enum ow_code run(struct session *session, const char *program, struct ow_
 {
     struct ow_wrapper *wrapper = &session->wrapper;
     const struct ow_config *config = wrapper->config;
-    const struct ow_engine_options engine = {.config = config, .program = program, .relays = true};
+    const struct ow_engine_options engine = {.config = config,
+                                             .program = program,
+                                             .relays = true,
+                                             .guarded.destination = wrapper->server->name};
     const struct ow_link_options link = {.config = config,
                                          .server = wrapper->server,
                                          .client = wrapper->client,
