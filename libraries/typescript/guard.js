@@ -1,6 +1,7 @@
 // The wrapper: it asks onceward, runs the function if told to, and reports.
 /** @import * as Types from "./types.js" */
 /** @typedef {{ outcome: string, result?: unknown, detail?: string }} Outcome */
+import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { types } from "node:util";
 import { Client, segment } from "./client.js";
@@ -45,6 +46,19 @@ function argumentsOf(args, ignore) {
           "Pass plain data, or leave it out with `ignore`",
       );
   return named;
+}
+
+/** A digest of the text and the ids that a method's object has. Other values are more often
+ * counters or clients than part of the action. @param {unknown} owner */
+function originOf(owner) {
+  if (typeof owner !== "object" || !owner) return undefined;
+  const telling = Object.entries(Object.getOwnPropertyDescriptors(owner))
+    .filter(
+      ([key, { value }]) =>
+        typeof value === "string" || (typeof value === "number" && /(^id|_id|Id)$/.test(key)),
+    )
+    .map(([key, { value }]) => [key, value]);
+  return createHash("sha256").update(JSON.stringify(telling.sort())).digest("hex").slice(0, 16);
 }
 
 /** @param {Client} client @param {object} call @param {number} waitMs */
@@ -116,9 +130,10 @@ export function guard(name, action, options = {}) {
     const id = typeof options.id === "function" ? options.id(...args) : options.id;
     if (options.id !== undefined && typeof id !== "string")
       throw new TypeError(`the id must be a string, not ${id}; the function was not run`);
+    const origin = id === undefined && !ignore.includes("this") ? originOf(this) : undefined;
     const answer = await ask(
       client,
-      { ...fixed, id, arguments: argumentsOf(args, ignore) },
+      { ...fixed, id, origin, arguments: argumentsOf(args, ignore) },
       waitMs,
     );
     if (answer.decision !== "go") {

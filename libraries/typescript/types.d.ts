@@ -57,7 +57,7 @@ export class Client {
 export interface GuardOptions<Args extends unknown[]> {
     /** With none, the same arguments are a repeat for `repeatWindow`. */
     id?: string | ((...args: Args) => string);
-    /** What is no part of the call: arguments by position, and members of the first by name. */
+    /** What is no part of the call: arguments by position, members of the first by name, "this". */
     ignore?: (number | string)[];
     /** Whether this error proves, like `NotApplied`, that nothing was done. */
     notApplied?: (error: unknown) => boolean;

@@ -54,7 +54,6 @@ enum ow_code ow_json_parse_stored(const char *bytes, size_t length, json_t **out
                    problem.column, problem.text);
 }
 
-/* Jansson's own limit on nesting bounds the recursion. */
 static bool needs_escape(char byte)
 {
     return ((unsigned char)byte < ' ') | (byte == '"') | (byte == '\\');
@@ -76,6 +75,7 @@ size_t ow_json_plain_length(const char *bytes, size_t length)
     return at;
 }
 
+/* Jansson's own limit on nesting bounds the recursion. */
 size_t ow_json_depth(const json_t *value)
 {
     if ((!json_is_array(value) && !json_is_object(value)) || ow_json_digits(value))

@@ -43,11 +43,6 @@ static enum ow_code lacks_intent(const struct occasion *it)
                    identity->intent);
 }
 
-static bool is_uncertain(const struct ow_facts *facts)
-{
-    return ow_facts_attempt_out(facts) || ow_facts_first_doubt(facts);
-}
-
 static bool has_spent_of_its_round(const struct ow_facts *facts)
 {
     for (size_t i = 0; i < facts->step_count; i++) {
@@ -85,7 +80,7 @@ static enum ow_code end_as(const struct occasion *it, enum ow_state state)
         return OW_OK;
     if (!ow_facts_open(it->facts))
         return refuse(it, "it is over");
-    if (is_uncertain(it->facts))
+    if (ow_facts_uncertain(it->facts))
         return refuse(it, "its request may have been applied, and that must be settled first");
     return append(it, (struct ow_entry){.kind = OW_ENTRY_ENDED, .state = state});
 }
@@ -199,7 +194,7 @@ static enum ow_code correct(const struct occasion *it)
     if (!it->intent)
         return lacks_intent(it);
     /* Its repeat would go to another place under the same key, and its lookup would ask there. */
-    if (ow_facts_open(it->facts) && is_uncertain(it->facts))
+    if (ow_facts_open(it->facts) && ow_facts_uncertain(it->facts))
         return refuse(it, "a later request may have been applied, and that must be settled first");
     json_t *result = it->action->result;
     if (ow_result_check(ow_intent_step(it->intent, known->name), result, it->err) != OW_OK)

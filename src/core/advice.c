@@ -59,7 +59,7 @@ uint32_t ow_advise(const struct ow_facts *facts)
     uint32_t duplicates = ow_facts_has_new_duplicates(facts) ? ONLY(ACKNOWLEDGE) : 0;
     if (!facts->complete)
         return duplicates | (facts->ended ? after_end(facts) : while_open(facts));
-    if (ow_first_check(facts, "ok", false))
+    if (ow_first_check(facts, "ok", false) && !facts->is_pruned)
         return duplicates | ONLY(RECHECK);
     return duplicates ? duplicates : ONLY(NOTHING_LEFT);
 }

@@ -84,7 +84,9 @@ struct ow_entry {
     const char *plan;
     const char *by;
     const char *detail;
-    const char *account; /* See calls/hearing.h. Of a keyed request, "caller": that tells it all. */
+    /* For a wrapped call, see calls/hearing.h; for a function, its `origin`. A request to the proxy
+     * has the word "caller", which tells it from one of format 1. */
+    const char *account;
     const char *barred_by; /* The denied operation whose text it carries. It needs an approval. */
     bool is_rerun;         /* It repeats a slow call on purpose. */
     enum ow_cause cause;

@@ -165,7 +165,7 @@ void ow_text_add_entry_json(struct ow_text *text, const struct ow_entry *entry, 
 static json_t *take_as_json(struct ow_text *text)
 {
     json_t *json = NULL;
-    ow_json_parse(text->bytes, text->length, &json, &(struct ow_error){0});
+    ow_json_parse_stored(text->bytes, text->length, &json, &(struct ow_error){0});
     ow_text_free(text);
     return ow_must(json);
 }

@@ -78,6 +78,11 @@ bool ow_facts_wait_for_person(const struct ow_facts *facts)
            facts->pause != OW_PAUSE_CLIENT && !ow_facts_unexplained(facts);
 }
 
+bool ow_facts_uncertain(const struct ow_facts *facts)
+{
+    return ow_facts_attempt_out(facts) || ow_facts_first_doubt(facts);
+}
+
 bool ow_facts_open(const struct ow_facts *facts)
 {
     return !facts->complete && !facts->ended;

@@ -132,6 +132,7 @@ bool ow_is_about_hearing(enum ow_entry_kind kind);
 enum ow_state ow_facts_state(const struct ow_facts *facts);
 enum ow_level ow_facts_reached(const struct ow_facts *facts);
 bool ow_facts_open(const struct ow_facts *facts);
+bool ow_facts_uncertain(const struct ow_facts *facts); /* An attempt is out, or in doubt. */
 bool ow_facts_has_new_duplicates(const struct ow_facts *facts); /* Not yet acknowledged. */
 
 /* Of one that withdraws or renames its subject: the intent that was asked for. Else NULL. */

@@ -126,7 +126,7 @@ struct ow_standing ow_operation_standing(const struct ow_operation *operation)
         {OW_MARK_UNSETTLED, open || (abandoned && !facts->released)},
         {OW_MARK_OCCUPIES, (facts->complete || abandoned || reached) && !facts->released},
         {OW_MARK_SENT, was_sent(facts)},
-        {OW_MARK_TOUCHED, reached || ow_facts_first_doubt(facts) || ow_facts_attempt_out(facts)},
+        {OW_MARK_TOUCHED, reached || ow_facts_uncertain(facts)},
         {OW_MARK_RELEASABLE, !open && !facts->released},
         {OW_MARK_UNHEARD, facts->ended ? facts->hearing && ow_facts_abandoned(facts) : unheard},
         {OW_MARK_DUPLICATED, ow_facts_has_new_duplicates(facts)},

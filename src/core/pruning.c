@@ -18,6 +18,8 @@ bool ow_may_prune(const struct ow_operation *operation)
     /* The client of an unheard call is still owed its answer. */
     if (ow_operation_standing(operation).marks & (OW_MARK_OPEN | OW_MARK_RUNNING | OW_MARK_UNHEARD))
         return false;
+    if (facts->has_lapsed) /* Only a recheck mends that, and it needs the content. */
+        return false;
     /* A late answer would reopen it, and its other steps would need the content. */
     bool may_reopen = ow_facts_state(facts) == OW_STATE_FAILED && facts->planned_steps > 1;
     for (size_t i = 0; may_reopen && i < facts->attempt_count; i++)

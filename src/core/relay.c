@@ -50,12 +50,18 @@ bool ow_relay_is_repeated_by_content(const struct ow_facts *facts)
     return ow_is_relayed(facts) && (!facts->ended || ow_facts_abandoned(facts));
 }
 
+bool ow_relay_has_other_origin(const struct ow_keyed_request *request,
+                               const struct ow_facts *earlier)
+{
+    return request->origin && earlier->account && !ow_same(request->origin, earlier->account);
+}
+
 bool ow_relay_is_held_by(const struct ow_keyed_request *request, const struct ow_operation *other,
                          bool has_same_path)
 {
     const struct ow_identity *identity = &request->identity;
     const struct ow_facts *facts = &other->facts;
-    bool is_uncertain = ow_facts_attempt_out(facts) || ow_facts_first_doubt(facts);
+    bool is_uncertain = ow_facts_uncertain(facts);
     return ow_is_relayed(facts) && !ow_same(identity->caller, other->identity.caller) &&
            ow_same(identity->destination, other->identity.destination) &&
            !ow_relay_reopens(facts) &&

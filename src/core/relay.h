@@ -42,10 +42,17 @@ struct ow_keyed_request {
     const char *line;         /* Its method and path. */
     int64_t repeat_window_ms; /* If not 0 it has no key, and is known by its content for so long. */
     bool has_looked;          /* For the unknown request that it repeats. */
+    bool asks_again;          /* While its client waits for that, or for a running one. */
     /* A function or a command, which its caller runs. Its content faces the holds on tool calls. */
     bool is_carried;
     const json_t *distinct_from; /* May be NULL. */
+    const char *origin;          /* See struct ow_carried_call; may be NULL. */
 };
+
+/* Whether the `earlier` call, which has its name and arguments, was another object's or program's.
+ * It may then be another action, or a retry after a change of state. */
+bool ow_relay_has_other_origin(const struct ow_keyed_request *request,
+                               const struct ow_facts *earlier);
 
 /* Whether `other`, under the same id from another caller, may be this request from before its token
  * was refreshed, and may have had its effect. */

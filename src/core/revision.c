@@ -7,13 +7,14 @@ static bool is_news(const struct ow_entry *entry)
 {
     if (entry->kind == OW_ENTRY_LOOKUP)
         return entry->finding == OW_LOOKUP_FOUND || entry->absent_through > 0;
-    static const enum ow_entry_kind routine[] = {OW_ENTRY_CHECKS,  OW_ENTRY_PAUSED,
-                                                 OW_ENTRY_RESUMED, OW_ENTRY_AWAITED,
-                                                 OW_ENTRY_UNHEARD, OW_ENTRY_HEARD};
+    if (entry->kind == OW_ENTRY_POLLED)
+        return entry->job == OW_JOB_DONE || entry->job == OW_JOB_FAILED;
+    static const enum ow_entry_kind routine[] = {OW_ENTRY_CHECKS, OW_ENTRY_PAUSED, OW_ENTRY_RESUMED,
+                                                 OW_ENTRY_DEFERRED};
     for (size_t i = 0; i < OW_COUNT(routine); i++)
         if (entry->kind == routine[i])
             return false;
-    return true;
+    return !ow_is_about_hearing(entry->kind);
 }
 
 int64_t ow_revision_of(const struct ow_operation *operation, const struct ow_operation *baseline)

@@ -1,7 +1,8 @@
 /* What the doors may ask for. Each request is a transaction (transactions/), whose decision the
  * loop (loop/) then carries out; or it is a view (views/), which only reads.
  *
- * Arguments are borrowed only for the call. Each request gets one reply, on the loop, and never
+ * Arguments are borrowed only for the call, but JSON may be kept by reference, so do not change it
+ * afterwards. Each request gets one reply, on the loop, and never
  * before the call returns. A listener cannot be withdrawn, so hanging up cancels nothing. */
 #pragma once
 

@@ -12,17 +12,20 @@
  *                last change (see changes.c), or 0 if that was before the third format.
  *   era          One row, which is never copied. A cursor holds its `number`, which is new in each
  *                ledger and after a restore. No serial above `unstamped` lacks a stamp.
- *   evidence     One entry as JSON (core/entry.h) in each row, never changed. `place` is
+ *   evidence     One entry as JSON (core/entry.h) in each row, changed only by `prune`,
+ *                which puts one entry in place of all. `place` is
  *                serial * 2^24 + index, which keeps an operation's entries together with no index.
  *   content      What was asked for, as JSON; apart, so that queries never page through it.
  *   answer       What a relayed operation replays, in the bytes of its door, with the number of the
  *                attempt that it answered. With `is_final`, every repeat gets it.
  *   part         A file, or a part of a large one, under its digest. `stored_at` is when it was
  *                last given. It is kept while an operation that may still send it has a `part_use`.
- *   denial       The denials that stand. `place` is the route's among those of its step.
+ *   denial       The denials that stand. `place` is the route's among those of its step. One
+ *                with no `step` and `route` is presumed after a restore: see ow_denials_presume().
  *   subject      What is remembered of each subject, as JSON. The row whose three names are empty
  *                is about the ledger itself: see ow_store_restoration(). Those of no destination
- *                and the intent "pace" are about the destination that they name: see core/pace.h.
+ *                and the intent "pace" or "audits" are about the destination that they name. The
+ *                intents "NAME items" and "NAME audits" have a subject's uploads and audits.
  *   destination  The real place behind each name.
  *
  * Times are milliseconds since 1970. A complete operation of `local` with no subject is in four

@@ -55,6 +55,24 @@ static const char *query_for(const struct ow_store *store, const struct ow_selec
                                                     : SQL_FOR(store, ALL);
 }
 
+static int newest_first(const void *left, const void *right)
+{
+    int64_t first = *(const int64_t *)left;
+    int64_t second = *(const int64_t *)right;
+    return (first < second) - (first > second);
+}
+
+void ow_serials_keep_newest(struct ow_serials *serials, size_t limit)
+{
+    size_t kept = 0;
+    if (serials->count > 0)
+        qsort(serials->values, serials->count, sizeof *serials->values, newest_first);
+    for (size_t i = 0; i < serials->count && kept < limit; i++)
+        if (kept == 0 || serials->values[kept - 1] != serials->values[i])
+            serials->values[kept++] = serials->values[i];
+    serials->count = kept;
+}
+
 void ow_serials_add(struct ow_serials *serials, int64_t serial)
 {
     serials->values = ow_grow(serials->values, serials->count, sizeof *serials->values);

@@ -1,6 +1,7 @@
 /* The ledger's contents, as seen from inside one transaction (see ledger.h). A transaction that
  * writes is alone with what its locks name, among all processes. Every failure here is
- * OW_UNAVAILABLE. That of a write undoes the whole transaction, and may show only at its end. */
+ * OW_UNAVAILABLE, unless more is said. That of a write undoes the whole transaction, and may show
+ * only at its end. */
 #pragma once
 
 #include "base/text.h"

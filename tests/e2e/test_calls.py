@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from support import Json, config
+from support.people import Caller, token_of
 from support.program import Onceward
 from support.serve import Serve
 from support.service import Service, commit_then_cut, refuse
@@ -112,7 +113,26 @@ def test_a_caller_needs_the_permission(onceward: Onceward) -> None:
     assert "names no destination" not in server.stop().stderr
 
 
-@pytest.mark.parametrize("changes", [{"name": "a b"}, {"id": "a b"}, {"timeout": "soon"},
+def test_an_approver_cannot_act_as_the_owner_by_naming_no_caller(onceward: Onceward) -> None:
+    onceward.configure({"callers": {
+        "bot": {"token": token_of("bot"), "may": ["functions"]},
+        "editor": {"token": token_of("editor"), "may": [], "roles": ["approver"]}}})
+    server = onceward.serve()
+    ask(server, token=token_of("bot"))
+    editor = Caller(server, "editor")
+    for action in "resume", "cancel":
+        assert editor.ask("POST", f"/v1/operations/a/{action}", {}).status == 403
+
+
+def test_a_repeated_report_is_counted_once(server: Serve) -> None:
+    ask(server)
+    for _ in range(2):
+        report(server, "applied")
+    assert 'verdict="applied"} 1\n' in server.get("/metrics").text
+
+
+@pytest.mark.parametrize("changes", [{"name": "a b"}, {"id": "a b"}, {"origin": "a b"},
+                                     {"timeout": "soon"},
                                      {"arguments": []}, {"argument": {}}])
 def test_a_bad_request_records_nothing(server: Serve, changes: Json) -> None:
     assert ask(server, **changes).status == 400

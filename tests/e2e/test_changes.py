@@ -65,7 +65,8 @@ def test_changes_obey_filters_and_access(onceward: Onceward, service: Service,
     assert bot.listed("changed_after=start") == ["wrong", "fine"]
     for query, ids in {"own=false": ["wrong", "theirs", "fine"], "caller=other": ["theirs"],
                        "state=failed": ["wrong"], "subject=tides": ["fine"],
-                       "search=t": ["theirs", "fine"], "destination=x": [], "intent=x": []}.items():
+                       "search=t": ["theirs", "fine"], "destination=x": [], "intent=x": [],
+                       "destination=tracker.create&caller=bot": ["wrong", "fine"]}.items():
         page = expect(ops.get(f"/v1/operations?changed_after=start&{query}"), 200, more=False)
         assert [each["id"] for each in page["operations"]] == ids
         assert ops.listed(f"changed_after={page['next']}") == [], "it has passed the others"

@@ -57,6 +57,17 @@ def test_a_job_that_does_not_succeed_pauses_and_is_never_started_again(
     assert len(service.writes) == 2
 
 
+def test_a_poll_in_vain_is_no_news(onceward: Onceward, service: Service) -> None:
+    onceward.configure(with_job(service, patience="200ms"))
+    service.script(accepted)
+    service.on_read = RUNNING
+    revisions = []
+    for _ in range(2):
+        onceward.send("a")
+        revisions.append(onceward.run("review", "a", "--json").json["revision"])
+    assert revisions[0] == revisions[1] and len(service.reads) > 1
+
+
 def test_a_poll_stays_on_its_origin(onceward: Onceward, service: Service) -> None:
     other = service.second_entrance()
     onceward.configure(with_job(service, patience="100ms"))

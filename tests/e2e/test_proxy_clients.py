@@ -92,6 +92,16 @@ def test_any_key_under_either_name(service: Service, proxy: Proxy) -> None:
     assert len(service.writes) == 1
 
 
+@pytest.mark.parametrize("location, seen", [
+    ("/api/items/1", "/items/1"), ("UPSTREAM/api?page=2", "/?page=2"), ("/apis", "/apis"),
+    ("//other.example/api/items", "//other.example/api/items"), ("items/1", "items/1")])
+def test_a_redirect_loses_the_upstreams_path(onceward: Onceward, service: Service, location: str,
+                                             seen: str) -> None:
+    service.script(reply(Response(303, headers={
+        "Location": location.replace("UPSTREAM", service.url)})))
+    assert onceward.proxy(service.url + "/api").post("k").header("Location") == seen
+
+
 def test_what_applied_nothing_frees_the_key(service: Service, proxy: Proxy) -> None:
     moved = reply(Response(307, headers={"Location": service.url + "/items"}))
     service.script(refuse(423), refuse(425), moved, moved)

@@ -2,6 +2,7 @@
 import gzip
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -198,3 +199,17 @@ def test_health_and_metrics_have_an_address_of_their_own(onceward: Onceward, ser
     assert re.search(r'onceward_operations_needing_operator{destination="[\w-]+"} 1\n', metrics)
     assert fetch("GET", f"http://{address}/v1/operations").status == 404
     assert fetch("GET", f"{proxy.url}/metrics").json == service.effects
+
+
+def test_a_repeat_that_waits_is_counted_once(onceward: Onceward, service: Service,
+                                             ports: Ports) -> None:
+    address, hold = ports.address(), Hold()
+    proxy = onceward.proxy(service.url, "--metrics", address)
+    service.script(hold)
+    with ThreadPoolExecutor() as threads:
+        threads.submit(proxy.post, "k")
+        hold.wait_for_request()
+        threads.submit(proxy.post, "k")
+        wait_for(lambda: "replayed_total{" in fetch("GET", f"http://{address}/metrics").text)
+        hold.release()
+    assert re.search(r"replayed_total{.*} 1\n", fetch("GET", f"http://{address}/metrics").text)

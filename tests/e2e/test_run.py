@@ -122,6 +122,14 @@ def test_a_large_output_is_replayed_whole_in_little_memory(onceward: Onceward) -
     assert max(peaks) - peaks[0] < 50_000
 
 
+def test_a_reader_that_stalls_changes_no_time_out(onceward: Onceward) -> None:
+    for id, then in ("quick", "true"), ("slow", "sleep 2; echo x >> effects"):
+        shell(onceward, f"$OW run --id {id} --timeout 1s -- sh -c 'head -c 100000 /dev/zero; {then}'"
+                        " | (sleep 2.5; cat)")
+    assert [onceward.record(id)["state"] for id in ("quick", "slow")] == ["saved", "unknown"]
+    assert effects(onceward) == 0
+
+
 def test_a_log_keeps_its_order_and_a_daemon_keeps_nobody_waiting(onceward: Onceward) -> None:
     line = "$OW run --id a -- sh -c 'for n in 1 2 3; do echo e$n >&2; echo o$n; done' 2>&1"
     assert shell(onceward, line) == shell(onceward, line) == b"e1\no1\ne2\no2\ne3\no3\n"

@@ -1,4 +1,5 @@
 """Backup, restore, move, prune and the check of integrity. tests/postgres runs these too."""
+import json
 import shutil
 import threading
 
@@ -10,7 +11,8 @@ from support.ledgers import Ledgers
 from support.openapi import Description
 from support.ports import Ports
 from support.program import ROOT, Onceward
-from support.service import Hold, Service, commit_then_cut, refuse
+from support.service import Hold, Service, commit_then_cut, refuse, reply
+from support.web import Response
 
 
 def use(onceward: Onceward, document: Json, ledger: str) -> str:
@@ -213,6 +215,27 @@ def test_prune_drops_content_and_keeps_what_the_rules_read(onceward: Onceward, s
     assert review.json["content"] is None
     onceward.run("release", "tracker", "confirmed").expect(0)
     onceward.send("new", "--subject", "confirmed").expect(0)
+
+
+def test_prune_keeps_what_a_recheck_needs_to_mend(onceward: Onceward, service: Service,
+                                                  ledgers: Ledgers) -> None:
+    use(onceward, plain(service, verify=config.readback(service)), ledgers.new("live"))
+    onceward.send("a").expect(0)
+    honest, service.on_read = service.on_read, refuse(404)
+    onceward.run("recheck", "a").expect(6)
+    assert onceward.run("prune", "--older-than", "0", "--json").json["pruned"] == 0
+    service.on_read = honest
+    onceward.run("recheck", "a").expect(0)
+
+
+def test_a_dense_result_can_be_exported(onceward: Onceward, service: Service,
+                                        ledgers: Ledgers) -> None:
+    use(onceward, config.tracker(config.route(service, result={"rows": "/rows"})),
+        ledgers.new("live"))
+    answer = json.dumps({"text": "x" * 1_000_000, "rows": [{}] * 120_000})
+    service.script(reply(Response(201, answer.encode())))
+    onceward.send("a").expect(0)
+    onceward.run("export").expect(0)
 
 
 def test_a_pruned_key_is_not_new_to_the_proxy(onceward: Onceward, service: Service,

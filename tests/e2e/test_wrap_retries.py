@@ -78,6 +78,41 @@ def test_a_retry_that_goes_out_carries_the_first_key(assistant: Assistant) -> No
     assert [each["idempotency_key"] for each in sent(assistant)] == ["a", "a", "d"]
 
 
+def test_a_request_id_is_never_swapped_for_an_earlier_one(assistant: Assistant) -> None:
+    client = assistant.wrap()
+    answered(assistant, client, "429 Too Many Requests", "run", text="ok", request_id="REQ-1")
+    answered(assistant, client, said("done"), "run", text="ok", request_id="REQ-2")
+    assert [each["request_id"] for each in sent(assistant)] == ["REQ-1", "REQ-2"]
+
+
+@pytest.mark.parametrize("name, first, second", [
+    ("request_id", "a", "b"), ("traceId", "a", "b"), ("timestamp", 1772618400, 1772618460)])
+class TestAnArgumentThatMayBeMadeUp:
+    def test_a_client_that_lost_nothing_is_asked(self, assistant: Assistant, name: str,
+                                                 first: Json, second: Json) -> None:
+        client = assistant.wrap()
+        call = client.begin_call("add", text="ok", then="hold", **{name: first})
+        assistant.server.held()
+        other = {"text": "ok", "then": "hold", name: second}
+        id = about(client.call("add", **other))["held_by"]
+        assistant.server.release()
+        client.result(call)
+        assert about(client.call("add", **other)) == {"held_by": id}
+        answered(assistant, client, said("done"), text="ok", onceward_distinct_from=[id],
+                 **{name: second})
+        assert [each[name] for each in sent(assistant)] == [first, second]
+
+    def test_a_client_that_gave_up_gets_the_result(self, assistant: Assistant, name: str,
+                                                   first: Json, second: Json) -> None:
+        client = assistant.wrap()
+        call = client.begin_call("add", text="ok", then="hold", **{name: first})
+        assistant.server.held()
+        client.cancel(call, "timed out")
+        retry = client.begin_call("add", text="ok", then="hold", **{name: second})
+        assistant.server.release()
+        assert about(client.result(retry))["replayed"] and len(sent(assistant)) == 1
+
+
 def test_a_slow_call_is_replayed_once_and_then_reruns_freely(assistant: Assistant) -> None:
     def slowly() -> None:
         call = client.begin_call("run", text="test", then="hold")

@@ -43,6 +43,18 @@ test("a repeat gets the same value", async () => {
     assert.equal(runs, values.length);
 });
 
+test("another object is not given the first one's value", async () => {
+    const pay = guard(
+        "pay",
+        function (this: { userId: number }) {
+            return this.userId;
+        },
+        { client },
+    );
+    assert.deepEqual([await pay.call({ userId: 7 }), await pay.call({ userId: 7 })], [7, 7]);
+    await assert.rejects(pay.call({ userId: 8 }), Held);
+});
+
 test("a result that cannot be kept is returned, and the call is not repeated", async (t) => {
     const warnings = t.mock.method(process, "emitWarning", () => {});
     const cycle: unknown[] = [];

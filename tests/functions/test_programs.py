@@ -117,6 +117,13 @@ def test_a_second_process_replays_and_no_server_is_left(program: Program) -> Non
     assert [each.stdout + each.stderr for each in outcomes] == ["ran\nvalue\n", "value\n"]
 
 
+def test_another_script_is_not_given_the_first_ones_value(onceward: Onceward) -> None:
+    source = "import onceward\n@onceward.guard\ndef send(): return __file__\nprint(send())"
+    outcomes = [subprocess.run([sys.executable, onceward.write(name, source)], env=onceward.env,
+                               capture_output=True, text=True) for name in ("a.py", "a.py", "b.py")]
+    assert [each.returncode for each in outcomes] == [0, 0, 1] and "Held" in outcomes[2].stderr
+
+
 def test_a_new_configuration_frees_no_id(program: Program, onceward: Onceward) -> None:
     program.run().expect(0)
     path = onceward.write("tools.yaml", "limits: {}\n")

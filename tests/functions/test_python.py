@@ -27,11 +27,13 @@ class Action:
         self._client, self._is_async = client, is_async
 
     def __call__(self, outcome: object = None, argument: object = "a", **options: Any) -> object:
+        self._outcome = outcome
+
         def act(argument: object) -> object:
             self.runs += 1
-            if isinstance(outcome, BaseException):
-                raise outcome
-            return outcome
+            if isinstance(self._outcome, BaseException):
+                raise self._outcome
+            return self._outcome
 
         async def act_async(argument: object) -> object:
             return act(argument)
@@ -261,3 +263,28 @@ def test_answers_as_a_proxy_may_frame_them(answer: bytes, is_whole: bool) -> Non
     else:
         pytest.raises(Unavailable, client.status, "a")
     client.close()
+
+
+def test_another_object_or_closure_is_not_given_the_first_ones_value(client: Client) -> None:
+    class Account:
+        def __init__(self, id: int) -> None:
+            self.id, self.payments = id, 0
+
+        @guard(client=client)
+        def pay(self, amount: int) -> int:
+            self.payments += 1
+            return self.id
+
+    def mailer(to: str, **options: Any) -> Callable[[str], str]:
+        @guard(client=client, **options)
+        def send(text: str) -> str:
+            return to
+        return send
+
+    account = Account(7)
+    assert [account.pay(5), account.pay(5), Account(7).pay(5)] == [7, 7, 7]
+    assert [mailer("ann")("hi"), mailer("ann")("hi")] == ["ann", "ann"]
+    for call in lambda: Account(8).pay(5), lambda: mailer("bob")("hi"):
+        with pytest.raises(Held, match="another object, closure or program"):
+            call()
+    assert [mailer(to, ignore=["to"])("bye") for to in ("ann", "bob")] == ["ann", "ann"]

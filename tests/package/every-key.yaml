@@ -36,7 +36,7 @@ proxy:
       answer: {status: 201, json: "{{item}}"}
       keep_request: true
 words: {doubt: [a], denied: [a], throttled: [a], refused: [a], status: [a], makes: [a], repeats: [a], keys: [a],
-        timestamps: [a], prose: [a], code: [a], names: [a], ambient: [a], places: [a]}
+        ids: [a], timestamps: [a], prose: [a], code: [a], names: [a], ambient: [a], places: [a]}
 ---
 destinations:
   d:

@@ -1,10 +1,12 @@
 """The decorator: it asks onceward, runs the function if told to, and reports."""
 import functools
+import hashlib
 import inspect
 import logging
 import math
 import os
 import re
+import sys
 import time
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -44,7 +46,7 @@ def guard(function: Callable[..., Any] | None = None, /, *,
     id: the call's id, or a function that makes it from the parameters that it names. With none,
         the same arguments are a repeat for `repeat_window`.
     name: the function's name in the ledger; by default its module's and its own.
-    ignore: parameters that are no part of the call, as `self` and `cls` never are.
+    ignore: parameters that are no part of the call, or captured variables that are not.
     not_applied: exceptions that prove, like `NotApplied`, that nothing was done.
     distinct_from: ids of unknown operations that this call does not repeat.
     wait: how many seconds a repeat waits for a call that is still running.
@@ -53,7 +55,7 @@ def guard(function: Callable[..., Any] | None = None, /, *,
     def decorate(function: F) -> F:
         if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
             raise TypeError("a generator cannot be guarded; guard the function that consumes it")
-        identify = _identifier(function, id, ignore)
+        identify = _identifier(function, id, ignore, None if name else _script_of(function))
         fixed = {"name": name or _name_of(function), "timeout": timeout,
                  "repeat_window": repeat_window, "distinct_from": list(distinct_from)}
 
@@ -81,16 +83,44 @@ def _name_of(function: Callable[..., Any]) -> str:
     return re.sub(r"^__(mp_)?main__\.", "", f"{function.__module__}.{own}")
 
 
+def _script_of(function: Callable[..., Any]) -> str | None:
+    """The main program's file name, if the function is its own. Its name does not tell that."""
+    is_own = function.__module__ in ("__main__", "__mp_main__")
+    return os.path.basename(getattr(sys.modules["__main__"], "__file__", "")) if is_own else None
+
+
+def _cells_of(function: Callable[..., Any]) -> dict[str, Any]:
+    inner = inspect.unwrap(function)
+    if not inspect.isfunction(inner):
+        return {}
+    return dict(zip(inner.__code__.co_freevars, inner.__closure__ or ()))
+
+
+def _origin(script: str | None, cells: dict[str, Any], owner: object) -> str:
+    """A digest of the text and the ids that the function has beside its arguments. Other values are
+    more often counters or clients than part of the action."""
+    known = {f"self.{key}": value for key, value in getattr(owner, "__dict__", {}).items()}
+    for key, cell in cells.items():
+        with suppress(ValueError):  # It is not assigned yet.
+            known[key] = cell.cell_contents
+    telling = sorted((key, value) for key, value in known.items() if isinstance(value, str) or (
+        isinstance(value, int) and re.search(r"(^|[._])id$", key)))
+    return hashlib.sha256(ascii([script, telling]).encode()).hexdigest()[:16]
+
+
 def _identifier(function: Callable[..., Any], id: str | Callable[..., str] | None,
-                ignore: Collection[str]) -> Callable[..., dict[str, Any]]:
-    """Gives the function that finds a call's `arguments` and `id`."""
+                ignore: Collection[str], script: str | None) -> Callable[..., dict[str, Any]]:
+    """Gives the function that finds a call's `arguments`, and its `id` or `origin`."""
     signature = inspect.signature(function)
     parameters = list(signature.parameters)
     wanted = list(inspect.signature(id).parameters) if callable(id) else []
-    if strangers := {*ignore, *wanted} - {*parameters}:
+    cells = _cells_of(function)
+    if strangers := {*({*ignore} - {*cells}), *wanted} - {*parameters}:
         raise TypeError(f"id and ignore name {sorted(strangers)}, which are not among the "
                         f"function's parameters, {parameters}")
-    ignored = {*ignore, *({"self", "cls"} & {*parameters[:1]})}
+    owners = {"self", "cls"} & {*parameters[:1]}
+    ignored = {*ignore, *owners}
+    cells = {key: cell for key, cell in cells.items() if key not in ignore}
 
     def identify(args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
         bound = signature.bind(*args, **kwargs)
@@ -101,7 +131,9 @@ def _identifier(function: Callable[..., Any], id: str | Callable[..., str] | Non
                 raise TypeError(f"the argument {key} is not JSON, so the function was not run. "
                                 f"Pass plain data, or leave it out with ignore=[{key!r}]")
         if id is None:
-            return {"arguments": arguments}
+            owner = next((bound.arguments[key] for key in owners if key not in ignore),
+                         getattr(function, "__self__", None))
+            return {"arguments": arguments, "origin": _origin(script, cells, owner)}
         own = id(**{key: bound.arguments[key] for key in wanted}) if callable(id) else id
         if not isinstance(own, str):
             raise TypeError(f"the id must be a string, not {own!r}; the function was not run")

@@ -33,12 +33,14 @@ makes: [create, send, post, add, pay, publish, submit, charge, refund, transfer,
 repeats: [get, list, read, search, find, query, update, edit, set, delete, remove, cancel, click, commit, run,
           execute, git, browser]
 
-# The end of an argument's name. A model makes keys and timestamps up anew for a retry.
-keys: [idempotency key, idempotency token, idempotency id, idempotence key, client token, request id,
-       dedupe key, dedup key, deduplication id, deduplication key, correlation id, trace id, nonce]
+# The end of the name of an argument that a model makes up anew for a retry.
+keys: [idempotency key, idempotency token, idempotency id, idempotence key, client token, client request id,
+       x request id, x correlation id, dedupe key, dedup key, deduplication id, deduplication key, nonce]
+# The whole name of one that it may make up, or may mean.
+ids: [request id, correlation id, trace id]
 timestamps: [timestamp, created at, sent at, requested at, current time, now]
-# Prose can be reworded, code only a little, and a name not at all. Any other argument is prose if it
-# has three words or more.
+# The end of a name again. Prose can be reworded, code only a little, and a name not at all. Any other
+# argument is prose if it has three words or more.
 prose: [title, subject, body, text, content, contents, message, memo, note, notes, comment, description, summary,
         reason, caption, prompt, markdown, html, observations, element]
 code: [sql, query, statement, command, cmd, script, code, expression, function]

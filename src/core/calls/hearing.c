@@ -135,6 +135,10 @@ static enum ow_ruling by_table(const struct ow_earlier_call *earlier, enum row r
         return row == SUCCEEDED_HEARD || row == ERROR_HEARD || row == ERROR_UNHEARD
                    ? OW_RULING_HELD
                    : table[row].other;
+    /* A client that has not lost the outcome may well mean another thing, so it is asked. */
+    if (earlier->differs_in_doubt &&
+        (row == RUNNING_AWAITED || row == SUCCEEDED_AWAITED || row == SUCCEEDED_HEARD))
+        return OW_RULING_HELD;
     return earlier->is_identical ? table[row].identical : table[row].other;
 }
 

@@ -30,10 +30,11 @@ struct ow_hearing_rules {
 struct ow_earlier_call {
     const struct ow_facts *facts;
     bool is_identical;
-    bool is_named;       /* In the new call's `distinct_from`. */
-    bool listener_lives; /* The process in which its client last waited. */
-    bool has_tool_error; /* Its last attempt was answered with an error, which is kept. */
-    bool is_carried;     /* It is another tool's, and the new call carries its text. */
+    bool differs_in_doubt; /* It is identical, but for a request id or a timestamp. */
+    bool is_named;         /* In the new call's `distinct_from`. */
+    bool listener_lives;   /* The process in which its client last waited. */
+    bool has_tool_error;   /* Its last attempt was answered with an error, which is kept. */
+    bool is_carried;       /* It is another tool's, and the new call carries its text. */
     enum ow_account_match account;
     int64_t asker; /* The new call's worker. */
 };

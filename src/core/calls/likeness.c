@@ -12,46 +12,58 @@
 /* Lists are compared item with item. Past so many pairs, calls count as alike. */
 enum { COMPARISONS_MAX = 20000, MISSPELT_LETTERS_MIN = 6, CODE_BYTES_MAX = 4096 };
 
-static bool is_key(const struct ow_vocabulary *words, const struct ow_tool_call *call,
-                   const char *name, const json_t *value)
+static bool is_key(const struct ow_vocabulary *words, const char *name, const json_t *value)
 {
-    if (!json_is_string(value) || !ow_name_has(words, OW_WORDS_KEYS, name, OW_AT_END))
-        return false;
-    /* For `approve_request`, `request_id` names a thing, and so does `merge_request_id` anywhere.
-     */
-    char *folded = ow_fold_words(name);
-    char *tool = ow_fold_words(call->tool);
-    bool names_a_thing = ow_ends_with(folded, " request id ") &&
-                         (strstr(tool, " request ") || json_object_size(call->arguments) == 1 ||
-                          !(ow_same(folded, " request id ") || strstr(folded, " client ") ||
-                            ow_starts_with(folded, " x ")));
-    free(tool);
-    free(folded);
-    return !names_a_thing;
+    return json_is_string(value) && ow_name_has(words, OW_WORDS_KEYS, name, OW_AT_END);
 }
 
-json_t *ow_made_up_keys(const struct ow_vocabulary *words, const struct ow_tool_call *call)
+json_t *ow_made_up_keys(const struct ow_vocabulary *words, const json_t *arguments)
 {
     json_t *keys = json_object();
     const char *name = NULL;
     json_t *value = NULL;
-    json_object_foreach ((json_t *)call->arguments, name, value) {
-        if (is_key(words, call, name, value) && !strstr(json_string_value(value), OW_HIDDEN))
+    json_object_foreach ((json_t *)arguments, name, value) {
+        if (is_key(words, name, value) && !strstr(json_string_value(value), OW_HIDDEN))
             json_object_set(keys, name, value);
     }
     return keys;
 }
 
-static bool is_timestamp(const struct ow_vocabulary *words, const char *name, const json_t *value)
+static bool is_clock_reading(const json_t *value)
 {
-    char *folded = ow_fold_words(name); /* The whole name, since `start_timestamp` is meant. */
-    const char *text = json_string_value(value);
+    enum { EPOCH_DIGITS_MIN = 10 }; /* Fewer are a place in a recording. */
+    struct ow_text spelled = {0};
+    ow_text_add_spelled(&spelled, value);
+    const char *text = ow_text_string(&spelled);
+    size_t digits = strspn(text, "0123456789");
     /* Text such as "1700000000.000100" names a message. */
-    bool is_time =
-        text ? strchr(text, ':') || !text[strspn(text, "0123456789")] : ow_json_is_number(value);
-    bool found = is_time && ow_json_lists(words->lists[OW_WORDS_TIMESTAMPS], folded);
+    bool is_reading = json_is_string(value)
+                          ? strchr(text, ':') || (digits >= EPOCH_DIGITS_MIN && !text[digits])
+                          : digits >= EPOCH_DIGITS_MIN;
+    ow_text_free(&spelled);
+    return is_reading;
+}
+
+/* For `approve_request`, or as the only argument, `request_id` names a thing. */
+static bool names_a_thing(const struct ow_tool_call *call, const char *folded)
+{
+    char *tool = ow_fold_words(call->tool);
+    bool is_about_it = memmem(tool, strlen(tool), folded, strcspn(folded + 1, " ") + 2) != NULL;
+    free(tool);
+    return is_about_it || json_object_size(call->arguments) == 1;
+}
+
+/* By the whole name, since `merge_request_id` and `start_timestamp` are meant. */
+static bool may_be_made_up(const struct ow_vocabulary *words, const struct ow_tool_call *call,
+                           const char *name, const json_t *value)
+{
+    char *folded = ow_fold_words(name);
+    bool may_be =
+        ow_json_lists(words->lists[OW_WORDS_IDS], folded)
+            ? json_is_string(value) && !names_a_thing(call, folded)
+            : ow_json_lists(words->lists[OW_WORDS_TIMESTAMPS], folded) && is_clock_reading(value);
     free(folded);
-    return found;
+    return may_be;
 }
 
 /* The limit on the content's depth bounds the recursion, here and below. */
@@ -66,7 +78,7 @@ static json_t *counted(const struct ow_vocabulary *words, const struct ow_tool_c
     json_t *value = NULL;
     json_object_keylen_foreach(object, name, length, value)
     {
-        if (!is_key(words, call, name, value) && !is_timestamp(words, name, value))
+        if (!is_key(words, name, value) && !may_be_made_up(words, call, name, value))
             json_object_setn_new(kept, name, length, counted(words, call, value));
     }
     return kept;
@@ -75,6 +87,27 @@ static json_t *counted(const struct ow_vocabulary *words, const struct ow_tool_c
 json_t *ow_arguments_that_count(const struct ow_vocabulary *words, const struct ow_tool_call *call)
 {
     return counted(words, call, (json_t *)call->arguments);
+}
+
+static bool differ_in_doubt(const struct ow_vocabulary *words, const struct ow_tool_call *call,
+                            const json_t *own, const json_t *earlier)
+{
+    const char *name = NULL;
+    const json_t *value = NULL;
+    json_object_foreach ((json_t *)own, name, value) {
+        const json_t *other = json_object_get(earlier, name);
+        if (other && !json_equal(value, other) && !is_key(words, name, value) &&
+            (may_be_made_up(words, call, name, value) ||
+             differ_in_doubt(words, call, value, other)))
+            return true;
+    }
+    return false;
+}
+
+bool ow_calls_differ_in_doubt(const struct ow_vocabulary *words, const struct ow_tool_call *call,
+                              const json_t *earlier)
+{
+    return differ_in_doubt(words, call, call->arguments, earlier);
 }
 
 /* As in "5", "5.00" or "$1,200". */

@@ -6,9 +6,9 @@
 #include "base/json.h"
 #include "base/json_write.h"
 
-const char *const ow_word_list_names[] = {"doubt", "denied",  "throttled", "refused",    "status",
-                                          "makes", "repeats", "keys",      "timestamps", "prose",
-                                          "code",  "names",   "ambient",   "places",     NULL};
+const char *const ow_word_list_names[] = {
+    "doubt", "denied",     "throttled", "refused", "status", "makes",   "repeats", "keys",
+    "ids",   "timestamps", "prose",     "code",    "names",  "ambient", "places",  NULL};
 
 static void end_word(struct ow_text *text)
 {

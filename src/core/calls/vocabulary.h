@@ -14,6 +14,7 @@ enum ow_word_list {
     OW_WORDS_MAKES,
     OW_WORDS_REPEATS,
     OW_WORDS_KEYS,
+    OW_WORDS_IDS,
     OW_WORDS_TIMESTAMPS,
     OW_WORDS_PROSE,
     OW_WORDS_CODE,

@@ -53,8 +53,9 @@ static void allow_origin(const struct ow_visit *visit)
     expose(visit);
 }
 
-/* Borrowed: an address at the upstream as a path, which the client takes to be the proxy's. */
-static const char *as_seen_by_client(const struct ow_upstream *upstream, const char *location)
+/* An address at the upstream as a path, which the client takes to be the proxy's. The caller frees
+ * it. */
+static char *as_seen_by_client(const struct ow_upstream *upstream, const char *location)
 {
     const char *place = ow_upstream_place(upstream);
     const char *prefix = ow_upstream_prefix(upstream);
@@ -63,23 +64,26 @@ static const char *as_seen_by_client(const struct ow_upstream *upstream, const c
     bool is_upstream =
         host && strncasecmp(host, place, length) == 0 &&
         (!place[length] || ow_same(place + length, ":80") || ow_same(place + length, ":443"));
-    if (!is_upstream)
-        return location;
-    const char *path = host + length;
+    bool is_path = location[0] == '/' && location[1] != '/' && location[1] != '\\';
+    if (!is_upstream && !is_path)
+        return ow_copy(location);
+    const char *path = is_path ? location : host + length;
     if (ow_starts_with(path, prefix) && strchr("/?#", path[strlen(prefix)]))
         path += strlen(prefix);
     while (path[0] == '/' && (path[1] == '/' || path[1] == '\\')) /* Or it would name a host. */
         path++;
-    return *path == '/' || *path == '?' ? path : "/";
+    return ow_format("%s%s", *path == '/' ? "" : "/", path);
 }
 
 int ow_answer_add_head(const struct ow_visit *visit, const struct ow_message *answer)
 {
     for (const char *header = answer->headers; *header; header = ow_header_next(header)) {
         const char *value = ow_header_value(header);
-        if (strcasecmp(header, "Location") == 0)
-            value = as_seen_by_client(visit->proxy->upstream, value);
-        ow_exchange_add_header(visit->exchange, header, value);
+        char *location = strcasecmp(header, "Location") == 0
+                             ? as_seen_by_client(visit->proxy->upstream, value)
+                             : NULL;
+        ow_exchange_add_header(visit->exchange, header, location ? location : value);
+        free(location);
     }
     learn_origin(visit, answer);
     return (int)strtol(answer->first, NULL, 10);

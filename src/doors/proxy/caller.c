@@ -80,7 +80,7 @@ static void add_cookies_but_analytics(struct ow_text *credentials, const char *v
     ow_text_add(credentials, count > 0 ? "\n" : "");
 }
 
-/* To both texts: as it counts now, and as it did in format 1. */
+/* To `texts[0]` for the caller's name, and to `texts[1]` for its name in a ledger of format 1. */
 static void add_listed(struct ow_text texts[2], const struct ow_message *request, const char *name,
                        const json_t *cookies)
 {

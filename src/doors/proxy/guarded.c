@@ -27,6 +27,7 @@ struct guarded {
     struct ow_key key;
     bool compares_bytes;
     bool has_looked;
+    bool has_waited;
     int64_t came_at;
     struct ow_relayed_attempt attempt;
     struct ow_forward *forward;
@@ -198,6 +199,7 @@ static bool wait_for_first(struct guarded *guarded, const struct ow_reply *reply
     if (!is_looked_for && !ow_facts_attempt_out(facts))
         return false;
     guarded->has_looked |= is_looked_for;
+    guarded->has_waited = true;
     struct timeval delay =
         ow_timeval(ow_earlier(ow_later(waited_ms / 4, POLL_MS_MIN), POLL_MS_MAX));
     return event_base_once(guarded->visit.proxy->daemon.loop, -1, EV_TIMEOUT, ask_again, guarded,
@@ -207,7 +209,7 @@ static bool wait_for_first(struct guarded *guarded, const struct ow_reply *reply
 static void on_reply(void *context, const struct ow_reply *reply)
 {
     struct guarded *guarded = context;
-    /* A ledger may know the key by the bytes of a body that can now be read. */
+    /* An older ledger may have the digest of this body's raw bytes. */
     if (reply->err->code == OW_ID_REUSED && !guarded->compares_bytes) {
         guarded->compares_bytes = true;
         ask_engine(guarded);
@@ -246,7 +248,8 @@ static void ask_engine(struct guarded *guarded)
         .callers_are_certain = proxy->options->scope_header != NULL,
         .line = guarded->line,
         .repeat_window_ms = has_key ? 0 : proxy->options->repeat_window_ms,
-        .has_looked = guarded->has_looked};
+        .has_looked = guarded->has_looked,
+        .asks_again = guarded->has_waited};
     ow_engine_relay(
         proxy->daemon.engine, &keyed, content, proxy->route,
         &(struct ow_listener){.reply = on_reply,

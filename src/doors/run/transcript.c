@@ -1,6 +1,7 @@
 #include "doors/run/transcript.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <poll.h>
 #include <string.h>
 #include <unistd.h>
@@ -9,19 +10,33 @@
 
 enum { HEAD_BYTES = 4, PART_BYTES = 1 << 20, PARTS_MAX = OW_FILES_BYTES_MAX / PART_BYTES };
 
+static void on_room(evutil_socket_t unused, short events, void *has_room)
+{
+    (void)unused, (void)events;
+    *(bool *)has_room = true;
+}
+
+/* On the loop, so that the command's time-out and its end are seen while our reader stalls. */
+static void await_room(struct event_base *loop, int stream)
+{
+    bool has_room = poll(&(struct pollfd){.fd = stream, .events = POLLOUT}, 1, 0) > 0 ||
+                    event_base_once(loop, stream, EV_WRITE, on_room, &has_room, NULL) != 0;
+    while (!has_room)
+        event_base_loop(loop, EVLOOP_ONCE);
+}
+
 /* A reader that has left does not stop the command halfway. */
 static void write_all(struct ow_run_session *session, int stream, const char *bytes, size_t length)
 {
     while (length > 0) {
-        ssize_t written = write(stream, bytes, length);
+        await_room(session->loop, stream);
+        ssize_t written = write(stream, bytes, length < PIPE_BUF ? length : PIPE_BUF);
         if (written < 0 && errno != EINTR && errno != EAGAIN) {
             session->output_error = errno == EPIPE ? session->output_error : errno;
             return;
         }
-        if (written < 0) {
-            poll(&(struct pollfd){.fd = stream, .events = POLLOUT}, 1, -1);
+        if (written < 0)
             continue;
-        }
         bytes += written;
         length -= (size_t)written;
     }

@@ -48,6 +48,7 @@ void ow_engine_carry(struct ow_engine *engine, const char *caller,
                          ow_job_copy(job, ow_version_of(call->arguments).text)},
             .repeat_window_ms = call->id ? 0 : call->repeat_window_ms,
             .is_carried = true,
+            .origin = ow_job_copy(job, call->origin),
             .distinct_from = job->kept};
         own->route =
             (struct ow_route){.name = OW_CARRIED_ROUTE, .call.timeout_ms = call->timeout_ms};
@@ -75,7 +76,7 @@ static enum ow_code report(struct ow_job *job, struct ow_error *err)
 
 static void finish_report(struct ow_job *job, const struct ow_error *err)
 {
-    if (err->code == OW_OK)
+    if (err->code == OW_OK && job->turn.operation->facts.length > job->turn.length_before)
         ow_count(job->engine, job->turn.operation->identity.destination, "verdicts",
                  ow_verdict_names[((struct reporting *)job)->news.entry.verdict]);
     ow_job_reply(job, err);
@@ -114,40 +115,4 @@ void ow_engine_report_carried(struct ow_engine *engine, const char *caller, cons
     if (outcome->answer)
         ow_text_add_bytes(&own->news.answer, outcome->answer->bytes, outcome->answer->length);
     ow_job_run(job, OW_WRITES);
-}
-
-static enum ow_code keep_part(struct ow_job *job, struct ow_error *err)
-{
-    const struct ow_text *bytes = &job->turn.answer;
-    job->tx.document =
-        json_pack("{ss+}", "digest", "sha256:", ow_sha256(bytes->bytes, bytes->length).text);
-    const char *digest = json_string_value(json_object_get(job->tx.document, "digest"));
-    if (ow_store_add_part(job->tx.store, digest, bytes, err) != OW_OK)
-        return err->code;
-    return ow_store_use_part(job->tx.store, job->hint.serial, digest, err);
-}
-
-void ow_engine_keep_part(struct ow_engine *engine, int64_t serial, const struct ow_text *bytes,
-                         const struct ow_listener *listener)
-{
-    static const struct ow_job_kind kind = {sizeof(struct ow_job), keep_part, ow_job_reply, NULL};
-    struct ow_job *job = ow_job_new(engine, &kind, listener);
-    job->hint.serial = serial;
-    ow_text_add_bytes(&job->turn.answer, bytes->bytes, bytes->length);
-    /* The commit of the report makes it durable. */
-    ow_job_run(job, OW_NOTES);
-}
-
-static enum ow_code read_part(struct ow_job *job, struct ow_error *err)
-{
-    return ow_store_part(job->tx.store, job->strings[0], &job->turn.answer, err);
-}
-
-void ow_engine_read_part(struct ow_engine *engine, const char *digest,
-                         const struct ow_listener *listener)
-{
-    static const struct ow_job_kind kind = {sizeof(struct ow_job), read_part, ow_job_reply, NULL};
-    struct ow_job *job = ow_job_new(engine, &kind, listener);
-    ow_job_copy(job, digest);
-    ow_job_run(job, OW_READS);
 }

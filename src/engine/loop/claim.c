@@ -6,8 +6,6 @@
 #include "engine/loop/preliminaries.h"
 #include "engine/transactions/bindings.h"
 
-#define READING_MS (2 * OW_MINUTE_MS)
-
 struct ow_claim {
     const struct ow_engine *engine;
     const struct ow_turn *turn;
@@ -114,7 +112,6 @@ static void read_back(struct ow_claim *claim)
         .routes = claim->engine->routes,
         .secrets = &claim->engine->config->secrets,
         .preliminaries = &intent->adopt,
-        .deadline_at = ow_now() + READING_MS,
         .values = values_of,
         .done = was_read,
         .context = claim,

@@ -133,3 +133,16 @@ json_t *ow_reply_to_json(const struct ow_reply *reply)
     json_object_update_existing(json_object_get(record, "result"), reply->credentials);
     return record;
 }
+
+struct ow_actor ow_job_actor(struct ow_job *job, const struct ow_actor *actor)
+{
+    return (struct ow_actor){ow_job_copy(job, actor->caller), actor->roles};
+}
+
+struct ow_reference ow_job_refer(struct ow_job *job, const struct ow_actor *actor,
+                                 const struct ow_reference *reference)
+{
+    (void)ow_actor_check_access(actor, reference->caller, NULL, &job->refusal);
+    job->hint.id = ow_job_copy(job, reference->id);
+    return (struct ow_reference){ow_job_copy(job, reference->caller), job->hint.id};
+}

@@ -35,6 +35,11 @@ void *ow_job_new(struct ow_engine *engine, const struct ow_job_kind *kind,
 
 /* A copy that lasts as long as the job. Accepts NULL. */
 const char *ow_job_copy(struct ow_job *job, const char *string);
+struct ow_actor ow_job_actor(struct ow_job *job, const struct ow_actor *actor); /* Likewise. */
+
+/* A copy too. It refuses the job unless the actor may see that caller's operations. */
+struct ow_reference ow_job_refer(struct ow_job *job, const struct ow_actor *actor,
+                                 const struct ow_reference *reference);
 
 /* Queues the job, which frees itself once it has finished. */
 void ow_job_run(struct ow_job *job, enum ow_access access);

@@ -20,6 +20,8 @@ struct ow_preliminary_run *ow_preliminaries_new(const struct ow_preliminary_term
     struct ow_preliminary_run *run = ow_alloc(1, sizeof *run);
     *run = (struct ow_preliminary_run){
         .terms = *terms, .read = json_object(), .remarks = json_array()};
+    if (!terms->deadline_at)
+        run->terms.deadline_at = ow_now() + 2 * OW_MINUTE_MS;
     return run;
 }
 

@@ -10,7 +10,7 @@ struct ow_preliminary_terms {
     struct ow_routes *routes;
     const struct ow_secrets *secrets;
     const struct ow_preliminaries *preliminaries;
-    int64_t deadline_at;
+    int64_t deadline_at;                             /* 0 for two minutes from the start. */
     struct ow_values (*values)(const void *context); /* Asked anew for each template. */
     /* With `applied`, all went well and `result` is what was read. Any other verdict is that of the
      * write which must now stay unsent, and so is never `unknown`. It may free the run. */

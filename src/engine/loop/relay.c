@@ -54,7 +54,7 @@ static void finish(struct ow_job *job, const struct ow_error *err)
         reply.attempt =
             (struct ow_relayed_attempt){turn->operation->serial, turn->decision.entry.attempt,
                                         turn->decision.entry.until_at, own->route};
-    else if (err->code == OW_OK && !job->listener.client)
+    else if (err->code == OW_OK && !job->listener.client && !own->keyed.asks_again)
         ow_count(job->engine, own->call.identity.destination, "replayed", NULL);
     job->listener.reply(job->listener.context, &reply);
     if (err->code == OW_OK && turn->operation && turn->decision.move != OW_MOVE_STOP)

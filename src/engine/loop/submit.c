@@ -139,25 +139,3 @@ void ow_engine_choose_id(struct ow_engine *engine, const struct ow_actor *actor,
                                             free_submission};
     run(ow_job_new(engine, &kind, listener), actor, NULL, request, OW_READS);
 }
-
-static enum ow_code put_part(struct ow_job *job, struct ow_error *err)
-{
-    const struct ow_text bytes = {.bytes = (char *)json_string_value(job->kept),
-                                  .length = json_string_length(job->kept)};
-    job->tx.document =
-        json_pack("{ss sI}", "digest", job->strings[0], "size", (json_int_t)bytes.length);
-    return ow_store_add_part(job->tx.store, job->strings[0], &bytes, err);
-}
-
-void ow_engine_put_file(struct ow_engine *engine, const struct ow_actor *actor, const char *digest,
-                        const struct ow_text *bytes, const struct ow_listener *listener)
-{
-    static const struct ow_job_kind kind = {sizeof(struct ow_job), put_part, ow_job_reply, NULL};
-    struct ow_job *job = ow_job_new(engine, &kind, listener);
-    ow_job_copy(job, digest);
-    ow_lock_id(&job->hint.locks, digest);
-    if (ow_part_check(engine->config, actor->caller, digest, bytes, &job->refusal) == OW_OK)
-        job->kept = json_stringn_nocheck(bytes->bytes, bytes->length);
-    /* The commit that accepts its operation looks for the part, and makes it durable. */
-    ow_job_run(job, OW_NOTES);
-}

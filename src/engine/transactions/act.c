@@ -212,6 +212,10 @@ static enum ow_code hold(struct ow_transaction *tx, const struct ow_action_reque
     if (ow_operation_find(tx, &request->actor, &request->reference, &operation, err) != OW_OK)
         return err->code;
     ow_turn_hold(tx, turn, operation);
+    /* With no caller named, a relayed operation may turn out to be another's. */
+    if (ow_actor_check_access(&request->actor, operation->identity.caller,
+                              ow_action_names[request->kind], err) != OW_OK)
+        return err->code;
     return ow_review_check(tx->store, operation, turn->intent, request->kind, seen, err);
 }
 

@@ -10,6 +10,8 @@ enum ow_code ow_carried_check(const struct ow_config *config, const char *caller
                        call->destination, call->name);
     if (ow_id_check(call->name, err) != OW_OK)
         return ow_fail(err, OW_INVALID, "the name is spelled as an id: %s", err->message);
+    if (call->origin && ow_id_check(call->origin, err) != OW_OK)
+        return ow_fail(err, OW_INVALID, "the origin is spelled as an id: %s", err->message);
     if ((call->id && ow_id_check(call->id, err) != OW_OK) ||
         ow_input_check_distinct_from(call->distinct_from, err) != OW_OK)
         return err->code;

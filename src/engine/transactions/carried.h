@@ -12,6 +12,8 @@ struct ow_carried_call {
     const char *name;
     const char *id; /* With NULL it is known by its arguments, for `repeat_window_ms`. */
     const json_t *arguments;
+    /* A digest of what the function knows beside them, such as its object's fields; may be NULL. */
+    const char *origin;
     const json_t *distinct_from; /* May be NULL. */
     int64_t timeout_ms;
     int64_t repeat_window_ms;

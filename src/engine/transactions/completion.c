@@ -8,7 +8,7 @@ enum { DIGEST_DIGITS = 24 };
 
 static enum ow_level level_for(const struct ow_audience *audience, const struct ow_intent *intent)
 {
-    bool is_article = intent && (intent->article || intent->check.kind == OW_CHECK_ARTICLE);
+    bool is_article = intent && intent->article;
     return audience->reached == OW_REACHED_NOTHING && is_article ? OW_REACHED_PUBLICLY_VERIFIED
                                                                  : audience->reached;
 }
@@ -37,12 +37,10 @@ static enum ow_code is_first_version(struct ow_store *store, const struct ow_ope
                   (level <= OW_REACHED_CONFIRMED ? 1U << OW_STATE_CONFIRMED : 0) |
                   1U << OW_STATE_PUBLICLY_VERIFIED,
         .marks = OW_MARK_RELEASABLE,
-        .before_serial = operation->serial,
-        .limit = 1};
-    struct ow_serials earlier = {0};
-    enum ow_code code = ow_store_select(store, &complete, &earlier, err);
-    *out = earlier.count == 0;
-    free(earlier.values);
+        .before_serial = operation->serial};
+    bool has_earlier = false;
+    enum ow_code code = ow_operations_exist(store, complete, &has_earlier, err);
+    *out = !has_earlier;
     return code;
 }
 

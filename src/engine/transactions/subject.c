@@ -9,17 +9,6 @@
 
 enum { PREVIOUS_VERSIONS_MAX = 4, UNPUBLISHED_MAX = 100 };
 
-static enum ow_code has_any(struct ow_store *store, struct ow_selection selection, bool *found,
-                            struct ow_error *err)
-{
-    struct ow_serials serials = {0};
-    selection.limit = 1;
-    enum ow_code code = ow_store_select(store, &selection, &serials, err);
-    *found = serials.count > 0;
-    free(serials.values);
-    return code;
-}
-
 /* What the other operations mean for one. */
 struct rivalry {
     const struct ow_operation *operation;
@@ -90,9 +79,9 @@ enum ow_code ow_subject_allows_retry(struct ow_transaction *tx,
     struct ow_selection newer;
     bool found = false;
     if ((ow_overtaking(operation, intent, &newer) &&
-         has_any(tx->store, newer, &found, err) != OW_OK) ||
+         ow_operations_exist(tx->store, newer, &found, err) != OW_OK) ||
         (!found && ow_racing(operation, intent, &newer) &&
-         has_any(tx->store, newer, &found, err) != OW_OK))
+         ow_operations_exist(tx->store, newer, &found, err) != OW_OK))
         return err->code;
     return found ? ow_fail(err, OW_WRONG_STATE,
                            "cannot retry %s: a newer operation has taken over its subject",
@@ -118,7 +107,7 @@ static enum ow_code is_left_behind(struct ow_store *store, const struct ow_opera
     json_t *memory = NULL;
     later.subject = from;
     later.after_serial = renaming->serial;
-    if (has_any(store, later, out, err) != OW_OK ||
+    if (ow_operations_exist(store, later, out, err) != OW_OK ||
         ow_store_subject(store, &old, &memory, err) != OW_OK)
         return err->code;
     const json_t *renamed = json_object_get(memory, "renamed");
@@ -134,7 +123,7 @@ enum ow_code ow_subject_survey(struct ow_transaction *tx, const struct ow_operat
 {
     struct ow_selection newer;
     if (ow_overtaking(operation, intent, &newer) &&
-        has_any(tx->store, newer, &around->overtaken, err) != OW_OK)
+        ow_operations_exist(tx->store, newer, &around->overtaken, err) != OW_OK)
         return err->code;
     /* A renaming that is retried must not bring back an older text, or move a post twice. */
     const char *from = ow_facts_formerly(&operation->facts);
@@ -166,7 +155,7 @@ enum ow_code ow_subject_survey_for_watch(struct ow_transaction *tx,
         return OW_OK;
     others.marks = OW_MARK_TOUCHED;
     if (operation->facts.complete)
-        return has_any(tx->store, others, &around->overtaken, err);
+        return ow_operations_exist(tx->store, others, &around->overtaken, err);
 
     others = ow_on_subject(&operation->identity, OW_MARK_SENT);
     others.before_serial = operation->serial;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/json.h"
+#include "config/wrapped.h"
 #include "core/calls/likeness.h"
 #include "core/calls/wording.h"
 #include "core/hold.h"
@@ -84,7 +85,7 @@ static bool is_exactly(const struct ow_vocabulary *words, const struct ow_tool_c
                        const json_t *stored)
 {
     json_t *own = json_copy((json_t *)call->arguments);
-    json_object_update_new(own, ow_made_up_keys(words, &(struct ow_tool_call){call->tool, stored}));
+    json_object_update_new(own, ow_made_up_keys(words, stored));
     bool is_equal = !call->arguments || json_equal(own, stored);
     json_decref(own);
     return is_equal;
@@ -106,6 +107,23 @@ static enum ow_code resembles(struct ow_transaction *tx, struct weighing *it,
     *out = earlier->is_carried           ? carries(it, content)
            : ruling == OW_RULING_GOES_ON ? is_exactly(&tx->config->words, &call, content)
                                          : ow_calls_are_alike(&tx->config->words, &call, content);
+    json_decref(content);
+    return OW_OK;
+}
+
+static enum ow_code differs_in_doubt(struct ow_transaction *tx, const struct ow_survey *survey,
+                                     const struct ow_operation *other, bool *out,
+                                     struct ow_error *err)
+{
+    const struct ow_identity *own = survey->identity;
+    const struct ow_wrapped_tool *tool = ow_wrapped_tool(tx->config, own->destination, own->intent);
+    json_t *content = NULL;
+    if (ow_store_content(tx->store, other->serial, &content, err) != OW_OK)
+        return err->code;
+    for (size_t i = 0; tool && i < json_array_size(tool->ignored); i++)
+        json_object_del(content, json_string_value(json_array_get(tool->ignored, i)));
+    *out = ow_calls_differ_in_doubt(&tx->config->words,
+                                    &(struct ow_tool_call){own->intent, survey->content}, content);
     json_decref(content);
     return OW_OK;
 }
@@ -173,6 +191,9 @@ static enum ow_code weigh(struct ow_transaction *tx, struct ow_operation **other
     if (ow_facts_state(&(*other)->facts) == OW_STATE_DENIED)
         return weigh_denial(tx, it, *other, err);
     if (is_related && ow_has_tool_error(tx, *other, &earlier.has_tool_error, err) != OW_OK)
+        return err->code;
+    if (is_related && earlier.is_identical && survey->literal_version &&
+        differs_in_doubt(tx, survey, *other, &earlier.differs_in_doubt, err) != OW_OK)
         return err->code;
     enum ow_ruling ruling =
         is_related ? ow_hearing_ruling(&earlier, &survey->rules, tx->now) : OW_RULING_NEW;

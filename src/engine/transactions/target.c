@@ -1,17 +1,15 @@
 #include "engine/transactions/target.h"
 
+#include "engine/transactions/transaction.h"
+
 #include "config/credentials.h"
 
 /* Whether the ledger has anything that is true only of the place that it knows. */
 static enum ow_code is_in_use(struct ow_store *store, const char *destination, bool *in_use,
                               struct ow_error *err)
 {
-    const struct ow_selection touched = {
-        .destination = destination, .marks = OW_MARK_TOUCHED, .limit = 1};
-    struct ow_serials serials = {0};
-    enum ow_code code = ow_store_select(store, &touched, &serials, err);
-    *in_use = serials.count > 0;
-    free(serials.values);
+    const struct ow_selection touched = {.destination = destination, .marks = OW_MARK_TOUCHED};
+    enum ow_code code = ow_operations_exist(store, touched, in_use, err);
     return code == OW_OK && !*in_use ? ow_store_has_subjects(store, destination, in_use, err)
                                      : code;
 }

@@ -70,6 +70,17 @@ enum ow_code ow_operation_find(struct ow_transaction *tx, const struct ow_actor 
     return OW_NOT_FOUND;
 }
 
+enum ow_code ow_operations_exist(struct ow_store *store, struct ow_selection selection, bool *found,
+                                 struct ow_error *err)
+{
+    struct ow_serials serials = {0};
+    selection.limit = 1;
+    enum ow_code code = ow_store_select(store, &selection, &serials, err);
+    *found = serials.count > 0;
+    free(serials.values);
+    return code;
+}
+
 enum ow_code ow_operations_visit(struct ow_transaction *tx, const struct ow_selection *selection,
                                  ow_visitor *visit, void *context, struct ow_error *err)
 {

@@ -11,7 +11,7 @@
 #include "ledger/store.h"
 
 /* A destination's share of this process, so that one which stalls delays no other. A send, a lookup
- * or a check needs a slot. Both threads use these. */
+ * or a check needs a slot; a recheck does not. Both threads use these. */
 struct ow_slots {
     _Atomic size_t free;
     _Atomic size_t waiting; /* Operations that found none. */
@@ -72,6 +72,9 @@ void ow_write_off_lost_attempt(const struct ow_transaction *tx, struct ow_operat
 /* Puts `held_by` into the transaction's document. */
 void ow_name_holder(struct ow_transaction *tx, const char *caller,
                     const struct ow_operation *holder);
+
+enum ow_code ow_operations_exist(struct ow_store *store, struct ow_selection selection, bool *found,
+                                 struct ow_error *err);
 
 /* Such as op-3f9a01c27b6e. The caller frees it. */
 char *ow_id_new(const char *prefix);

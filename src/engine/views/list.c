@@ -154,6 +154,23 @@ static enum ow_code answer_changes(struct ow_transaction *tx, const struct ow_qu
     return code;
 }
 
+static enum ow_code answer_newest(struct ow_transaction *tx, const struct ow_query *query,
+                                  const struct ow_selection *page, struct ow_selection *stored,
+                                  struct ow_error *err)
+{
+    stored->limit++; /* One more shows whether there is a next page. */
+    const char *words = ow_filter_text(query->filter, "search");
+    struct ow_serials serials = {0};
+    json_t *notes = json_object();
+    enum ow_code code = words ? search(tx->store, stored, words, &serials, notes, err)
+                              : ow_store_browse(tx->store, stored, &serials, err);
+    if (code == OW_OK)
+        code = answer_page(tx, query, page, serials, err);
+    json_object_update_new(tx->document, notes);
+    free(serials.values);
+    return code;
+}
+
 enum ow_code ow_view_list(struct ow_transaction *tx, struct ow_query *query, struct ow_error *err)
 {
     struct ow_selection page = {0};
@@ -163,22 +180,12 @@ enum ow_code ow_view_list(struct ow_transaction *tx, struct ow_query *query, str
     /* One that is stored as in flight is unknown if its process has died. */
     if (page.states & 1U << OW_STATE_UNKNOWN)
         stored.states |= 1U << OW_STATE_IN_FLIGHT;
-    if (ow_filter_text(query->filter, "changed_after"))
-        return answer_changes(tx, query, &page, &stored, err);
-
-    stored.limit++; /* One more shows whether there is a next page. */
-    const char *words = ow_filter_text(query->filter, "search");
-    struct ow_serials serials = {0};
-    json_t *notes = json_object();
     char *names = NULL;
     enum ow_code code = part_destination(tx->store, &stored, &names, err);
     if (code == OW_OK)
-        code = words ? search(tx->store, &stored, words, &serials, notes, err)
-                     : ow_store_browse(tx->store, &stored, &serials, err);
-    if (code == OW_OK)
-        code = answer_page(tx, query, &page, serials, err);
-    json_object_update_new(tx->document, notes);
-    free(serials.values);
+        code = ow_filter_text(query->filter, "changed_after")
+                   ? answer_changes(tx, query, &page, &stored, err)
+                   : answer_newest(tx, query, &page, &stored, err);
     free(names);
     return code;
 }

@@ -37,7 +37,8 @@ ow_view ow_view_destinations;
 
 /* {operations: [...], next: cursor or null}, newest first, with `partial` or `older_titles`
  * if a search could not look at all. The filter has {state, destination, intent, subject, search,
- * caller, own, evidence, limit, after}. */
+ * caller, own, evidence, limit, after}. With `changed_after` it is in the order of changes, and has
+ * `more`. */
 ow_view ow_view_list;
 
 /* What is unknown or needs a person, oldest first: a list's document, with the `total`. */
@@ -50,7 +51,8 @@ ow_view ow_view_articles;
 /* Whether one of those was ever complete, and so can be rechecked. */
 bool ow_article_is_auditable(const json_t *article);
 
-/* {open: {STATE: count}, need_operator, duplicated, denied_routes, oldest_unknown_seconds} */
+/* {destinations: {NAME: {open: {STATE: count}, need_operator, duplicated, denied_routes,
+ * oldest_unknown_seconds}}} */
 ow_view ow_view_census;
 
 /* {status: "ok"} */

@@ -124,9 +124,12 @@ void ow_pg_make_current(struct ow_postgres *pg, bool may_make)
         ow_store_refuse_missing(&pg->store);
     if (version == OW_FORMAT_VERSION || ow_store_is_spoiled(&pg->store))
         return;
+    int usual_ms = pg->silence_ms;
+    pg->silence_ms = version > 0 ? -1 : usual_ms; /* An index of a long history takes its time. */
     ow_pg_script(pg, "BEGIN ISOLATION LEVEL READ COMMITTED;"
                      "SELECT pg_advisory_xact_lock(" OW_PG_WRITE_LOCK ")");
     migrate(pg);
     ow_pg_script(pg, "COMMIT");
     ow_pg_round_trip(pg);
+    pg->silence_ms = usual_ms;
 }

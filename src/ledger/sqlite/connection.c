@@ -16,7 +16,7 @@ enum { FILE_MODE = 0600, BRIEF_PATIENCE_MS = 1000 };
 
 static const char settings[] =
     "PRAGMA synchronous = FULL;"        /* A commit lost in a power cut means a second send. */
-    "PRAGMA temp_store = MEMORY;"       /* No file but the ledger's own ever holds its data. */
+    "PRAGMA temp_store = MEMORY;"       /* Only a VACUUM puts its data in another file. */
     "PRAGMA cache_size = -2048;"        /* In KiB. */
     "PRAGMA wal_autocheckpoint = 4000;" /* In pages. */
     "PRAGMA journal_size_limit = 33554432" /* A WAL that one large commit swelled shrinks again. */;

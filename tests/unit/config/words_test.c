@@ -111,7 +111,10 @@ static void a_retry_is_told_from_another_action(void **unused)
     } rows[] = {
         {"{'n': 5, 'idempotencyKey': 'a'}", "{'n': 5, 'idempotencyKey': 'b'}", IDENTICAL},
         {"{'n': 5, 'request_id': 'a'}", "{'n': 5}", IDENTICAL},
-        {"{'m': {'timestamp': '2026-03-04T10:00:00Z'}}", "{'m': {'timestamp': 1}}", IDENTICAL},
+        {"{'m': {'timestamp': '2026-03-04T10:00:00Z'}}", "{'m': {'timestamp': 1772618400}}",
+         IDENTICAL},
+        {"{'n': 5, 'timestamp': 30}", "{'n': 5, 'timestamp': 95}", OTHER_ACTION},
+        {"{'trace_id': 'a'}", "{'trace_id': 'b'}", OTHER_ACTION},
         {"{'request_id': 'a'}", "{'request_id': 'b'}", OTHER_ACTION},
         {"{'n': 5, 'merge_request_id': '1'}", "{'n': 5, 'merge_request_id': '2'}", OTHER_ACTION},
         {"{'timestamp': '1700000000.000100'}", "{'timestamp': '1700000000.000200'}", OTHER_ACTION},

@@ -100,8 +100,13 @@ static void each_earlier_call_has_its_meaning(void **unused)
     for (const struct row *row = rows; row < rows + OW_COUNT(rows); row++) {
         struct ow_facts facts = facts_of(row->story);
         const struct ow_hearing_rules rules = {WINDOW_MS, row->repeat_window_ms, row->strict, 0};
-        struct ow_earlier_call earlier = {&facts,          true,  row->named,   !row->died,
-                                          row->tool_error, false, row->account, 2};
+        struct ow_earlier_call earlier = {.facts = &facts,
+                                          .is_identical = true,
+                                          .is_named = row->named,
+                                          .listener_lives = !row->died,
+                                          .has_tool_error = row->tool_error,
+                                          .account = row->account,
+                                          .asker = 2};
         enum ow_ruling identical = ow_hearing_ruling(&earlier, &rules, SENT_AT + row->age_ms);
         earlier.is_identical = false;
         enum ow_ruling other = ow_hearing_ruling(&earlier, &rules, SENT_AT + row->age_ms);

@@ -8,7 +8,7 @@
 #include "doors/cli/show/advice.h"
 #include "doors/cli/show/problem.h"
 #include "doors/cli/values.h"
-#include "doors/run/job.h"
+#include "doors/run/foreground.h"
 #include "doors/run/transcript.h"
 
 #define NO_TIMEOUT_MS (365 * OW_DAY_MS)
@@ -43,10 +43,10 @@ static enum ow_code ask(struct run *run)
     return ow_run_await(&run->session);
 }
 
-static enum ow_verdict verdict_of(const struct run *run, const struct ow_job_ending *ending)
+static enum ow_verdict verdict_of(const struct run *run, const struct ow_foreground_ending *ending)
 {
-    if (ending->how != OW_JOB_EXITED)
-        return ending->how == OW_JOB_NOT_STARTED ? OW_VERDICT_NOT_SENT : OW_VERDICT_UNKNOWN;
+    if (ending->how != OW_FOREGROUND_EXITED)
+        return ending->how == OW_FOREGROUND_NOT_STARTED ? OW_VERDICT_NOT_SENT : OW_VERDICT_UNKNOWN;
     for (size_t i = 0; i < json_array_size(run->not_applied); i++)
         if (json_integer_value(json_array_get(run->not_applied, i)) == ending->status)
             return OW_VERDICT_NOT_SENT;
@@ -54,14 +54,14 @@ static enum ow_verdict verdict_of(const struct run *run, const struct ow_job_end
 }
 
 /* The caller frees it. */
-static char *describe(const struct ow_job_ending *ending)
+static char *describe(const struct ow_foreground_ending *ending)
 {
     switch (ending->how) {
-    case OW_JOB_NOT_STARTED: return ow_copy(ending->trouble.message);
-    case OW_JOB_EXITED: return ow_format("it exited with status %d", ending->status);
-    case OW_JOB_KILLED:
+    case OW_FOREGROUND_NOT_STARTED: return ow_copy(ending->trouble.message);
+    case OW_FOREGROUND_EXITED: return ow_format("it exited with status %d", ending->status);
+    case OW_FOREGROUND_KILLED:
         return ow_format("it was killed or interrupted, with status %d", ending->status);
-    case OW_JOB_TIMED_OUT: break;
+    case OW_FOREGROUND_TIMED_OUT: break;
     }
     return ow_copy("it was ended at its time-out");
 }
@@ -71,22 +71,22 @@ static int carry_out(struct run *run)
     struct ow_run_session *session = &run->session;
     size_t attempt = session->attempt.number;
     struct ow_transcript transcript = {.session = session, .serial = session->attempt.serial};
-    const struct ow_job_ending ending = ow_foreground_run(
+    const struct ow_foreground_ending ending = ow_foreground_run(
         session->loop, &(struct ow_foreground_job){run->cli->operands, run->call.timeout_ms,
                                                    ow_transcript_add, &transcript, true});
     struct ow_text answer = ow_transcript_end(&transcript, ending.status);
     char *detail = describe(&ending);
-    const struct ow_carried_outcome outcome = {.attempt = attempt,
-                                               .verdict = verdict_of(run, &ending),
-                                               .detail = detail,
-                                               .answer =
-                                                   ending.how == OW_JOB_EXITED ? &answer : NULL};
+    const struct ow_carried_outcome outcome = {
+        .attempt = attempt,
+        .verdict = verdict_of(run, &ending),
+        .detail = detail,
+        .answer = ending.how == OW_FOREGROUND_EXITED ? &answer : NULL};
     const struct ow_listener listener = ow_run_listener(session);
     ow_engine_report_carried(session->engine, OW_LOCAL_CALLER, run->call.id, &outcome, &listener);
     if (ow_run_await(session) != OW_OK) {
         note(run, OW_BAD, "its outcome could not be recorded, so a repeat will find it unknown");
         ow_show_problem(run->cli, session->document);
-    } else if (ending.how == OW_JOB_NOT_STARTED) {
+    } else if (ending.how == OW_FOREGROUND_NOT_STARTED) {
         note(run, OW_BAD, detail);
     } else if (outcome.verdict == OW_VERDICT_UNKNOWN &&
                (!outcome.answer || run->cli->notes.is_watched)) {
@@ -94,8 +94,8 @@ static int carry_out(struct run *run)
     }
     free(detail);
     ow_text_free(&answer);
-    bool is_cut_short =
-        ending.how == OW_JOB_TIMED_OUT || (ending.how == OW_JOB_KILLED && ending.status == 0);
+    bool is_cut_short = ending.how == OW_FOREGROUND_TIMED_OUT ||
+                        (ending.how == OW_FOREGROUND_KILLED && ending.status == 0);
     return is_cut_short ? OW_EXIT_UNKNOWN : ending.status;
 }
 
@@ -112,12 +112,12 @@ static const char *check(const struct run *run, const char *command)
     json_t *argv = json_pack("[sss]", _PATH_BSHELL, "-c", command);
     bool may_prove_absence = run->absence_after_ms != NEVER &&
                              ow_now() >= run->session.doubted_since_at + run->absence_after_ms;
-    const struct ow_job_ending ending = ow_foreground_run(
+    const struct ow_foreground_ending ending = ow_foreground_run(
         run->session.loop,
         &(struct ow_foreground_job){argv, CHECK_TIMEOUT_MS, pass_complaints, NULL, false});
     json_decref(argv);
-    bool finds_nothing = ending.how == OW_JOB_EXITED && ending.status == CHECK_FINDS_NOTHING;
-    if (ending.how == OW_JOB_EXITED && ending.status == 0)
+    bool finds_nothing = ending.how == OW_FOREGROUND_EXITED && ending.status == CHECK_FINDS_NOTHING;
+    if (ending.how == OW_FOREGROUND_EXITED && ending.status == 0)
         return "applied";
     if (finds_nothing && may_prove_absence)
         return "not_applied";

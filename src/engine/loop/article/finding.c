@@ -10,8 +10,6 @@
 #include "engine/loop/preliminaries.h"
 #include "engine/transactions/input.h"
 
-#define READING_MS (2 * OW_MINUTE_MS)
-
 struct find_job {
     struct ow_job job;
     const struct ow_intent *intent;
@@ -199,7 +197,6 @@ static void finish(struct ow_job *job, const struct ow_error *err)
         .routes = job->engine->routes,
         .secrets = &job->engine->config->secrets,
         .preliminaries = &own->intent->find,
-        .deadline_at = ow_now() + READING_MS,
         .values = values_of,
         .done = was_read,
         .context = own,

@@ -79,25 +79,16 @@ static void free_preview(struct ow_job *job)
     json_decref(((struct preview_job *)job)->task);
 }
 
-static struct preview_job *begin(struct ow_engine *engine, const struct ow_listener *listener)
+void ow_engine_preview(struct ow_engine *engine, const struct ow_actor *actor,
+                       const struct ow_reference *reference, const struct ow_listener *listener)
 {
     static const struct ow_job_kind kind = {sizeof(struct preview_job), gather, finish,
                                             free_preview};
     struct preview_job *own = ow_job_new(engine, &kind, listener);
-    if (++engine->previews > PREVIEWS_MAX)
-        ow_fail(&own->job.refusal, OW_UNAVAILABLE,
-                "too many articles are being rendered; ask again");
-    return own;
-}
-
-void ow_engine_preview(struct ow_engine *engine, const struct ow_actor *actor,
-                       const struct ow_reference *reference, const struct ow_listener *listener)
-{
-    struct preview_job *own = begin(engine, listener);
     struct ow_job *job = &own->job;
-    own->actor = (struct ow_actor){ow_job_copy(job, actor->caller), actor->roles};
-    own->reference =
-        (struct ow_reference){ow_job_copy(job, reference->caller), ow_job_copy(job, reference->id)};
-    (void)ow_actor_check_access(actor, reference->caller, NULL, &job->refusal);
+    if (++engine->previews > PREVIEWS_MAX)
+        ow_fail(&job->refusal, OW_UNAVAILABLE, "too many articles are being rendered; ask again");
+    own->actor = ow_job_actor(job, actor);
+    own->reference = ow_job_refer(job, actor, reference);
     ow_job_run(job, OW_READS);
 }

@@ -6,7 +6,7 @@
 
 /* Refuses `files`, a list from ow_article_files(), if they are too many or too large, or if a part
  * is neither stored nor among `inline_parts`. The document then has those as `missing_files`.
- A dry run `may_lack` bytes. */
+ * With `may_lack`, as in a dry run, a missing part is no fault. */
 enum ow_code ow_files_check(struct ow_transaction *tx, const json_t *files,
                             const json_t *inline_parts, bool may_lack, struct ow_error *err);
 

@@ -9,7 +9,7 @@ enum ow_code ow_succession_choose_subject(struct ow_admission *admission, struct
                                           struct ow_identity *identity,
                                           const struct ow_operation *known, struct ow_error *err);
 
-/* OW_HELD if the job's new operation would overwrite another file's article, or copy one. */
+/* OW_HELD if the new operation would overwrite another file's article, or copy one. */
 enum ow_code ow_succession_admit(struct ow_transaction *tx, const struct ow_admission *admission,
                                  const struct ow_operation *operation, struct ow_error *err);
 
@@ -18,5 +18,6 @@ enum ow_code ow_succession_describe(struct ow_store *store, const struct ow_oper
                                     json_t **about, struct ow_error *err);
 bool ow_succession_creates(const json_t *about);
 
-/* The `change` of a send that has overwritten this text. NULL if the ledger has prefetched that. */
+/* The `change` of a send that has overwritten this text. NULL if the operation already says that it
+ * replaces an article. */
 json_t *ow_succession_overwrote(const struct ow_facts *facts, const char *text);

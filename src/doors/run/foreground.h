@@ -17,13 +17,18 @@ struct ow_foreground_job {
     bool keeps_order; /* If our two outputs are one file, all of its own comes as the first. */
 };
 
-enum ow_job_end { OW_JOB_NOT_STARTED, OW_JOB_EXITED, OW_JOB_KILLED, OW_JOB_TIMED_OUT };
+enum ow_foreground_end {
+    OW_FOREGROUND_NOT_STARTED,
+    OW_FOREGROUND_EXITED,
+    OW_FOREGROUND_KILLED,
+    OW_FOREGROUND_TIMED_OUT
+};
 
-struct ow_job_ending {
-    enum ow_job_end how;
+struct ow_foreground_ending {
+    enum ow_foreground_end how;
     int status; /* As a shell has it: 127 for no such program, and 128 more than a signal. */
     struct ow_error trouble; /* Why it was not started. */
 };
 
-struct ow_job_ending ow_foreground_run(struct event_base *loop,
-                                       const struct ow_foreground_job *job);
+struct ow_foreground_ending ow_foreground_run(struct event_base *loop,
+                                              const struct ow_foreground_job *job);

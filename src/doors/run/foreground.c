@@ -1,4 +1,4 @@
-#include "doors/run/job.h"
+#include "doors/run/foreground.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -34,7 +34,7 @@ struct running {
     bool is_interrupted;
     bool has_ended;
     bool has_lingered;
-    struct ow_job_ending ending;
+    struct ow_foreground_ending ending;
 };
 
 static void set_timer(const struct running *running, int64_t delay_ms)
@@ -92,11 +92,11 @@ static void on_signal(evutil_socket_t number, short events, void *context)
     }
     running->has_ended = true;
     running->ending.status = WIFEXITED(status) ? WEXITSTATUS(status) : SIGNALLED + WTERMSIG(status);
-    if (running->ending.how != OW_JOB_TIMED_OUT)
-        running->ending.how =
-            WIFEXITED(status) && !running->is_interrupted ? OW_JOB_EXITED : OW_JOB_KILLED;
+    if (running->ending.how != OW_FOREGROUND_TIMED_OUT)
+        running->ending.how = WIFEXITED(status) && !running->is_interrupted ? OW_FOREGROUND_EXITED
+                                                                            : OW_FOREGROUND_KILLED;
     /* What it started must not go on to make the effect that a check has found absent. */
-    if (running->ending.how != OW_JOB_EXITED)
+    if (running->ending.how != OW_FOREGROUND_EXITED)
         kill(-running->child.keeper, SIGKILL);
     set_timer(running, LINGER_MS);
 }
@@ -108,8 +108,9 @@ static void on_timer(evutil_socket_t unused, short events, void *context)
     running->has_lingered = running->has_ended;
     if (running->has_ended)
         return;
-    ow_child_signal(&running->child, running->ending.how == OW_JOB_TIMED_OUT ? SIGKILL : SIGTERM);
-    running->ending.how = OW_JOB_TIMED_OUT;
+    ow_child_signal(&running->child,
+                    running->ending.how == OW_FOREGROUND_TIMED_OUT ? SIGKILL : SIGTERM);
+    running->ending.how = OW_FOREGROUND_TIMED_OUT;
     set_timer(running, GRACE_MS);
 }
 
@@ -224,7 +225,8 @@ static void follow(struct event_base *loop, struct running *running,
     }
 }
 
-struct ow_job_ending ow_foreground_run(struct event_base *loop, const struct ow_foreground_job *job)
+struct ow_foreground_ending ow_foreground_run(struct event_base *loop,
+                                              const struct ow_foreground_job *job)
 {
     struct running running = {.outputs = {-1, -1}, .terminal = -1, .ending.status = NOT_FOUND};
     running.timer = ow_must(evtimer_new(loop, on_timer, &running));
