@@ -26,6 +26,7 @@ struct ow_cli {
     json_t *operands;                 /* A list of strings. */
     json_t *options[OW_OPTION_COUNT]; /* The values of each; NULL if it was not given. */
     bool wants_json;
+    bool was_interrupted;     /* A line has heard a signal, so no later one asks anything. */
     const char *guard;        /* See struct ow_config_source. */
     struct ow_config *config; /* NULL until ow_cli_configure(). */
     struct ow_terminal out;

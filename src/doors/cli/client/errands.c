@@ -19,7 +19,7 @@ enum ow_code ow_errands_run(struct ow_cli *cli, const json_t *destinations, cons
     struct ow_progress progress = {.terminal = &cli->notes};
     struct ow_errand *window[WINDOW] = {0};
     struct ow_line *line = NULL;
-    if (ow_line_open(cli, destinations, false, &progress, &line, err) != OW_OK)
+    if (ow_line_open(cli, destinations, OW_ASK_ACT, &progress, &line, err) != OW_OK)
         return err->code;
     for (size_t started = 0;;) {
         size_t out = 0;

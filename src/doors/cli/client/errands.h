@@ -8,8 +8,8 @@ struct ow_errand {
     struct ow_response answer;
 };
 
-/* Gives each its answer, which after Ctrl-C may be a problem. `activity` is for the progress line,
- * and `destinations` as for ow_line_open(). */
+/* Gives each its answer, which is a problem if Ctrl-C came first, even in an earlier run.
+ * `activity` is for the progress line, and `destinations` as for ow_line_open(). */
 enum ow_code ow_errands_run(struct ow_cli *cli, const json_t *destinations, const char *activity,
                             struct ow_errand *errands, size_t count, struct ow_error *err);
 

@@ -5,12 +5,12 @@
 #include "engine/loop/signals.h"
 
 struct ow_line {
-    const struct ow_cli *cli;
+    struct ow_cli *cli;
     struct ow_progress *progress;
     struct event_base *loop;
     struct ow_signals *signals;
     size_t signal_count;
-    struct ow_ask common; /* Only its caller and its wait. */
+    struct ow_ask common; /* Only its kind, its caller and its wait. */
 
     CURLM *transfers; /* Either this, or the rest. */
     struct ow_engine *engine;
@@ -55,7 +55,7 @@ static enum ow_code send_next(struct request *request, struct ow_error *err)
     const struct ow_ask put = {
         .kind = OW_ASK_PUT_FILE, .reference = {caller, digest}, .bytes = &request->bytes};
     request->out = digest ? put : request->whole;
-    if (line->signal_count > 0)
+    if (line->cli->was_interrupted)
         return ow_fail(err, OW_UNAVAILABLE,
                        "onceward was interrupted; nothing was recorded or sent");
     if (digest &&
@@ -66,7 +66,8 @@ static enum ow_code send_next(struct request *request, struct ow_error *err)
                                              .context = request,
                                              .wait_ms = request->out.wait_ms,
                                              .stays_for_verdict = true};
-        ow_engine_ask(line->engine, caller, &request->out, &listener);
+        ow_engine_ask(line->engine, ow_ask_submits(&request->whole) ? caller : NULL, &request->out,
+                      &listener);
         return OW_OK;
     }
     if (ow_server_request(line->cli, &request->out, &request->transfer, err) != OW_OK)
@@ -138,7 +139,8 @@ void ow_line_turn(struct ow_line *line)
         ow_progress_turn(line->progress, line->loop);
         return;
     }
-    if (!take_finished_transfers(line))
+    if (!take_finished_transfers(line) &&
+        event_base_get_num_events(line->loop, EVENT_BASE_COUNT_ACTIVE) == 0)
         curl_multi_poll(line->transfers, NULL, 0, OW_PROGRESS_TICK_MS, NULL);
     event_base_loop(line->loop, EVLOOP_NONBLOCK);
     ow_progress_tick(line->progress);
@@ -155,6 +157,7 @@ static void on_signal(void *context)
     struct ow_line *line = context;
     if (line->signal_count++ > 0)
         return;
+    line->cli->was_interrupted = true;
     ow_progress_warn(line->progress, "Stopping once the attempts that are out have their answers. "
                                      "Another Ctrl-C leaves at once, and their outcomes unknown.");
     if (line->engine)
@@ -166,13 +169,15 @@ size_t ow_line_signals(const struct ow_line *line)
     return line->signal_count;
 }
 
-static enum ow_code open_engine(struct ow_line *line, struct ow_cli *cli,
-                                const json_t *destinations, bool is_dry, struct ow_error *err)
+static enum ow_code open_engine(struct ow_line *line, const json_t *destinations,
+                                struct ow_error *err)
 {
+    struct ow_cli *cli = line->cli;
     if (ow_cli_configure(cli, err) != OW_OK)
         return err->code;
-    const struct ow_engine_options options = {
-        .config = cli->config, .program = cli->program, .is_dry = is_dry};
+    const struct ow_engine_options options = {.config = cli->config,
+                                              .program = cli->program,
+                                              .is_dry = line->common.kind == OW_ASK_DRY_RUN};
     if (ow_engine_open(line->loop, &options, &line->engine, err) != OW_OK)
         return err->code;
     for (size_t i = 0; i < json_array_size(destinations); i++) {
@@ -186,18 +191,16 @@ static enum ow_code open_engine(struct ow_line *line, struct ow_cli *cli,
     return OW_OK;
 }
 
-enum ow_code ow_line_open(struct ow_cli *cli, const json_t *destinations, bool is_dry,
+enum ow_code ow_line_open(struct ow_cli *cli, const json_t *destinations, enum ow_ask_kind kind,
                           struct ow_progress *progress, struct ow_line **out, struct ow_error *err)
 {
     struct ow_line *line = ow_alloc(1, sizeof *line);
-    *line = (struct ow_line){.cli = cli,
-                             .progress = progress,
-                             .loop = ow_must(event_base_new()),
-                             .common.kind = OW_ASK_SUBMIT};
+    *line = (struct ow_line){
+        .cli = cli, .progress = progress, .loop = ow_must(event_base_new()), .common.kind = kind};
     if (cli->options[OW_OPTION_SERVER])
         line->transfers = ow_must(curl_multi_init());
     if (ow_ask_complete(cli, &line->common, err) != OW_OK ||
-        (!line->transfers && open_engine(line, cli, destinations, is_dry, err) != OW_OK)) {
+        (!line->transfers && open_engine(line, destinations, err) != OW_OK)) {
         ow_line_close(line, false);
         return err->code;
     }

@@ -31,14 +31,14 @@ static enum ow_code run(struct ow_cli *cli, struct ow_errand *errands, size_t co
     size_t done = 0;
     size_t denied = 0;
     bool was_accepted = false;
-    for (; done < count && !was_accepted && denied < PROBES; done++) {
+    for (; done < count && !was_accepted && denied < PROBES && !cli->was_interrupted; done++) {
         if (ow_errands_run(cli, destinations, "retrying", &errands[done], 1, err) != OW_OK)
             return err->code;
         bool is_denied = ow_same(ow_json_text(errands[done].answer.body, "state"), "denied");
         denied += is_denied;
         was_accepted = errands[done].answer.ok && !is_denied;
     }
-    return was_accepted
+    return was_accepted || cli->was_interrupted
                ? ow_errands_run(cli, destinations, "retrying", errands + done, count - done, err)
                : OW_OK;
 }

@@ -209,6 +209,8 @@ static enum ow_code take_over(struct takeover *it, struct ow_error *err)
 {
     if (read_folder(it, err) != OW_OK || run(it, "comparing", err) != OW_OK)
         return err->code;
+    if (it->cli->was_interrupted)
+        return ow_fail(err, OW_UNAVAILABLE, "onceward was interrupted; nothing was adopted");
     leave_namesakes(it->rows);
     if (!it->cli->wants_json)
         show(it);

@@ -239,7 +239,8 @@ static void run_pass(struct ow_batch *batch, struct ow_progress *progress)
 enum ow_code ow_batch_run(struct ow_batch *batch, struct ow_error *err)
 {
     struct ow_progress progress = {.terminal = &batch->cli->notes};
-    if (ow_line_open(batch->cli, batch->destinations, batch->is_dry, &progress, &batch->line,
+    if (ow_line_open(batch->cli, batch->destinations,
+                     batch->is_dry ? OW_ASK_DRY_RUN : OW_ASK_SUBMIT, &progress, &batch->line,
                      err) != OW_OK)
         return err->code;
     run_pass(batch, &progress);
