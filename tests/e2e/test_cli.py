@@ -85,7 +85,7 @@ class TestWords:
         ("status a --evidnce", 'did you mean "--evidence"?'),
         ("status a --evidenc", 'did you mean "--evidence"?'),
         ("status a -x", "has no option -x"),
-        ("wrap npx -y server", "put -- before the command"),
+        ("wrap npx -y server --name a", "put -- before the command"),
         ("status a --slug s", "--slug does not apply to status"),
         ("status a --evidence=yes", "takes no value"),
         ("status", "needs ID"),

@@ -24,19 +24,21 @@ static enum ow_option option_named(const char *name)
     return option;
 }
 
-static enum ow_code refuse_option(const struct ow_command *command, const char *name,
-                                  struct ow_error *err)
+/* The accepted option that `name` is, or may be a slip for; or NULL. */
+static const char *nearest_option(const struct ow_command *command, const char *name)
 {
     const char *names[OW_OPTION_COUNT + 1] = {0};
     size_t count = 0;
     for (enum ow_option option = 0; option < OW_OPTION_COUNT; option++)
         if (accepts(command, option))
             names[count++] = ow_options[option].name;
-    const char *nearest = ow_word_nearest(names, name);
-    if (!nearest && ow_command_runs_program(command))
-        return ow_fail(err, OW_INVALID,
-                       "%s has no option %.60s; if it is the command's, put -- before the command",
-                       command->name, name);
+    return ow_word_nearest(names, name);
+}
+
+static enum ow_code refuse_option(const struct ow_command *command, const char *name,
+                                  struct ow_error *err)
+{
+    const char *nearest = nearest_option(command, name);
     if (option_named(name) != OW_OPTION_COUNT)
         return ow_fail(err, OW_INVALID, "%s does not apply to %s; see: onceward help %s", name,
                        command->name, command->name);
@@ -74,6 +76,22 @@ static enum ow_code add_option(struct ow_cli *cli, const char *word, int found,
     return OW_OK;
 }
 
+/* For a word of a program that no "--" precedes. A wrong guess could change the id or the ledger,
+ * and so repeat an effect. */
+static enum ow_code check_not_ours(const struct ow_command *command, const char *word,
+                                   struct ow_error *err)
+{
+    char name[80];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
+    if (ow_same(word, "--") || ow_same(word, "-h") ||
+        (ow_starts_with(word, "--") && nearest_option(command, name)))
+        return ow_fail(err, OW_INVALID,
+                       "%s may be meant for onceward or for the command; write onceward's options "
+                       "first, and then put -- before the command",
+                       name);
+    return OW_OK;
+}
+
 static enum ow_code read_words(struct ow_cli *cli, int count, struct ow_error *err)
 {
     struct option known[OW_OPTION_COUNT + 1] = {{0}};
@@ -81,7 +99,8 @@ static enum ow_code read_words(struct ow_cli *cli, int count, struct ow_error *e
         known[i] = (struct option){.name = ow_options[i].name + strlen("--"),
                                    .has_arg = ow_options[i].value ? required_argument : no_argument,
                                    .val = FOUND_OPTION};
-    for (;;) {
+    bool is_in_program = false;
+    while (!is_in_program) {
         const char *word = cli->words[optind];
         /* "-" keeps the words in their order, and ":" leaves the messages to us. */
         int found = getopt_long(count, cli->words, "-:h", known, NULL);
@@ -91,9 +110,13 @@ static enum ow_code read_words(struct ow_cli *cli, int count, struct ow_error *e
             json_array_append_new(cli->operands, json_string(word));
         else if (add_option(cli, word, found, err) != OW_OK)
             return err->code;
+        is_in_program = found == FOUND_OPERAND && ow_command_runs_program(cli->command);
     }
-    for (int i = optind; i < count; i++)
+    for (int i = optind; i < count; i++) {
+        if (is_in_program && check_not_ours(cli->command, cli->words[i], err) != OW_OK)
+            return err->code;
         json_array_append_new(cli->operands, json_string(cli->words[i]));
+    }
     return OW_OK;
 }
 
