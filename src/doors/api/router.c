@@ -16,7 +16,7 @@ struct route {
     enum method method;
     const char *path; /* `?*` stands for an operation's id, or a file's name. */
     void (*handle)(const struct ow_api_request *request);
-    const char *const *parameters; /* NULL: the query is not read. */
+    const char *const *parameters; /* NULL for none; a GET then ignores its query. */
     /* The engine has the last word on roles. They are here too so that `forbidden` comes before
      * what is wrong with a body that cannot even be handed to it. */
     unsigned roles;
@@ -27,6 +27,7 @@ struct route {
     bool is_mcp; /* Another protocol, which reads and refuses bodies in its own way. */
 };
 
+static const char *const none[] = {NULL};
 static const char *const to_submit[] = {"wait", "dry_run", NULL};
 static const char *const to_act[] = {"wait", "caller", NULL};
 static const char *const to_read[] = {"caller", NULL};
@@ -147,8 +148,9 @@ static enum ow_code read_input(const struct ow_api *api, const struct route *rou
         ow_input_read_bytes(input, http);
     else if (route->method != GET)
         ow_input_read_body(input, http, &api->limits, err);
-    if (route->parameters)
-        ow_input_read_query(input, http, route->parameters, err);
+    /* A write that ignored `dry_run` would do the real thing. */
+    if (route->parameters || route->method != GET)
+        ow_input_read_query(input, http, route->parameters ? route->parameters : none, err);
     if (id)
         ow_input_read_id(input, path + (id - route->path), err);
     return err->code;
