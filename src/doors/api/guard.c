@@ -23,8 +23,8 @@ enum ow_code ow_guard_address(const struct ow_config *config, const char *listen
         return err->code;
     if (config->caller_count == 0 && !ow_authority_is_loopback(out))
         return ow_fail(err, OW_INVALID,
-                       "will not listen on %s: with no `callers`, whoever reaches the port can "
-                       "send, so it must be on loopback (127.0.0.1, [::1] or localhost)",
+                       "will not listen on %s: with no `callers` it serves only this machine, "
+                       "so it must be on loopback (127.0.0.1, [::1] or localhost)",
                        listen);
     return OW_OK;
 }

@@ -1,5 +1,5 @@
 /* Who is asking, and whether they may ask from where they are. Without `callers` the server
- * trusts the programs on its own machine, but not the pages in their browsers. */
+ * trusts its own user's programs, but not the pages in their browsers. */
 #pragma once
 
 #include "engine/engine.h"
@@ -23,7 +23,8 @@ enum ow_code ow_guard_open(const struct ow_config *config, struct ow_guard *out,
                            struct ow_error *err);
 void ow_guard_free(struct ow_guard *guard);
 
-/* OW_UNAUTHENTICATED for a token that is not ours, and with `callers` for none. */
+/* OW_UNAUTHENTICATED for a token that is not ours, and for none, unless there are no `callers`
+ * and the peer is our own user. */
 enum ow_code ow_guard_authenticate(const struct ow_guard *guard, const struct ow_exchange *exchange,
                                    const struct ow_message *request, struct ow_actor *out,
                                    struct ow_error *err);

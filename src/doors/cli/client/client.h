@@ -5,11 +5,11 @@
 #include "doors/cli/client/http.h"
 #include "engine/engine.h"
 
-/* One for each request of engine/engine.h. */
+/* The requests that commands make. */
 enum ow_ask_kind {
     OW_ASK_SUBMIT,
     OW_ASK_DRY_RUN,
-    OW_ASK_CHOOSE_ID,
+    OW_ASK_CHOOSE_ID, /* Only of a server. */
     OW_ASK_PUT_FILE,
     OW_ASK_ACT,
     OW_ASK_RECORD,

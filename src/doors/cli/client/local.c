@@ -1,4 +1,5 @@
 /* Runs the engine in this process, for as long as one request takes. */
+#include <assert.h>
 #include <unistd.h>
 
 #include "article/site/server.h"
@@ -89,7 +90,6 @@ void ow_engine_ask(struct ow_engine *engine, const char *submitter, const struct
     case OW_ASK_DRY_RUN:
         ow_engine_dry_run(engine, &actor, reference->id, ask->body, listener);
         break;
-    case OW_ASK_CHOOSE_ID: ow_engine_choose_id(engine, &actor, ask->body, listener); break;
     case OW_ASK_PUT_FILE:
         ow_engine_put_file(engine, &actor, reference->id, ask->bytes, listener);
         break;
@@ -101,7 +101,9 @@ void ow_engine_ask(struct ow_engine *engine, const char *submitter, const struct
     case OW_ASK_RELEASE:
         ow_engine_reset(engine, &actor, ask->kind == OW_ASK_ADOPT, ask->body, listener);
         break;
-    default: ow_engine_read(engine, &actor, views[ask->kind], reference, ask->body, listener);
+    default:
+        assert(ask->kind < OW_COUNT(views) && views[ask->kind]);
+        ow_engine_read(engine, &actor, views[ask->kind], reference, ask->body, listener);
     }
 }
 

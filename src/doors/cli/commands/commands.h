@@ -8,7 +8,6 @@ enum ow_exit ow_run_send(struct ow_cli *cli);
 enum ow_exit ow_run_status(struct ow_cli *cli);
 enum ow_exit ow_run_review(struct ow_cli *cli);
 enum ow_exit ow_run_list(struct ow_cli *cli);
-enum ow_exit ow_run_retry(struct ow_cli *cli);
 enum ow_exit ow_run_action(struct ow_cli *cli); /* The command's name is the action's. */
 enum ow_exit ow_run_resolve(struct ow_cli *cli);
 enum ow_exit ow_run_correct(struct ow_cli *cli);
@@ -36,6 +35,7 @@ enum ow_exit ow_run_login(struct ow_cli *cli);
 enum ow_exit ow_run_protect(struct ow_cli *cli);
 enum ow_exit ow_run_proxy(struct ow_cli *cli);
 enum ow_exit ow_run_publish(struct ow_cli *cli);
+enum ow_exit ow_run_retry(struct ow_cli *cli);
 enum ow_exit ow_run_run(struct ow_cli *cli);
 enum ow_exit ow_run_verify(struct ow_cli *cli);
 
