@@ -135,6 +135,14 @@ void ow_json_set_text(json_t *object, const char *key, const char *text)
         json_object_set_new(object, key, json_string(text));
 }
 
+json_t *ow_json_excerpt(const char *bytes)
+{
+    char *line = ow_excerpt(bytes, strlen(bytes), SIZE_MAX);
+    json_t *string = json_string(line);
+    free(line);
+    return string;
+}
+
 bool ow_json_lists(const json_t *list, const char *text)
 {
     size_t index = 0;

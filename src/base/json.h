@@ -32,6 +32,9 @@ const char *ow_json_text(const json_t *object, const char *key);
 /* Sets `key` to `text`, which must be valid UTF-8. Does nothing if `text` is NULL. */
 void ow_json_set_text(json_t *object, const char *key, const char *text);
 
+/* A new string of any bytes, such as a path, as ow_excerpt() shows them, but uncut. */
+json_t *ow_json_excerpt(const char *bytes);
+
 /* Whether `list` has an element that is this string. */
 bool ow_json_lists(const json_t *list, const char *text);
 

@@ -19,30 +19,24 @@ const char *const ow_exit_meanings[] = {
     NULL,
 };
 
-static void print_heading(const struct ow_terminal *terminal, const char *heading)
-{
-    ow_print_break(terminal);
-    ow_print_line(terminal, OW_STRONG, "%s", heading);
-}
-
 void ow_help_overview(const struct ow_terminal *terminal)
 {
     ow_print_wrapped(terminal, OW_PLAIN, 0, ow_purpose);
-    print_heading(terminal, "Usage");
+    ow_print_heading(terminal, "Usage");
     ow_print_line(terminal, OW_PLAIN, "  onceward COMMAND [OPTIONS]");
     ow_print_line(terminal, OW_PLAIN, "  onceward --version");
     for (const struct ow_command *command = ow_commands; command->name; command++) {
         if (command->group)
-            print_heading(terminal, command->group);
+            ow_print_heading(terminal, command->group);
         if (!command->summary)
             continue;
         ow_print(terminal, OW_COMMAND, "  %-*s", NAME_COLUMNS - 2, command->name);
         ow_print_wrapped(terminal, OW_PLAIN, NAME_COLUMNS, command->summary);
     }
-    print_heading(terminal, "Exit status");
+    ow_print_heading(terminal, "Exit status");
     for (size_t status = 0; ow_exit_meanings[status]; status++)
         ow_print_line(terminal, OW_PLAIN, "  %zu  %s", status, ow_exit_meanings[status]);
-    print_heading(terminal, "Start with");
+    ow_print_heading(terminal, "Start with");
     ow_print_line(terminal, OW_COMMAND, "  onceward publish post.md");
 }
 
@@ -73,19 +67,19 @@ void ow_help_command(const struct ow_terminal *terminal, const struct ow_command
     ow_print_wrapped(terminal, OW_PLAIN, 0, text.bytes);
     ow_text_free(&text);
 
-    print_heading(terminal, "Usage");
+    ow_print_heading(terminal, "Usage");
     ow_text_add_usage(&text, command);
     ow_print_line(terminal, OW_PLAIN, "  %s", text.bytes);
     ow_text_free(&text);
 
     if (command->needs || command->takes)
-        print_heading(terminal, "Options");
+        ow_print_heading(terminal, "Options");
     for (enum ow_option option = 0; option < OW_OPTION_COUNT; option++)
         if (ow_command_uses(command, option))
             print_option(terminal, command, option);
 
     if (command->examples[0])
-        print_heading(terminal, "Examples");
+        ow_print_heading(terminal, "Examples");
     for (size_t i = 0; i < OW_EXAMPLES_MAX && command->examples[i]; i++)
         ow_print_line(terminal, OW_PLAIN, "  onceward %s", command->examples[i]);
 }

@@ -170,14 +170,6 @@ void ow_protection_apply(struct ow_protection *protection)
             write_file(&protection->files[i]);
 }
 
-static json_t *path_value(const char *path)
-{
-    char *text = ow_excerpt(path, strlen(path), SIZE_MAX);
-    json_t *value = json_string(text);
-    free(text);
-    return value;
-}
-
 static const char *note_on(const struct ow_protection *protection, const struct file *file)
 {
     if (!file->is_shared || file->change.undoes || json_array_size(file->change.receipts) == 0)
@@ -201,10 +193,10 @@ json_t *ow_protection_report(const struct ow_protection *protection, enum ow_cod
         if (has_failed || file->is_named || json_array_size(servers) > 0)
             json_array_append_new(
                 files, json_pack("{s:o, s:s*, s:o, s:s*, s:b, s:o*, s:s*}", "path",
-                                 path_value(file->path), "client", file->client, "servers",
+                                 ow_json_excerpt(file->path), "client", file->client, "servers",
                                  servers ? json_incref(servers) : json_array(), "note",
                                  note_on(protection, file), "written", file->is_written, "copy",
-                                 file->is_written ? path_value(file->copy) : NULL, "error",
+                                 file->is_written ? ow_json_excerpt(file->copy) : NULL, "error",
                                  has_failed ? file->err.message : NULL));
     }
     return files;

@@ -1,8 +1,6 @@
 /* `onceward protect` shows what it would change, and asks. */
 #include "doors/protect/protect.h"
 
-#include <unistd.h>
-
 #include "base/json.h"
 #include "doors/cli/commands/commands.h"
 #include "doors/cli/show/problem.h"
@@ -73,11 +71,9 @@ static void show_outcome(const struct ow_cli *cli, const json_t *files)
 
 static bool is_agreed(const struct ow_cli *cli, size_t count)
 {
-    char answer[16];
-    ow_print(&cli->out, OW_STRONG, "%s %zu server%s? [y/N] ",
+    ow_print(&cli->out, OW_STRONG, "%s %zu server%s?",
              cli->options[OW_OPTION_UNDO] ? "Unwrap" : "Wrap", count, count == 1 ? "" : "s");
-    fflush(cli->out.file);
-    return fgets(answer, sizeof answer, stdin) && rpmatch(answer) == 1;
+    return ow_terminal_agrees(&cli->out);
 }
 
 enum ow_exit ow_run_protect(struct ow_cli *cli)
@@ -92,7 +88,7 @@ enum ow_exit ow_run_protect(struct ow_cli *cli)
         json_decref(plan);
     }
     bool is_told = cli->options[OW_OPTION_YES] != NULL;
-    bool can_ask = !cli->wants_json && cli->out.is_watched && isatty(STDIN_FILENO);
+    bool can_ask = !cli->wants_json && ow_terminal_can_ask(&cli->out);
     if (count > 0 && (is_told || (can_ask && is_agreed(cli, count))))
         ow_protection_apply(protection);
 

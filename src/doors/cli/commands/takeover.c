@@ -1,7 +1,5 @@
 /* `onceward adopt --from` matches a folder's articles to a blog's posts, shows that, and asks. */
-#include <limits.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "article/source/folder.h"
 #include "base/json.h"
@@ -36,19 +34,17 @@ static void settle(json_t *row, const char *outcome, const char *detail)
 
 static json_t *add_row(struct takeover *it, const char *path)
 {
-    char *shown = ow_excerpt(path, strlen(path), PATH_MAX);
-    json_t *row = json_pack("{ss sb}", "file", shown, "adopted", false);
+    json_t *row = json_pack("{so sb}", "file", ow_json_excerpt(path), "adopted", false);
     json_array_append_new(it->rows, row);
-    free(shown);
     return row;
 }
 
 static void add_unreadable(struct takeover *it, const char *path, const char *reason)
 {
-    char *shown = ow_excerpt(reason, strlen(reason), PATH_MAX);
-    settle(add_row(it, path), "unreadable", shown);
+    json_t *row = add_row(it, path);
+    ow_json_set_text(row, "outcome", "unreadable");
+    json_object_set_new(row, "detail", ow_json_excerpt(reason));
     it->status = OW_EXIT_INVALID;
-    free(shown);
 }
 
 static json_t *request_about(const struct takeover *it, const char *slug)
@@ -175,18 +171,16 @@ static void show(const struct takeover *it)
 
 static bool is_agreed(const struct ow_cli *cli, size_t count)
 {
-    char answer[16];
     if (cli->options[OW_OPTION_YES] || cli->wants_json)
         return cli->options[OW_OPTION_YES] != NULL;
-    if (!cli->out.is_watched || !isatty(STDIN_FILENO)) {
+    if (!ow_terminal_can_ask(&cli->out)) {
         ow_print_marked(&cli->out, OW_COMMAND,
                         "Nothing was adopted. To adopt the same and the different, add --yes.");
         return false;
     }
-    ow_print(&cli->out, OW_STRONG, "Adopt %zu post%s, for the next publish to overwrite? [y/N] ",
-             count, count == 1 ? "" : "s");
-    fflush(cli->out.file);
-    return fgets(answer, sizeof answer, stdin) && rpmatch(answer) == 1;
+    ow_print(&cli->out, OW_STRONG, "Adopt %zu post%s, for the next publish to overwrite?", count,
+             count == 1 ? "" : "s");
+    return ow_terminal_agrees(&cli->out);
 }
 
 static void show_adoptions(const struct takeover *it)

@@ -1,16 +1,17 @@
 /* The commands that keep the ledger. */
 #include "ledger/upkeep.h"
 
-#include <string.h>
-
 #include "base/clock.h"
+#include "base/json.h"
 #include "config/witness.h"
 #include "doors/cli/commands/commands.h"
 #include "doors/cli/show/advice.h"
 #include "doors/cli/show/problem.h"
+#include "doors/cli/values.h"
 #include "engine/transactions/restoration.h"
 
 #define USUAL_AGE "30d"
+#define USUAL_AGE_MS (30 * OW_DAY_MS)
 
 static const char *plural(size_t count)
 {
@@ -21,10 +22,8 @@ static const char *plural(size_t count)
 static enum ow_exit show(struct ow_cli *cli, json_t *report, char *summary, const char *next)
 {
     if (cli->wants_json) {
-        char *text = ow_excerpt(summary, strlen(summary), SIZE_MAX); /* Paths are any bytes. */
-        json_object_set_new(report, "summary", json_string(text));
+        json_object_set_new(report, "summary", ow_json_excerpt(summary));
         ow_print_json(&cli->out, report);
-        free(text);
     } else {
         ow_print_marked(&cli->out, next ? OW_WARNING : OW_GOOD, summary);
         if (next)
@@ -156,20 +155,16 @@ enum ow_exit ow_run_move(struct ow_cli *cli)
 enum ow_exit ow_run_prune(struct ow_cli *cli)
 {
     const char *given = ow_cli_option(cli, OW_OPTION_OLDER_THAN);
-    const char *age = given ? given : USUAL_AGE;
-    int64_t age_ms = 0;
+    int64_t age_ms = USUAL_AGE_MS;
     size_t count = 0;
     struct ow_error err;
-    if (!ow_duration_parse(age, &age_ms)) {
-        ow_fail(&err, OW_INVALID, "--older-than takes a duration such as 12h or 90d");
-        return ow_show_error(cli, &err);
-    }
-    if (ow_cli_configure(cli, &err) != OW_OK ||
+    if (ow_cli_duration(cli, OW_OPTION_OLDER_THAN, 0, &age_ms, &err) != OW_OK ||
+        ow_cli_configure(cli, &err) != OW_OK ||
         ow_ledger_prune(cli->config->ledger, age_ms, &count, &err) != OW_OK)
         return ow_show_error(cli, &err);
     return show(cli, json_pack("{sI}", "pruned", (json_int_t)count),
                 ow_format("Pruned %zu operation%s that finished more than %s ago. Ids and outcomes "
                           "are kept for good.",
-                          count, plural(count), age),
+                          count, plural(count), given ? given : USUAL_AGE),
                 NULL);
 }

@@ -8,6 +8,12 @@
 #include "doors/cli/values.h"
 #include "doors/problem.h"
 
+const char *ow_item_url(const struct ow_item *item)
+{
+    return ow_json_text(item->record ? json_object_get(item->record, "result") : item->dry_run,
+                        "url");
+}
+
 void ow_item_refuse(struct ow_item *item, json_t *problem)
 {
     bool is_held_back = json_is_true(json_object_get(problem, "held_back"));

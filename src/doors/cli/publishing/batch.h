@@ -65,6 +65,9 @@ enum ow_code ow_batch_read(struct ow_cli *cli, json_t *destinations, struct ow_b
                            struct ow_error *err);
 void ow_batch_free(struct ow_batch *batch);
 
+/* Where its article is, or would be; NULL if that is not known. */
+const char *ow_item_url(const struct ow_item *item);
+
 /* Takes `problem`, and with it settles the item as held back or failed. */
 void ow_item_refuse(struct ow_item *item, json_t *problem);
 

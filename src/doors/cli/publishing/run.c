@@ -163,9 +163,7 @@ static void name_canonical(struct ow_item *item, const char *url)
 static void follow_original(struct ow_item *item)
 {
     const struct ow_item *original = item->original;
-    const char *url = original->record
-                          ? ow_json_text(json_object_get(original->record, "result"), "url")
-                          : ow_json_text(original->dry_run, "url");
+    const char *url = ow_item_url(original);
     if (original->outcome == OW_FATE_HELD_BACK)
         ow_item_refuse(item, json_incref(original->problem));
     else if (original->status != OW_EXIT_OK)

@@ -1,6 +1,5 @@
 #include "doors/cli/show/batch.h"
 
-#include <limits.h>
 #include <string.h>
 
 #include "base/json.h"
@@ -48,12 +47,6 @@ static size_t count_of(const struct ow_lane *lane, size_t outcome)
     return count;
 }
 
-static const char *url_of(const struct ow_item *item)
-{
-    return item->record ? ow_json_text(json_object_get(item->record, "result"), "url")
-                        : ow_json_text(item->dry_run, "url");
-}
-
 /* NULL if all went well. */
 static const char *detail_of(const struct ow_item *item)
 {
@@ -63,14 +56,6 @@ static const char *detail_of(const struct ow_item *item)
         return NULL;
     return item->record ? ow_shown(item->record, "summary")
                         : "onceward was interrupted before it had its answer";
-}
-
-static json_t *name_of(const char *path)
-{
-    char *shown = ow_excerpt(path, strlen(path), PATH_MAX);
-    json_t *name = json_string(shown);
-    free(shown);
-    return name;
 }
 
 static json_t *document_of(const struct ow_batch *batch)
@@ -89,15 +74,15 @@ static json_t *document_of(const struct ow_batch *batch)
             &batch->lanes[i % batch->lane_count].items[i / batch->lane_count];
         ow_advice_adapt_member(batch->cli, item->record, "next");
         json_array_append_new(
-            articles,
-            json_pack("{so ss ss ss* ss* sO* sO* sO*}", "file", name_of(item->path), "destination",
-                      item->lane->destination, "outcome", outcomes[item->outcome].name, "url",
-                      url_of(item), "detail", detail_of(item), "operation", item->record, "problem",
-                      item->problem, "dry_run", batch->is_dry ? item->dry_run : NULL));
+            articles, json_pack("{so ss ss ss* ss* sO* sO* sO*}", "file",
+                                ow_json_excerpt(item->path), "destination", item->lane->destination,
+                                "outcome", outcomes[item->outcome].name, "url", ow_item_url(item),
+                                "detail", detail_of(item), "operation", item->record, "problem",
+                                item->problem, "dry_run", batch->is_dry ? item->dry_run : NULL));
     }
     for (size_t i = 0; i < json_array_size(batch->paths.passed_over); i++)
-        json_array_append_new(
-            passed_over, name_of(json_string_value(json_array_get(batch->paths.passed_over, i))));
+        json_array_append_new(passed_over, ow_json_excerpt(json_string_value(
+                                               json_array_get(batch->paths.passed_over, i))));
     return json_pack("{sb so so so}", "dry_run", batch->is_dry, "counts", counts, "articles",
                      articles, "passed_over", passed_over);
 }
@@ -113,8 +98,8 @@ static void show_item(const struct ow_item *item)
     ow_print(out, OW_PLAIN, "%s", item->path);
     if (batch->lane_count > 1)
         ow_print(out, OW_PLAIN, " → %s", item->lane->destination);
-    if (detail ? item->record != NULL : url_of(item) != NULL)
-        ow_print(out, OW_FAINT, "  %s", detail ? ow_shown(item->record, "id") : url_of(item));
+    if (detail ? item->record != NULL : ow_item_url(item) != NULL)
+        ow_print(out, OW_FAINT, "  %s", detail ? ow_shown(item->record, "id") : ow_item_url(item));
     ow_print_break(out);
     if (detail) {
         ow_print_padded(out, OW_PLAIN, INDENT, "");

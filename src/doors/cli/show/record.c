@@ -40,14 +40,6 @@ bool ow_checks_pass(const json_t *checks)
     return true;
 }
 
-void ow_text_add_value(struct ow_text *text, const json_t *value)
-{
-    if (json_is_string(value))
-        ow_text_add(text, json_string_value(value));
-    else
-        ow_text_add_json(text, value);
-}
-
 void ow_text_add_result(struct ow_text *text, json_t *result)
 {
     const char *separator = "";
@@ -55,7 +47,7 @@ void ow_text_add_result(struct ow_text *text, json_t *result)
     json_t *value = NULL;
     json_object_foreach (result, name, value) {
         ow_text_printf(text, "%s%s ", separator, name);
-        ow_text_add_value(text, value);
+        ow_text_add_spelled(text, value);
         separator = ", ";
     }
 }
@@ -95,7 +87,7 @@ static void show_fields(const struct ow_terminal *terminal, const json_t *record
     const char *name = NULL;
     json_t *value = NULL;
     json_object_foreach (json_object_get(record, "result"), name, value) {
-        ow_text_add_value(&text, value);
+        ow_text_add_spelled(&text, value);
         show_field(terminal, name, &text);
     }
     size_t index = 0;

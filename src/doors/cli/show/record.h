@@ -12,8 +12,5 @@ void ow_show_record(const struct ow_cli *cli, json_t *record);
 bool ow_checks_pass(const json_t *checks);
 void ow_show_check(const struct ow_terminal *terminal, const json_t *check);
 
-/* A result's value: a string as it is, anything else as JSON. */
-void ow_text_add_value(struct ow_text *text, const json_t *value);
-
 /* "id 12, url https://..." */
 void ow_text_add_result(struct ow_text *text, json_t *result);

@@ -72,12 +72,6 @@ static void print_lines(const struct ow_terminal *out, enum ow_style style, cons
     }
 }
 
-static void print_heading(const struct ow_terminal *out, const char *heading)
-{
-    ow_print_break(out);
-    ow_print_line(out, OW_STRONG, "%s", heading);
-}
-
 static void print_field(const struct ow_terminal *out, const char *label, const char *value)
 {
     if (!*value)
@@ -121,7 +115,7 @@ static void show_identity(const struct ow_terminal *out, const json_t *review)
 
 static void show_content(const struct ow_terminal *out, json_t *content)
 {
-    print_heading(out, content ? "Content" : "Its content is not kept.");
+    ow_print_heading(out, content ? "Content" : "Its content is not kept.");
     const char *name = NULL;
     json_t *value = NULL;
     json_object_foreach (content, name, value) {
@@ -155,9 +149,9 @@ static void show_plan(const struct ow_terminal *out, const json_t *plan)
     const json_t *steps = json_object_get(plan, "steps");
     if (!steps)
         return;
-    print_heading(out, json_is_true(json_object_get(plan, "has_changed"))
-                           ? "Requests, by a plan that has changed since it was accepted"
-                           : "Requests");
+    ow_print_heading(out, json_is_true(json_object_get(plan, "has_changed"))
+                              ? "Requests, by a plan that has changed since it was accepted"
+                              : "Requests");
     for (size_t i = 0; i < json_array_size(steps); i++) {
         const json_t *step = json_array_get(steps, i);
         for (size_t j = 0; j < json_array_size(json_object_get(step, "routes")); j++)
@@ -185,7 +179,7 @@ void ow_show_runs(const struct ow_terminal *out, const json_t *runs)
 void ow_show_difference(const struct ow_terminal *out, const json_t *previous)
 {
     if (!previous) {
-        print_heading(out, "No earlier version was published.");
+        ow_print_heading(out, "No earlier version was published.");
         return;
     }
     const json_t *fields = json_object_get(previous, "difference");

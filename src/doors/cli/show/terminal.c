@@ -77,6 +77,12 @@ void ow_print_break(const struct ow_terminal *terminal)
     fputc('\n', terminal->file);
 }
 
+void ow_print_heading(const struct ow_terminal *terminal, const char *heading)
+{
+    ow_print_break(terminal);
+    ow_print_line(terminal, OW_STRONG, "%s", heading);
+}
+
 static size_t columns_of(const char *bytes, size_t length)
 {
     size_t columns = 0;
@@ -152,6 +158,19 @@ void ow_print_json(const struct ow_terminal *terminal, const json_t *document)
     char *line = ow_json_write(document);
     fprintf(terminal->file, "%s\n", line);
     free(line);
+}
+
+bool ow_terminal_can_ask(const struct ow_terminal *terminal)
+{
+    return terminal->is_watched && isatty(STDIN_FILENO);
+}
+
+bool ow_terminal_agrees(const struct ow_terminal *terminal)
+{
+    char answer[16];
+    ow_print(terminal, OW_STRONG, " [y/N] ");
+    fflush(terminal->file);
+    return fgets(answer, sizeof answer, stdin) && rpmatch(answer) == 1;
 }
 
 const char *ow_shown(const json_t *object, const char *key)

@@ -26,6 +26,9 @@ void ow_print_line(const struct ow_terminal *terminal, enum ow_style style, cons
     OW_PRINTF(3, 4);
 void ow_print_break(const struct ow_terminal *terminal);
 
+/* After an empty line. */
+void ow_print_heading(const struct ow_terminal *terminal, const char *heading);
+
 /* Fills lines from column `indent`, where the cursor already is, and ends the last. */
 void ow_print_wrapped(const struct ow_terminal *terminal, enum ow_style style, size_t indent,
                       const char *text);
@@ -42,6 +45,12 @@ void ow_print_marked(const struct ow_terminal *terminal, enum ow_style style, co
 
 /* One line, for programs. */
 void ow_print_json(const struct ow_terminal *terminal, const json_t *document);
+
+/* Whether a person sees this terminal, and types the standard input. */
+bool ow_terminal_can_ask(const struct ow_terminal *terminal);
+
+/* Ends the question that was just printed with "[y/N]", and reads the answer. */
+bool ow_terminal_agrees(const struct ow_terminal *terminal);
 
 /* How wide `text` is when printed. */
 size_t ow_columns_of(const char *text);

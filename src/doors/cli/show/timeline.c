@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/json_write.h"
 #include "doors/cli/show/record.h"
 
 enum { DATE_LENGTH = sizeof "2026-12-25" - 1, CLOCK_LENGTH = sizeof "10:00:00.000" - 1 };
@@ -87,7 +88,7 @@ static enum ow_style add_event(struct ow_text *text, const struct ow_entry *entr
                        entry->steps == 1 ? "" : "s");
         for (size_t i = 0; i < json_array_size(entry->values); i++) {
             ow_text_add(text, i == 0 ? ", as distinct from " : " and ");
-            ow_text_add_value(text, json_array_get(entry->values, i));
+            ow_text_add_spelled(text, json_array_get(entry->values, i));
         }
         break;
     case OW_ENTRY_ATTEMPT:
@@ -163,7 +164,7 @@ static void show_entry(const struct ow_terminal *terminal, const json_t *stored)
         ow_text_add(&text, json_object_size(result) > 0 ? ": " : "");
         ow_text_add_result(&text, result);
     } else { /* A newer server's kind of entry. */
-        ow_text_add_value(&text, stored);
+        ow_text_add_spelled(&text, stored);
     }
     ow_print_mark(terminal, style);
     ow_print_wrapped(terminal, OW_PLAIN, 2 + CLOCK_LENGTH + 4, text.bytes);
