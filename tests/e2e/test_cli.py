@@ -197,6 +197,15 @@ class TestOperations:
         onceward.run(*words).expect(0)
         assert len(tracker.effects) == 1
 
+    @pytest.mark.parametrize("id", ["-s1", "--json"])
+    def test_the_advised_retry_takes_any_id(self, onceward: Onceward, tracker: Service,
+                                            id: str) -> None:
+        tracker.script(refuse(403))
+        record = onceward.run("send", "tracker", f"--id={id}", *SEND[-2:], "--json").expect(4).json
+        [words] = commands_in(record["next"])
+        onceward.run(*words).expect(0)
+        assert len(tracker.effects) == 1
+
     def test_the_evidence_is_a_timeline(self, onceward: Onceward, tracker: Service) -> None:
         tracker.script(commit_then_cut())
         onceward.send("a").expect(7)

@@ -52,9 +52,10 @@ static void add_adapted_line(struct ow_text *text, const struct ow_cli *cli, con
     }
     const char *rest = start + strlen(PROGRAM) + strlen(command->name);
     /* An id may start with a dash. Then it and the other operands go last, after "--". */
-    bool hides_operands = command->operands_min > 0 && ow_starts_with(rest, " -");
+    size_t count = ow_same(command->operands, "[ID]") ? 1 : command->operands_min;
+    bool hides_operands = count > 0 && ow_starts_with(rest, " -");
     size_t operands = 0;
-    for (size_t i = 0; hides_operands && i < command->operands_min && rest[operands]; i++)
+    for (size_t i = 0; hides_operands && i < count && rest[operands]; i++)
         operands += 1 + strcspn(rest + operands + 1, " ");
 
     ow_text_add_bytes(text, line, (size_t)(rest - line));
