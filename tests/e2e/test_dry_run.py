@@ -82,6 +82,18 @@ def test_over_the_api(onceward: Onceward, service: Service) -> None:
     assert len(service.requests) == 1 and bot.listed() == ["a"]
 
 
+def test_a_write_that_cannot_run_dry_is_refused(onceward: Onceward, service: Service) -> None:
+    onceward.configure(config.tracker(config.route(service), per_subject="once"))
+    onceward.send("a", "--subject", "disk").expect(0)
+    server = onceward.serve()
+    for path in "subjects/release", "subjects/adopt", "calls", "calls/a/report":
+        answer = server.request("POST", f"/v1/{path}?dry_run=true",
+                                {"destination": "tracker", "subject": "disk"}, server.token)
+        assert answer.status == 400 and "unknown parameter" in answer.json["detail"]
+    onceward.send("b", "--subject", "disk").expect(3)
+    assert len(service.effects) == 1
+
+
 @pytest.mark.usefixtures("site")
 def test_a_preview_opens_a_private_page_and_publishes_nothing(onceward: Onceward) -> None:
     onceward.write("chart.png", picture(1))

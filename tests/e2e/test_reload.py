@@ -1,10 +1,12 @@
 """SIGHUP, rotated credentials, and retrying what a wrong one caused."""
+import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from support import Json, config
 from support.articles import article
+from support.people import callers, token_of
 from support.ports import Ports
 from support.program import Onceward
 from support.service import Hold, Service, commit_then_cut, refuse
@@ -135,6 +137,41 @@ def test_a_credential_in_a_file_is_mended_and_its_denials_are_retried(onceward: 
     assert sorted(effect["title"] for effect in service.effects) == ids
     assert "0 denied" in onceward.run(*retry).expect(0).stdout
     assert "no operation" in onceward.run("retry", "--denied", "trakcer", *retry[3:]).output
+
+
+@pytest.mark.parametrize("has_server", [False, True])
+def test_a_signal_during_the_first_retry_stops_the_rest(onceward: Onceward, service: Service,
+                                                        has_server: bool) -> None:
+    onceward.configure(config.tracker(config.route(service)))
+    service.script(*[refuse(403)] * 3, hold := Hold())
+    for id in "abc":
+        onceward.send(id).expect(4)
+    options = []
+    if has_server:
+        server = onceward.serve()
+        options, onceward.env["ONCEWARD_TOKEN"] = ["--server", server.url], server.token
+    retrying = onceward.start("retry", "--denied", "tracker", *options)
+    hold.wait_for_request()
+    retrying.signal(signal.SIGTERM)
+    wait_for(lambda: "Stopping" in retrying.stderr)
+    hold.release()
+    assert retrying.wait().expect(1).stdout.count("was interrupted") == 2
+    assert len(service.effects) == 1
+
+
+@pytest.mark.parametrize("has_server", [False, True])
+def test_one_callers_denials_are_retried_by_the_operator(onceward: Onceward, service: Service,
+                                                         has_server: bool) -> None:
+    onceward.configure({**config.tracker(config.route(service)), "callers": callers()})
+    service.script(refuse(403), refuse(403))
+    for caller in "bot", "other":
+        onceward.send(caller, "--caller", caller).expect(4)
+    options = ["--server", onceward.serve().url] if has_server else []
+    onceward.run("retry", "--denied", "tracker", "--caller", "bot", *options,
+                 env={"ONCEWARD_TOKEN": token_of("ops")}).expect(0)
+    assert [effect["title"] for effect in service.effects] == ["bot"]
+    timeline = onceward.run("status", "bot", "--caller", "bot", "--evidence").stdout
+    assert f"retried by {'ops' if has_server else 'local'}" in timeline
 
 
 def test_a_file_that_is_missing_is_named(onceward: Onceward, service: Service) -> None:

@@ -44,6 +44,16 @@ def test_a_repeat_replays_both_outputs(onceward: Onceward) -> None:
     assert "id_reused" in run(onceward, ACT).expect(3).stderr and effects(onceward) == 1
 
 
+def test_without_dashes_no_word_is_taken_from_the_command(onceward: Onceward) -> None:
+    words = ["run", "--id", "job", "sh", str(onceward.write("job.sh", ACT + 'echo "$@"'))]
+    for word in "--ledger=other.db", "-h", "--", "--json", "--leger", "--id":
+        assert "put -- before" in onceward.run(*words, word, "a").expect(2).output
+    assert effects(onceward) == 0
+    assert onceward.run(*words, "-v", "--force").expect(0).stdout == "-v --force\n"
+    onceward.run(*words[:3], "--", *words[3:], "-v", "--force").expect(0)
+    assert effects(onceward) == 1
+
+
 def test_a_failure_is_replayed_and_stops_no_later_night(onceward: Onceward) -> None:
     assert run(onceward, ACT + "echo half; exit 42").expect(42).stderr == ""
     repeat = run(onceward, ACT + "echo half; exit 42").expect(42)

@@ -1,10 +1,15 @@
 """`adopt --from` on the built-in site. tests/real has the other blogs."""
+import signal
+
 import pytest
 
 from support import Json, config
 from support.articles import article
 from support.ports import Ports
 from support.program import Onceward
+from support.service import Hold, Service, reply
+from support.waiting import wait_for
+from support.web import Response
 
 
 @pytest.mark.parametrize("has_server", [False, True])
@@ -45,6 +50,20 @@ def test_a_site_is_taken_over(onceward: Onceward, ports: Ports, has_server: bool
     counts = onceward.run("publish", *files, *options).expect(0).json["counts"]
     assert (counts["replaced"], counts["created"]) == (1, 1)
     onceward.run("unpublish", "same", "--to", "blog", *options).expect(0)
+
+
+def test_a_signal_while_comparing_adopts_nothing(onceward: Onceward, service: Service) -> None:
+    onceward.write("posts/ferry.md", article("At nine."))
+    found = Response(200, b'{"match": "same", "subject": "ferry", "result": {}}')
+    service.script(hold := Hold(then=reply(found)))
+    adopting = onceward.start("adopt", "blog.publish", "--from", "posts", "--yes", "--server",
+                              service.url)
+    hold.wait_for_request()
+    adopting.signal(signal.SIGINT)
+    wait_for(lambda: "Stopping" in adopting.stderr)
+    hold.release()
+    assert "nothing was adopted" in adopting.wait().expect(1).stderr
+    assert [request.path for request in service.writes] == ["/v1/subjects/find"]
 
 
 def test_what_was_published_since_the_question_is_not_adopted(onceward: Onceward,
