@@ -17,6 +17,8 @@ struct ow_served_folder {
 struct ow_destination {
     const char *name;
     const char *target; /* Without credentials; may be NULL. */
+    /* As an older ledger may have it: less a path that only looks like a webhook's. */
+    const char *former_target;
     bool target_is_cut; /* A credential came after it in the URL. */
     bool sandbox;
     size_t concurrency; /* How many operations one process works on at once. */

@@ -96,22 +96,101 @@ bool ow_result_names_credential(const char *name)
     return found;
 }
 
+#define LOWER "abcdefghijklmnopqrstuvwxyz"
+#define DIGITS "0123456789"
+
+/* With what follows it; "" if `url` is no web address. */
+static const char *path_of(const char *url)
+{
+    if (!ow_is_web_address(url) || strpbrk(url, " \n"))
+        return "";
+    const char *host = strstr(url, "://") + strlen("://");
+    return host + strcspn(host, "/?#");
+}
+
+/* Up to the query or the next placeholder. */
+static bool has_random_segment(const char *path)
+{
+    enum { RANDOM_BYTES_MIN = 16 };
+    for (const char *at = path;; at++) {
+        size_t length = strcspn(at, "/?#" OW_VALUE_MARK);
+        if (length >= RANDOM_BYTES_MIN && strspn(at, LOWER "-_") < length)
+            return true;
+        at += length;
+        if (*at != '/')
+            return false;
+    }
+}
+
 const char *ow_webhook_path(const char *variable, const char *url)
 {
-    enum { PATH_BYTES_MIN = 10, RANDOM_BYTES_MIN = 16 };
-    const char *host = ow_is_web_address(url) ? strstr(url, "://") + strlen("://") : NULL;
-    const char *path = host ? host + strcspn(host, "/?#") : "";
-    if (strlen(path) < PATH_BYTES_MIN || strpbrk(url, " \n" OW_VALUE_MARK))
+    enum { PATH_BYTES_MIN = 10 };
+    const char *path = path_of(url);
+    if (strlen(path) < PATH_BYTES_MIN || strstr(url, OW_VALUE_MARK))
         return NULL;
-    if (variable && strcasestr(variable, "hook"))
-        return path;
-    for (const char *at = path; *at == '/' && strcasestr(url, "hook");) {
-        size_t length = strcspn(++at, "/?#");
-        if (length >= RANDOM_BYTES_MIN && strspn(at, "abcdefghijklmnopqrstuvwxyz-_") < length)
-            return path;
+    bool is_webhook = (variable && strcasestr(variable, "hook")) ||
+                      (strcasestr(url, "hook") && has_random_segment(path));
+    return is_webhook ? path : NULL;
+}
+
+/* Of a word such as `events`, `Stripe`, `oauth2` or `v10`; 0 if `text` starts with none. */
+static size_t word_length(const char *text)
+{
+    enum { LETTERS_MAX = 13 };
+    size_t capitals = isupper((unsigned char)*text) && strspn(text + 1, LOWER) > 1;
+    size_t letters = capitals + strspn(text + capitals, LOWER);
+    size_t digits = strspn(text + letters, DIGITS);
+    bool is_word = letters <= LETTERS_MAX && digits <= (letters > 2 ? 1U : 2U) &&
+                   !(digits > 0 && isalnum((unsigned char)text[letters + digits]));
+    return is_word ? letters + digits : 0;
+}
+
+/* Whether "hook" is only part of a name, as in /acme/stripe-webhooks-v2/issues: the first segment
+ * that says it is the only one that looks random, follows an owner, and has only words around. */
+static bool is_mere_name(const char *url, const char *path)
+{
+    enum { AWS_ACCOUNT_DIGITS = 12 };
+    const char *hook = strcasestr(url, "hook");
+    const char *end = path + strcspn(path, "?#");
+    if (!hook || hook < path || hook >= end)
+        return false;
+    const char *name = memrchr(path, '/', (size_t)(hook - path));
+    char *owner = ow_format("%.*s", (int)(name - path), path);
+    bool is_name = *owner && !has_random_segment(owner) &&
+                   !has_random_segment(hook + strcspn(hook, "/?#" OW_VALUE_MARK));
+    free(owner);
+    const char *at = path + 1;
+    if (strspn(at, DIGITS) == AWS_ACCOUNT_DIGITS && at + AWS_ACCOUNT_DIGITS == name)
+        at = name;
+    while (is_name && at < end) {
+        size_t length = strchr("/-_." OW_VALUE_MARK, *at) ? 1 : word_length(at);
+        is_name = length > 0;
         at += length;
     }
-    return NULL;
+    return is_name;
+}
+
+bool ow_webhook_path_is_name(const char *variable, const char *url)
+{
+    const char *path = path_of(url);
+    return !(variable && strcasestr(variable, "hook")) && !strpbrk(path, "?#") &&
+           is_mere_name(url, path);
+}
+
+/* A request never has the path as it is written, so each stretch between placeholders counts. */
+static void hide_marked_path(const char *url, struct ow_secrets *secrets)
+{
+    const char *at = path_of(url);
+    if (!strcasestr(url, "hook") || is_mere_name(url, at))
+        return;
+    do {
+        size_t length = strcspn(at, "?#" OW_VALUE_MARK);
+        char *stretch = ow_format("%.*s", (int)length, at);
+        if (has_random_segment(stretch))
+            ow_secrets_add(secrets, stretch);
+        free(stretch);
+        at += length;
+    } while (*at++ == *OW_VALUE_MARK);
 }
 
 char *ow_url_origin(const char *url)
@@ -173,14 +252,16 @@ static void add_query(struct ow_text *kept, char *query, struct ow_secrets *secr
     }
 }
 
+enum keeping { KEEP_NOTHING, KEEP_USER, KEEP_PATH };
+
 /* No URL parser is used: this text may be a template, or an argument that only ends in a URL. */
-static char *strip_url(const char *text, bool keeps_user, struct ow_secrets *secrets)
+static char *strip_url(const char *text, enum keeping keeping, struct ow_secrets *secrets)
 {
     char *copy = ow_copy(text);
     char *rest = strstr(copy, "://");
     if (!rest)
         return copy;
-    char *path = (char *)ow_webhook_path(NULL, copy);
+    char *path = keeping == KEEP_PATH ? NULL : (char *)ow_webhook_path(NULL, copy);
     if (path && secrets)
         ow_secrets_add(secrets, path);
     if (path)
@@ -192,7 +273,7 @@ static char *strip_url(const char *text, bool keeps_user, struct ow_secrets *sec
     char *at = memrchr(rest, '@', strcspn(rest, "/?# \n" OW_VALUE_MARK));
     if (at) {
         *at = '\0';
-        if (keeps_user)
+        if (keeping == KEEP_USER)
             ow_text_printf(&kept, "%.*s@", (int)strcspn(rest, ":"), rest);
         if (secrets)
             hide_user_info(rest, secrets);
@@ -211,10 +292,17 @@ static char *strip_url(const char *text, bool keeps_user, struct ow_secrets *sec
 
 char *ow_without_url_credentials(const char *text, struct ow_secrets *secrets)
 {
-    return strip_url(text, false, secrets);
+    return strip_url(text, KEEP_NOTHING, secrets);
+}
+
+char *ow_public_url(const char *text, struct ow_secrets *secrets)
+{
+    if (secrets && strstr(text, OW_VALUE_MARK))
+        hide_marked_path(text, secrets);
+    return strip_url(text, ow_webhook_path_is_name(NULL, text) ? KEEP_PATH : KEEP_NOTHING, secrets);
 }
 
 char *ow_without_url_password(const char *text)
 {
-    return strip_url(text, true, NULL);
+    return strip_url(text, KEEP_USER, NULL);
 }

@@ -55,20 +55,27 @@ static void read_retry(struct ow_loader *loader, const struct ow_setting *settin
         ow_read_any_duration(loader, ow_setting_get(setting, "patience"), retry->patience_ms);
 }
 
-static const char *read_target(struct ow_loader *loader, const struct layers *layers, bool *is_cut)
+static const char *without_final_slashes(struct ow_loader *loader, const char *text)
+{
+    size_t length = strlen(text);
+    while (length > 1 && text[length - 1] == '/')
+        length--;
+    return ow_keep_bytes(loader->memory, text, length);
+}
+
+static void read_target(struct ow_loader *loader, const struct layers *layers,
+                        struct ow_destination *destination)
 {
     const struct ow_setting *setting = get(layers, "target");
     if (!setting)
         setting = ow_setting_get(ow_setting_get(layers->recipe, "with"), "url");
     if (!ow_read_text(loader, setting, NULL))
-        return NULL;
+        return;
     const char *target = ow_public_text(loader, setting);
-    size_t length = strlen(target);
     const char *whole = ow_setting_text(loader, setting);
-    *is_cut = ow_starts_with(whole, target) && whole[length] == '/';
-    while (length > 1 && target[length - 1] == '/')
-        length--;
-    return ow_keep_bytes(loader->memory, target, length);
+    destination->target_is_cut = ow_starts_with(whole, target) && whole[strlen(target)] == '/';
+    destination->target = without_final_slashes(loader, target);
+    destination->former_target = without_final_slashes(loader, ow_planned_text(loader, setting));
 }
 
 static struct ow_served_folder read_serves(struct ow_loader *loader,
@@ -145,7 +152,7 @@ struct ow_destination ow_read_destination(struct ow_loader *loader,
         ow_refuse(loader, with->origin, "\"with\" is for a recipe, and there is none");
     ow_read_keys(loader, layers.recipe, keys, NULL);
 
-    destination.target = read_target(loader, &layers, &destination.target_is_cut);
+    read_target(loader, &layers, &destination);
     destination.sandbox = ow_read_flag(loader, get(&layers, "sandbox"), false);
     destination.audit_ms = ow_read_duration(loader, get(&layers, "audit"), 0);
     destination.serves = read_serves(loader, get(&layers, "serves"));

@@ -109,3 +109,34 @@ def test_a_webhooks_address_is_not_kept_and_can_be_rotated(
     onceward.run("resume", "a").expect(0)
     assert service.writes[-1].path.endswith("Another0Secret0Path0")
     assert ledgers.sql(str(onceward.ledger), "SELECT target FROM destination") == service.url
+
+
+def test_a_webhooks_path_is_hidden_beside_a_placeholder(onceward: Onceward,
+                                                        service: Service) -> None:
+    path = f"/api/webhooks/123/{SECRET}?thread_id={{{{content.title}}}}"
+    onceward.configure(config.tracker(config.route(service, path=path)))
+    service.script(*[refuse(429)] * 3)
+    shown = onceward.send("a").expect(6).output + onceward.run("review", "a").stdout
+    assert "[hidden]?thread_id=" in shown and SECRET not in shown + all_that_is_kept(onceward)
+
+
+@pytest.mark.parametrize("is_variable", [True, False], ids=["variable", "written out"])
+def test_a_name_that_says_hook_is_shown_and_guarded(
+        onceward: Onceward, service: Service, ledgers: Ledgers, is_variable: bool) -> None:
+    def use(name: str) -> str:
+        onceward.env["QUEUE_URL"] = url = f"{service.url}/acme/{name}"
+        onceward.configure(config.recipe("webhook",
+                                         {"url": "${QUEUE_URL}" if is_variable else url}))
+        return url
+
+    url = use("stripe-webhooks-v2")
+    onceward.send("a", to="webhook").expect(0)
+    service.script(*[refuse(429)] * 3)
+    onceward.send("b", to="webhook", content={"title": "B"}).expect(6)
+    assert url in onceward.run("review", "b").stdout
+    # As an older ledger has it.
+    ledgers.sql(str(onceward.ledger), f"UPDATE destination SET target = '{service.url}'")
+    onceward.run("resume", "b").expect(0)
+    use("stripe-webhooks-v3")
+    assert f"with the target {url}," in onceward.send("a", to="webhook").output
+    assert len(service.effects) == 2

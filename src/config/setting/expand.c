@@ -109,7 +109,8 @@ static void add_argument(const struct expansion *expansion,
     if (ow_setting_has(value, OW_PIECE_PLACEHOLDER))
         ow_refuse(loader, expansion->node, "%s holds a placeholder, so put the filter in that",
                   placeholder->value.name);
-    add(expansion, ow_setting_has(value, OW_PIECE_SECRET) ? OW_PIECE_SECRET : OW_PIECE_GIVEN,
+    bool is_secret = ow_setting_has(value, OW_PIECE_SECRET) || ow_setting_has(value, OW_PIECE_NAME);
+    add(expansion, is_secret ? OW_PIECE_SECRET : OW_PIECE_GIVEN,
         filter_text(expansion, placeholder, ow_setting_text(loader, value)));
 }
 
@@ -183,10 +184,12 @@ static void add_variable(const struct expansion *expansion, const char *name)
         ow_refuse(loader, expansion->node, "the environment variable %s is not set", name);
     } else if (!ow_names_credential(name) && ow_webhook_path(name, value)) {
         const char *path = ow_webhook_path(name, value);
-        ow_secrets_add(loader->secrets, path);
+        bool is_name = !variable.is_from_file && ow_webhook_path_is_name(name, value);
+        if (!is_name)
+            ow_secrets_add(loader->secrets, path);
         add(expansion, OW_PIECE_GIVEN,
             ow_keep_bytes(loader->memory, value, (size_t)(path - value)));
-        add(expansion, OW_PIECE_SECRET, path);
+        add(expansion, is_name ? OW_PIECE_NAME : OW_PIECE_SECRET, path);
     } else {
         bool is_secret = ow_names_credential(name) || variable.is_from_file;
         if (is_secret)

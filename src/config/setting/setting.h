@@ -35,6 +35,7 @@ enum ow_piece_kind {
     OW_PIECE_WRITTEN,
     OW_PIECE_GIVEN, /* By the environment, or by `with`. */
     OW_PIECE_SECRET,
+    OW_PIECE_NAME, /* A given path that only looks like a webhook's: shown, but not in the plan. */
     OW_PIECE_PROGRAM,
     OW_PIECE_PLACEHOLDER, /* As written, braces and all; it is filled in for each operation. */
 };

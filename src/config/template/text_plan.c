@@ -8,12 +8,13 @@
 
 static bool is_secret(const struct ow_piece *piece, bool is_credential)
 {
-    return piece->kind == OW_PIECE_SECRET || (is_credential && piece->kind == OW_PIECE_GIVEN);
+    return piece->kind == OW_PIECE_SECRET ||
+           (is_credential && (piece->kind == OW_PIECE_GIVEN || piece->kind == OW_PIECE_NAME));
 }
 
 /* Returns the text with a mark for each placeholder, and without credentials. */
 static const char *take_credentials(struct ow_loader *loader, const struct ow_setting *setting,
-                                    bool is_credential)
+                                    bool is_credential, bool is_for_plan)
 {
     struct ow_text whole = {0};
     struct ow_text open = {0};
@@ -22,13 +23,14 @@ static const char *take_credentials(struct ow_loader *loader, const struct ow_se
         ow_text_add(&whole, text);
         if (piece->kind == OW_PIECE_PROGRAM)
             ow_text_add(&open, "{{onceward.program}}");
-        else if (!is_secret(piece, is_credential))
-            ow_text_add(&open, text);
-        else
+        else if (is_secret(piece, is_credential))
             ow_secrets_add(loader->secrets, text);
+        else if (!is_for_plan || piece->kind != OW_PIECE_NAME)
+            ow_text_add(&open, text);
     }
-    free(ow_without_url_credentials(ow_text_string(&whole), loader->secrets));
-    char *rest = ow_without_url_credentials(ow_text_string(&open), NULL);
+    free(ow_public_url(ow_text_string(&whole), loader->secrets));
+    char *rest = is_for_plan ? ow_without_url_credentials(ow_text_string(&open), NULL)
+                             : ow_public_url(ow_text_string(&open), NULL);
     ow_text_free(&open);
     ow_text_free(&whole);
     return ow_keep(loader->memory, rest);
@@ -36,7 +38,12 @@ static const char *take_credentials(struct ow_loader *loader, const struct ow_se
 
 const char *ow_public_text(struct ow_loader *loader, const struct ow_setting *setting)
 {
-    return take_credentials(loader, setting, false);
+    return take_credentials(loader, setting, false, false);
+}
+
+const char *ow_planned_text(struct ow_loader *loader, const struct ow_setting *setting)
+{
+    return take_credentials(loader, setting, false, true);
 }
 
 /* A whole URL may be a secret, but another host is another plan. */
@@ -54,7 +61,7 @@ static void add_secret_origins(json_t *plan, const struct ow_setting *setting)
 const json_t *ow_text_plan(struct ow_loader *loader, const struct ow_setting *setting,
                            const struct ow_template *compiled, bool is_credential)
 {
-    const char *rest = take_credentials(loader, setting, is_credential);
+    const char *rest = take_credentials(loader, setting, is_credential, true);
     if (is_credential && !ow_setting_has(setting, OW_PIECE_PLACEHOLDER)) {
         const char *text = ow_setting_text(loader, setting);
         const char *space = strchr(text, ' ');

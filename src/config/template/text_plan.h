@@ -11,3 +11,6 @@ const json_t *ow_text_plan(struct ow_loader *loader, const struct ow_setting *se
 
 /* The text of a setting that has no placeholders, less its credentials. */
 const char *ow_public_text(struct ow_loader *loader, const struct ow_setting *setting);
+
+/* The same as a plan has it: also less a path that only looks like a webhook's. */
+const char *ow_planned_text(struct ow_loader *loader, const struct ow_setting *setting);

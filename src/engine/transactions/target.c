@@ -32,7 +32,8 @@ static enum ow_code compare(struct ow_store *store, const struct ow_destination 
         known = ow_url_origin(whole);
         free(whole);
     }
-    if (code == OW_OK && known && !ow_same(known, destination->target))
+    if (code == OW_OK && known && !ow_same(known, destination->target) &&
+        !ow_same(known, destination->former_target))
         code = is_in_use(store, destination->name, &in_use, err);
     if (code == OW_OK && in_use)
         code =

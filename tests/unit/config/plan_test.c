@@ -1,9 +1,11 @@
 #include <string.h>
 
+#include "config/credentials.h"
 #include "fixture.h"
 #include "unit.h"
 
 #define URL(url) ROUTE("http: {url: '" url "'}")
+#define RANDOM "Xy9AbCdEf0123456789"
 #define EXEC(keys) ROUTE("exec: {argv: [x]}, " keys)
 #define VALUE(inside) HTTP("json: \"{{" inside "}}\"")
 #define GUARD(inside) EXEC("before: [{if: \"{{" inside "}}\", refuse: no}]")
@@ -52,6 +54,8 @@ static void these_keep_the_plan(void **unused)
          ROUTE("exec: {argv: [x], env: {PGPASSWORD: b}}")},
         {"a token anywhere, by its variable's name", URL("http://h/${A_TOKEN}/x"),
          URL("http://h/${B_TOKEN}/x")},
+        {"a name like a webhook's, as ledgers have it", URL("http://h"),
+         URL("http://h/acme/stripe-webhooks-v2")},
         {"a signature", URL("http://h/"),
          HTTP("signature: {secret: abcd, headers: {A: '{signature}'}}")},
         {"== for `is` in a guard", GUARD("last.a? | is op.id"), GUARD("last.a? == op.id")},
@@ -130,6 +134,12 @@ static void credentials_are_hidden_in_echoes(void **unused)
          "hello [hidden]"},
         {"a variable named like one", HTTP("body: '${A_TOKEN} ${HOST}'"), "aaa/aaa host-a",
          "[hidden] host-a"},
+        {"a webhook's path before a placeholder", URL("http://h/hooks/" RANDOM "?t={{op.id}}"),
+         "h/hooks/" RANDOM "?t=1", "h[hidden]?t=1"},
+        {"and after one", URL("http://h/hooks/{{op.id}}/" RANDOM), "h/hooks/1/" RANDOM,
+         "h/hooks/1[hidden]"},
+        {"but not a name", URL("http://h/acme/stripe-webhooks-v2/{{op.id}}?a=1"),
+         "h/acme/stripe-webhooks-v2/1", "h/acme/stripe-webhooks-v2/1"},
     };
     (void)unused;
     for (size_t i = 0; i < OW_COUNT(rows); i++) {
@@ -142,6 +152,40 @@ static void credentials_are_hidden_in_echoes(void **unused)
     }
 }
 
+static void a_name_is_told_from_a_webhooks_secret(void **unused)
+{
+    static const struct {
+        const char *origin, *path;
+        bool is_name;
+    } rows[] = {
+        {"http://h", "/acme/stripe-webhooks-v2", true},
+        {"http://h", "/api/v1/repos/Acme/StripeWebhookRelay/issues", true},
+        {"http://h", "/123456789012/webhook-events.fifo", true},
+        {"http://hooks.h", "/acme/stripe-webhooks-v2", false},
+        {"http://h", "/api/webhook/open-the-garage-2", false},
+        {"http://h", "/bot/open-the-garage-2/webhook", false},
+        {"http://h", "/bot/" RANDOM "/webhook", false},
+        {"http://h", "/bot/" RANDOM "?kind=webhook", false},
+        {"http://h", "/api/hook_" RANDOM, false},
+        {"http://h", "/api/webhook-3f2a9c1e-77b0", false},
+        {"http://h", "/garage-door-hook-2", false},
+        {"http://h", "/api/github-webhook-v2/Xy9AbC", false},
+        {"http://h", "/api/github-webhook-v2?code=abcdef", false},
+    };
+    (void)unused;
+    for (size_t i = 0; i < OW_COUNT(rows); i++) {
+        char *url = ow_format("%s%s", rows[i].origin, rows[i].path);
+        struct ow_secrets secrets = {0};
+        char *shown = ow_public_url(url, &secrets);
+        if (!ow_same(shown, rows[i].is_name ? url : rows[i].origin) ||
+            (secrets.count == 0) != rows[i].is_name)
+            fail_msg("%s: got %s", url, shown);
+        ow_secrets_free(&secrets);
+        free(shown);
+        free(url);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -149,6 +193,7 @@ int main(void)
         cmocka_unit_test(these_change_the_plan),
         cmocka_unit_test(the_programs_own_path_is_no_part_of_the_plan),
         cmocka_unit_test(credentials_are_hidden_in_echoes),
+        cmocka_unit_test(a_name_is_told_from_a_webhooks_secret),
     };
     setenv("HOST", "host-a", 1);
     setenv("OTHER_HOST", "host-b", 1);
