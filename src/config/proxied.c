@@ -42,9 +42,11 @@ static void read_lookup(struct ow_scope *scope, const struct ow_setting *setting
     if (!lookup)
         return;
     intent->retry.patience_ms = lookup->absence_after_ms + 2 * OW_MINUTE_MS;
-    if (lookup->call.transport != OW_TRANSPORT_HTTP && !lookup->items && !lookup->match)
-        return; /* Such an answer need not be JSON. */
-    json_t *fields = ow_keep_json(loader->memory, json_pack("{ss}", OW_WHOLE_ITEM, ""));
+    /* That a command or a tool answers may be all that is asked, and then it need not be JSON. */
+    bool is_bare =
+        lookup->call.transport != OW_TRANSPORT_HTTP && !lookup->items && !lookup->match->first;
+    json_t *item = is_bare ? json_pack("{ss}", "answer", "json") : json_string("");
+    json_t *fields = ow_keep_json(loader->memory, json_pack("{so}", OW_WHOLE_ITEM, item));
     json_object_update(fields, (json_t *)lookup->result);
     lookup->result = fields;
 }

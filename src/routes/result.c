@@ -62,7 +62,9 @@ static enum ow_code take_field(const struct ow_answer *answer, const json_t *ite
                               name, header);
     }
     if (json_object_get(field, "answer")) {
-        *out = json_stringn(answer->body.bytes, answer->body.length); /* Only if it is UTF-8. */
+        *out = ow_same(ow_json_text(field, "answer"), "json") /* Only if it is that, or UTF-8. */
+                   ? ow_answer_json(answer, &(struct ow_error){0})
+                   : json_stringn(answer->body.bytes, answer->body.length);
         return OW_OK;
     }
     const json_t *optional = json_object_get(field, "optional");

@@ -105,6 +105,19 @@ def test_a_lookup_gives_the_repeat_the_service_s_item(onceward: Onceward, servic
     assert len(service.writes) == 1
 
 
+@pytest.mark.parametrize("argv, part", [(["true"], {"state": "saved"}),
+                                        (["echo", "there"], {"state": "saved"}),
+                                        (["echo", '{"id": 1}'], {"id": 1})])
+def test_a_command_that_looks_need_not_print_json(onceward: Onceward, service: Service,
+                                                  argv: list[str], part: Json) -> None:
+    proxy = with_path(onceward, service, lookup={"exec": {"argv": argv}})
+    service.script(commit_then_cut())
+    assert proxy.post("k", ORDER).status == 504
+    answer = proxy.post("k", ORDER)
+    assert answer.status == 200 and part.items() <= answer.json.items()
+    assert onceward.record("k")["state"] == "saved" and len(service.writes) == 1
+
+
 def test_it_settles_with_no_repeat_and_after_a_crash(onceward: Onceward, service: Service) -> None:
     proxy = with_path(onceward, service, lookup=lookup(service),
                       answer={"status": 201,
