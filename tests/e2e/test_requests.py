@@ -69,3 +69,13 @@ def test_a_missing_program_gives_way_and_a_listed_exit_is_believed(onceward: Onc
     onceward.configure(config.tracker({"name": "gone", "exec": {"argv": [sys.executable + "-not"]}},
                                       running("exit 77", verdicts={"denied": [77]})))
     assert verdicts(onceward.send("a").expect(4).json) == ["not_sent", "denied"]
+
+
+def test_content_that_a_first_lookup_cannot_use_is_not_recorded(onceward: Onceward,
+                                                                service: Service) -> None:
+    first = config.lookup(service, match={"/ref": "{{content.ref}}"})
+    onceward.configure(config.tracker(config.route(service),
+                                      lookup=config.lookup(service, ask_first=first)))
+    assert "content.ref" in onceward.send("a", content={"title": "T"}).output
+    onceward.send("a", content={"title": "T", "ref": "r"}).expect(0)
+    assert len(service.effects) == 1

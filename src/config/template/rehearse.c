@@ -46,6 +46,15 @@ static bool rehearse_route(const struct ow_route *route, const struct ow_values 
     return rehearse(route->call.request, values, err);
 }
 
+static bool rehearse_lookup(const struct ow_lookup *lookup, const struct ow_values *values,
+                            struct ow_error *err)
+{
+    /* If an optional one fails, the step is sent all the same. */
+    return !lookup || lookup->is_optional ||
+           (rehearse(lookup->call.request, values, err) &&
+            rehearse_conditions(lookup->match, values, err));
+}
+
 static bool rehearse_step(const struct ow_step *step, const struct ow_values *values,
                           struct ow_error *err)
 {
@@ -57,9 +66,8 @@ static bool rehearse_step(const struct ow_step *step, const struct ow_values *va
                   rehearse_conditions(poll->done, values, err) &&
                   rehearse_conditions(poll->failed, values, err)))
         return false;
-    return rehearse(step->provides, values, err) &&
-           (!step->lookup || (rehearse(step->lookup->call.request, values, err) &&
-                              rehearse_conditions(step->lookup->match, values, err)));
+    return rehearse(step->provides, values, err) && rehearse_lookup(step->lookup, values, err) &&
+           rehearse_lookup(step->first_lookup, values, err);
 }
 
 enum ow_code ow_intent_rehearse(const struct ow_intent *intent, const struct ow_identity *identity,
