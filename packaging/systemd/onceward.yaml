@@ -6,7 +6,7 @@
 ledger: /var/lib/onceward/onceward.db
 listen: 127.0.0.1:7411
 
-# With no callers, every program on this machine may submit.
+# With no callers, only the server's own user may submit; others need the token in LEDGER.token.
 # callers:
 #   ci: {token: "${CI_TOKEN}", may: [blog]}
 #   editor: {token: "${EDITOR_TOKEN}", may: ["*"], roles: [approver, operator]}

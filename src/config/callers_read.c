@@ -63,7 +63,8 @@ void ow_read_callers(struct ow_loader *loader, const struct ow_setting *map,
     /* Removing the last caller must not open the server to everyone. */
     if (ow_setting_is_null(map) || (map->kind == OW_NODE_MAP && map->count == 0))
         ow_refuse(loader, map->origin,
-                  "name at least one caller, or remove the key to trust every local program");
+                  "name at least one caller, or remove the key to trust only the server's own "
+                  "user and whoever has LEDGER.token");
     struct ow_caller *callers = ow_keep_new(loader->memory, map->count + 1, sizeof *callers);
     config->callers = callers;
     for (const struct ow_setting *entry = ow_read_first(loader, map, OW_NODE_MAP); entry;
