@@ -1,5 +1,6 @@
 #include "config/notices.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 #include "base/json.h"
@@ -58,15 +59,27 @@ static unsigned read_concerns(struct ow_loader *loader, const struct ow_setting 
 }
 
 /* What a proxy or a `wrap` guards is no destination here, but may have a section of its own. */
+static bool has_section(const struct ow_setting *root, const char *name, bool takes_globs)
+{
+    for (const char *const *key = OW_WORDS("proxy", "wrap", "servers"); *key; key++) {
+        const struct ow_setting *map = ow_setting_get(root, *key);
+        for (const struct ow_setting *it = map ? map->first : NULL; it; it = it->next)
+            if (ow_same(it->key, name) ||
+                (takes_globs && it->key && fnmatch(it->key, name, 0) == 0))
+                return true;
+    }
+    return false;
+}
+
 static void read_source(struct ow_loader *loader, const struct ow_setting *setting,
                         const struct ow_setting *root, const struct ow_config *config, json_t *of)
 {
     const char *name = ow_read_text(loader, setting, "");
     const char *dot = strchr(name, '.');
     const char *destination = ow_keep_bytes(loader->memory, name, strcspn(name, "."));
+    /* A glob must not excuse a misspelt intent of a real destination. */
     bool is_known = ow_same(destination, OW_FUNCTIONS) || ow_same(destination, OW_COMMANDS) ||
-                    ow_setting_get(ow_setting_get(root, "proxy"), destination) ||
-                    ow_setting_get(ow_setting_get(root, "wrap"), destination) ||
+                    has_section(root, destination, !ow_config_destination(config, destination)) ||
                     (!dot && ow_config_destination(config, destination));
     const struct ow_intent *intent = NULL;
     struct ow_error err;

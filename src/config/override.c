@@ -23,6 +23,7 @@ struct change {
     const struct ow_setting *setting;
     bool has_reached[LEVEL_COUNT];
     bool is_aside; /* What is said of publishing is not true of a withdrawal, unless it is named. */
+    bool names_aside; /* Its `step` or `route` is one that only a withdrawal has. */
 };
 
 static struct ow_setting *empty_like(struct ow_loader *loader, const struct ow_setting *container)
@@ -75,13 +76,13 @@ static const struct ow_setting *change_one(struct change *change, enum level lev
     struct ow_loader *loader = change->loader;
     if (!map || map->kind != OW_NODE_MAP)
         return map;
-    change->has_reached[level] = true;
     if (level == INTENT)
         change->is_aside = (ow_setting_get(map, "withdraws") || ow_setting_get(map, "renames")) &&
                            !ow_setting_get(change->setting, selectors[INTENT]);
+    bool takes_all = !change->is_aside || (change->names_aside && level != INTENT);
+    change->has_reached[level] |= takes_all;
     for (size_t i = 0; i < OW_COUNT(changeable); i++)
-        if (changeable[i].level == level &&
-            (!change->is_aside || ow_same(changeable[i].key, "timeout")))
+        if (changeable[i].level == level && (takes_all || ow_same(changeable[i].key, "timeout")))
             map = with_key(loader, map, changeable[i].key,
                            ow_setting_get(change->setting, changeable[i].key));
     if (level == ROUTE)
@@ -142,9 +143,13 @@ static const struct ow_setting *apply(struct ow_loader *loader, const struct ow_
     if (!ow_read_keys(loader, setting, keys, selectors))
         return intents;
     struct change change = {.loader = loader, .setting = setting};
-    intents = change_each(&change, INTENT, intents);
+    const struct ow_setting *changed = change_each(&change, INTENT, intents);
+    if (!change.has_reached[ROUTE]) {
+        change.names_aside = true;
+        changed = change_each(&change, INTENT, intents);
+    }
     refuse_misses(&change);
-    return intents;
+    return changed;
 }
 
 const struct ow_setting *ow_override(struct ow_loader *loader, const struct ow_setting *setting,

@@ -78,7 +78,7 @@ static bool has_header(const struct ow_template *first, const char *name)
     return first != NULL;
 }
 
-static struct ow_template *read_headers(struct ow_scope *scope, const struct ow_setting *setting)
+struct ow_template *ow_read_headers(struct ow_scope *scope, const struct ow_setting *setting)
 {
     struct ow_template *headers = ow_compile_named_texts(scope, setting, OW_PLACE_HEADER);
     for (const struct ow_template *header = headers ? headers->first : NULL; header;
@@ -147,7 +147,7 @@ void ow_read_http(struct ow_scope *scope, const struct ow_setting *block,
     ow_check_url(loader, url);
     ow_add_field(scope, request, ow_setting_get(block, "follow"), ow_compile_text, OW_PLACE_HEADER);
 
-    struct ow_template *headers = read_headers(scope, ow_setting_get(block, "headers"));
+    struct ow_template *headers = ow_read_headers(scope, ow_setting_get(block, "headers"));
     const struct ow_setting *auth = ow_setting_get(block, "auth");
     ow_template_add(request, "auth", ow_read_auth(scope, block));
     ow_template_add(request, "headers", headers);

@@ -10,4 +10,7 @@ void ow_read_http(struct ow_scope *scope, const struct ow_setting *block,
  * authority, or NULL if a placeholder is part of those. */
 const char *ow_check_url(struct ow_loader *loader, const struct ow_setting *setting);
 
+/* NULL for a NULL setting. */
+struct ow_template *ow_read_headers(struct ow_scope *scope, const struct ow_setting *setting);
+
 void ow_check_header_name(struct ow_loader *loader, const struct ow_setting *header);

@@ -26,9 +26,7 @@ void ow_read_mcp(struct ow_scope *scope, const struct ow_setting *block,
     const struct ow_setting *url = ow_setting_get(block, "url");
     ow_template_add(request, "url", ow_compile_text(scope, url, OW_PLACE_URL));
     ow_check_url(loader, url);
-    ow_template_add(
-        request, "headers",
-        ow_compile_named_texts(scope, ow_setting_get(block, "headers"), OW_PLACE_HEADER));
+    ow_template_add(request, "headers", ow_read_headers(scope, ow_setting_get(block, "headers")));
     ow_template_add(request, "auth", ow_read_auth(scope, block));
 
     const char *tool = ow_read_text(loader, ow_require(loader, block, "tool"), "");

@@ -91,6 +91,9 @@ static int find_source(struct ow_loader *loader, const char *name)
 
 static void use_article(struct ow_scope *scope, const struct ow_node *at, const char *fields)
 {
+    if (!scope->article_fields)
+        ow_refuse(scope->loader, at, "{{article%s}} has a value only in a destination's intent",
+                  fields);
     const char *field = ow_keep_bytes(scope->loader->memory, fields + 1, strcspn(fields + 1, "."));
     if (ow_word_index(article_fields, field) < 0)
         ow_refuse_word(scope->loader, at, "field of an article", field, article_fields);

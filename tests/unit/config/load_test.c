@@ -4,6 +4,11 @@
 #include "fixture.h"
 #include "unit.h"
 
+#define SITE(keys) \
+    "destinations: {d: {recipe: site, with: {content: a, public: b, url: 'http://h'}, override: " \
+    "{" keys "}}}"
+#define NOTICE(of, more) ROUTE("exec: {argv: [x]}") "\nnotices: {n: {to: d, of: " of "}}\n" more
+
 static const char tracker[] =
     "ledger: ./state/l.db\n"
     "retry: {attempts: 3, patience: 2s}\n"
@@ -113,6 +118,18 @@ static void a_mistake_is_named(void **unused)
         {"a command in one string", ROUTE("exec: {argv: make deploy}"), "expected a list of the"},
         {"a missing authority file", HTTP("ca_file: none.pem"), "ca_file: cannot read"},
         {"one header twice", HTTP("headers: {A: x, a: y}"), "given twice"},
+        {"one header twice for a tool",
+         ROUTE("mcp: {url: 'http://h/', tool: t, headers: {A: x, a: y}}"), "given twice"},
+        {"no header's name for a tool",
+         ROUTE("mcp: {url: 'http://h/', tool: t, headers: {'a b': x}}"), "name of a header"},
+        {"an article where there is none",
+         "wrap: {s: {t: {lookup: {exec: {argv: [x, '{{article.html}}']}}}}}",
+         "only in a destination's intent"},
+        {"an override of a step that only a withdrawal has", SITE("step: remove, contract: x"),
+         "contract"},
+        {"a notice of an unknown server", NOTICE("files", "servers: {mail: {argv: [x]}}"),
+         "unknown destination"},
+        {"a notice of an unknown intent", NOTICE("d.x", "wrap: {'*': {t: {}}}"), "intent"},
         {"a line break in a header", HTTP("headers: {A: \"x\\n\"}"), "line break"},
         {"two authorizations",
          HTTP("headers: {authorization: x}, auth: {basic: {user: a, password: b}}"), "keep one"},
@@ -149,6 +166,29 @@ static void a_mistake_is_named(void **unused)
     (void)unused;
     for (size_t i = 0; i < OW_COUNT(rows); i++)
         assert_refused(rows[i].name, rows[i].yaml, rows[i].message);
+}
+
+static void a_notice_can_be_of_a_hosted_server_or_of_what_a_glob_covers(void **unused)
+{
+    (void)unused;
+    ow_config_free(load(NOTICE("files", "servers: {files: {argv: [x]}}")));
+    ow_config_free(load(NOTICE("files.write", "wrap: {'*': {write: {}}}")));
+    ow_config_free(load(NOTICE("shop", "proxy: {'*': {POST /orders: {}}}")));
+}
+
+static enum ow_contract_kind contract_of_removal(const char *yaml)
+{
+    struct ow_config *config = load(yaml);
+    enum ow_contract_kind kind = config->destinations->intents[1].steps->routes->contract.kind;
+    ow_config_free(config);
+    return kind;
+}
+
+static void an_override_changes_a_withdrawal_only_by_name(void **unused)
+{
+    (void)unused;
+    assert_int_equal(contract_of_removal(SITE("step: remove, contract: none")), OW_CONTRACT_NONE);
+    assert_int_equal(contract_of_removal(SITE("route: file, contract: none")), OW_CONTRACT_NATURAL);
 }
 
 static void assert_ledger(struct ow_config_source source, const char *ledger)
@@ -211,6 +251,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(settings_reach_their_structs),
         cmocka_unit_test(a_mistake_is_named),
+        cmocka_unit_test(a_notice_can_be_of_a_hosted_server_or_of_what_a_glob_covers),
+        cmocka_unit_test(an_override_changes_a_withdrawal_only_by_name),
         cmocka_unit_test(each_place_outranks_the_one_before),
         cmocka_unit_test(no_destinations_means_a_site_beside_the_ledger),
         cmocka_unit_test(an_intent_is_found_or_suggested),
