@@ -27,7 +27,7 @@ let:
   title: "{{content.title | at_most '255'}}"
   excerpt: "{{article.excerpt | or '' | text | at_most '300'}}"
   date: "{{article.date? | utc}}"
-  # Without one, a post that is scheduled no longer would keep its date in the future.
+  # If a scheduled article loses its date, send the present time; otherwise Ghost keeps the future one.
   final_date: "{{(op.created_at if article.date? | or read.status == 'scheduled' else article.date?) | utc}}"
   tags: "{{article.tags | list}}"
   authors: "{{read.users? | where 'name slug email' article.authors}}"

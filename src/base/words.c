@@ -1,6 +1,7 @@
 #include "base/words.h"
 
 #include <ctype.h>
+#include <regex.h>
 #include <string.h>
 
 enum { WORD_MAX = 48 };
@@ -68,4 +69,33 @@ void ow_text_add_suggestion(struct ow_text *text, const char *const *words, cons
     ow_text_add(text, words[0] ? "expected one of: " : "there are none");
     for (size_t i = 0; words[i]; i++)
         ow_text_printf(text, "%s%s", i ? ", " : "", words[i]);
+}
+
+bool ow_is_glob(const char *name)
+{
+    return strpbrk(name, "*?[") != NULL;
+}
+
+/* With no `text`, whether the pattern compiles. */
+static bool try_pattern(const char *pattern, const char *text)
+{
+    char *whole = ow_format("^(%s)$", pattern);
+    regex_t compiled;
+    bool is_valid = regcomp(&compiled, whole, REG_EXTENDED | REG_NOSUB) == 0;
+    free(whole);
+    if (!is_valid)
+        return false;
+    bool fits = !text || regexec(&compiled, text, 0, NULL, 0) == 0;
+    regfree(&compiled);
+    return fits;
+}
+
+bool ow_pattern_is_valid(const char *pattern)
+{
+    return try_pattern(pattern, NULL);
+}
+
+bool ow_matches_whole(const char *pattern, const char *text)
+{
+    return try_pattern(pattern, text);
 }

@@ -25,14 +25,13 @@ static const char *read_token(struct ow_loader *loader, const struct ow_setting 
 static const char *const *read_tokens(struct ow_loader *loader, const struct ow_setting *setting,
                                       const struct ow_config *config)
 {
-    bool is_list = setting && setting->kind == OW_NODE_LIST;
-    size_t count = is_list ? setting->count : 1;
+    size_t count = setting && setting->kind == OW_NODE_LIST ? setting->count : 1;
     const char **tokens = (const char **)ow_keep_new(loader->memory, count + 1, sizeof *tokens);
     if (count == 0)
         ow_refuse(loader, setting->origin, "name at least one token");
-    const struct ow_setting *each = is_list ? setting->first : setting;
-    for (size_t i = 0; each && i < count; i++, each = each->next)
-        tokens[i] = read_token(loader, each, config);
+    const char **next = tokens;
+    for (const struct ow_setting *each = ow_read_each(loader, setting); each; each = each->next)
+        *next++ = read_token(loader, each, config);
     return tokens;
 }
 

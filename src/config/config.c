@@ -20,6 +20,7 @@
 #include "config/setting/expand.h"
 #include "config/setting/read.h"
 #include "config/witness.h"
+#include "config/words.h"
 #include "config/wrapped.h"
 #include "core/relay.h"
 

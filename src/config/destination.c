@@ -93,7 +93,9 @@ static struct ow_served_folder read_serves(struct ow_loader *loader,
 static void read_intents(struct ow_loader *loader, const struct layers *layers,
                          const struct ow_setting *shared_retry, struct ow_destination *destination)
 {
-    struct ow_intent common = {.destination = destination->name, .retry = default_retry};
+    struct ow_intent common = {.destination = destination->name,
+                               .retry = default_retry,
+                               .approval_ms = DEFAULT_APPROVAL_MS};
     read_retry(loader, ow_setting_get(layers->recipe, "retry"), &common.retry);
     read_retry(loader, shared_retry, &common.retry);
     read_retry(loader, ow_setting_get(layers->own, "retry"), &common.retry);
@@ -103,10 +105,7 @@ static void read_intents(struct ow_loader *loader, const struct layers *layers,
         ow_read_count(loader, get(layers, "concurrency"), CONCURRENCY_MAX,
                       ow_rate_concurrency(&common.rate, DEFAULT_CONCURRENCY));
 
-    const struct ow_setting *approval = get(layers, "approval");
-    common.needs_approval = ow_read_keys(loader, approval, OW_WORDS("expires"), NULL);
-    common.approval_ms =
-        ow_read_duration(loader, ow_setting_get(approval, "expires"), DEFAULT_APPROVAL_MS);
+    ow_read_approval(loader, get(layers, "approval"), &common);
     const struct ow_scope scope = {
         .loader = loader,
         .ca_file = ow_read_file_name(loader, get(layers, "ca_file"), NULL),

@@ -49,11 +49,8 @@ static unsigned read_concerns(struct ow_loader *loader, const struct ow_setting 
 {
     if (!list)
         return ((1U << OW_CONCERN_COUNT) - 1) & ~(1U << OW_CONCERN_COMPLETE);
-    if (list->kind == OW_NODE_SCALAR)
-        return 1U << ow_read_word(loader, list, ow_concern_names, 0);
     unsigned concerns = 0;
-    for (const struct ow_setting *entry = ow_read_first(loader, list, OW_NODE_LIST); entry;
-         entry = entry->next)
+    for (const struct ow_setting *entry = ow_read_each(loader, list); entry; entry = entry->next)
         concerns |= 1U << ow_read_word(loader, entry, ow_concern_names, 0);
     return concerns;
 }
@@ -95,12 +92,8 @@ static const json_t *read_sources(struct ow_loader *loader, const struct ow_sett
     if (!list)
         return NULL;
     json_t *of = ow_keep_json(loader->memory, json_object());
-    if (list->kind == OW_NODE_SCALAR)
-        read_source(loader, list, root, config, of);
-    else
-        for (const struct ow_setting *entry = ow_read_first(loader, list, OW_NODE_LIST); entry;
-             entry = entry->next)
-            read_source(loader, entry, root, config, of);
+    for (const struct ow_setting *entry = ow_read_each(loader, list); entry; entry = entry->next)
+        read_source(loader, entry, root, config, of);
     return of;
 }
 

@@ -155,9 +155,7 @@ static const struct ow_setting *apply(struct ow_loader *loader, const struct ow_
 const struct ow_setting *ow_override(struct ow_loader *loader, const struct ow_setting *setting,
                                      const struct ow_setting *intents)
 {
-    if (!setting || setting->kind != OW_NODE_LIST)
-        return apply(loader, setting, intents);
-    for (const struct ow_setting *item = setting->first; item; item = item->next)
+    for (const struct ow_setting *item = ow_read_each(loader, setting); item; item = item->next)
         intents = apply(loader, item, intents);
     return intents;
 }

@@ -6,11 +6,10 @@
 
 #include "base/clock.h"
 #include "base/words.h"
-#include "config/intent/question.h"
+#include "config/intent/lookup.h"
 #include "config/intent/verdicts.h"
 #include "config/setting/read.h"
 #include "config/template/schema.h"
-#include "config/wrapped.h"
 #include "core/relay.h"
 
 enum { STATUS_MIN = 200, STATUS_MAX = 299 };

@@ -36,21 +36,15 @@ struct ow_rate ow_read_rate(struct ow_loader *loader, const struct ow_setting *s
 {
     struct ow_rate rate = {0};
     const struct ow_setting *writes = setting;
-    if (setting && setting->kind == OW_NODE_SCALAR) {
-        /* Tools that follow YAML 1.1 rewrite `off` as `false`. */
-        const char *text = ow_read_text(loader, setting, "");
-        if (ow_same(text, "off") || ow_same(text, "false"))
-            return rate;
-    } else if (setting && setting->kind == OW_NODE_MAP) {
+    if (ow_read_is_off(loader, setting))
+        return rate;
+    if (setting && setting->kind == OW_NODE_MAP) {
         ow_read_keys(loader, setting, OW_WORDS("writes", "at_once"), NULL);
         writes = ow_setting_get(setting, "writes");
         rate.at_once = ow_read_count(loader, ow_setting_get(setting, "at_once"), WRITES_MAX, 0);
     }
-    if (writes && writes->kind == OW_NODE_LIST)
-        for (const struct ow_setting *item = writes->first; item; item = item->next)
-            add_limit(loader, item, &rate);
-    else if (writes)
-        add_limit(loader, writes, &rate);
+    for (const struct ow_setting *item = ow_read_each(loader, writes); item; item = item->next)
+        add_limit(loader, item, &rate);
     return rate;
 }
 

@@ -1,10 +1,10 @@
 #include "config/recipe.h"
 
-#include <regex.h>
 #include <string.h>
 
 #include "base/asset.h"
 #include "base/file.h"
+#include "base/words.h"
 #include "config/credentials.h"
 #include "config/setting/expand.h"
 #include "config/setting/read.h"
@@ -123,16 +123,11 @@ static void check_pattern(struct ow_loader *loader, const struct ow_setting *ter
     if (!pattern)
         return;
     const char *expected = ow_read_text(loader, ow_require(loader, terms, "expected"), "");
-    const char *whole =
-        ow_keep(loader->memory, ow_format("^(%s)$", ow_read_text(loader, pattern, "")));
-    regex_t compiled;
-    if (regcomp(&compiled, whole, REG_EXTENDED | REG_NOSUB) != 0) {
+    const char *text = ow_read_text(loader, pattern, "");
+    if (!ow_pattern_is_valid(text))
         ow_refuse(loader, pattern->origin, "expected a POSIX extended regular expression");
-        return;
-    }
-    if (value && regexec(&compiled, ow_setting_text(loader, value), 0, NULL, 0) != 0)
+    else if (value && !ow_matches_whole(text, ow_setting_text(loader, value)))
         ow_refuse(loader, value->origin, "expected %s", expected);
-    regfree(&compiled);
 }
 
 /* A copy in which every `fill->key` of the user's text is the recipe's template for that word. */

@@ -1,11 +1,12 @@
 #include "config/wrapped.h"
 
 #include <fnmatch.h>
-#include <string.h>
 
 #include "base/json.h"
 #include "base/words.h"
-#include "config/intent/question.h"
+#include "config/intent/check.h"
+#include "config/intent/intent.h"
+#include "config/intent/lookup.h"
 #include "config/intent/result.h"
 #include "config/intent/verdicts.h"
 #include "config/setting/read.h"
@@ -15,36 +16,9 @@
 static const json_t *read_names(struct ow_loader *loader, const struct ow_setting *setting)
 {
     json_t *names = ow_keep_json(loader->memory, json_array());
-    bool is_one = setting && setting->kind == OW_NODE_SCALAR;
-    for (const struct ow_setting *item = is_one ? setting
-                                                : ow_read_first(loader, setting, OW_NODE_LIST);
-         item; item = is_one ? NULL : item->next)
+    for (const struct ow_setting *item = ow_read_each(loader, setting); item; item = item->next)
         json_array_append_new(names, json_string(ow_read_text(loader, item, "")));
     return names;
-}
-
-void ow_read_words(struct ow_loader *loader, const struct ow_setting *setting,
-                   struct ow_vocabulary *words)
-{
-    ow_read_keys(loader, setting, ow_word_list_names, NULL);
-    for (size_t list = 0; list < OW_WORD_LIST_COUNT; list++) {
-        const struct ow_setting *more = ow_setting_get(setting, ow_word_list_names[list]);
-        const json_t *phrases = read_names(loader, more);
-        if (!words->lists[list])
-            words->lists[list] = ow_keep_json(loader->memory, json_array());
-        for (size_t i = 0; i < json_array_size(phrases); i++) {
-            char *folded = ow_fold_words(json_string_value(json_array_get(phrases, i)));
-            if (!folded[1])
-                ow_refuse(loader, more->origin, "a phrase needs a letter or a digit");
-            json_array_append_new(words->lists[list], json_string(folded));
-            free(folded);
-        }
-    }
-}
-
-bool ow_is_glob(const char *name)
-{
-    return strpbrk(name, "*?[") != NULL;
 }
 
 static bool fits(const char *pattern, const char *name)
@@ -122,16 +96,13 @@ static void read_tool(struct ow_loader *loader, const struct entry *entry,
                              .schema = ow_keep_json(loader->memory, ow_schema_new()),
                              .has_own_server = true};
     struct ow_intent *intent = &tool->intent;
-    const struct ow_setting *approval = get(entry, "approval");
     ow_read_keys(
         loader, entry->tool,
         OW_WORDS("subject", "ignore", "verdicts", "result", "lookup", "verify", "approval"), NULL);
     *intent = ow_relayed_intent;
     intent->destination = entry->server->key;
     intent->name = entry->tool->key;
-    intent->needs_approval = ow_read_keys(loader, approval, OW_WORDS("expires"), NULL);
-    intent->approval_ms =
-        ow_read_duration(loader, ow_setting_get(approval, "expires"), intent->approval_ms);
+    ow_read_approval(loader, get(entry, "approval"), intent);
     tool->asked = ow_keep_json(loader->memory, json_array());
     tool->subject = read_names(loader, get(entry, "subject"));
     tool->ignored = read_names(loader, get(entry, "ignore"));

@@ -19,12 +19,6 @@ struct ow_wrapped_tool {
 const struct ow_wrapped_tool *ow_read_wrapped_tools(struct ow_loader *loader,
                                                     const struct ow_setting *setting);
 
-/* Adds to the lists. `setting` may be NULL. */
-void ow_read_words(struct ow_loader *loader, const struct ow_setting *setting,
-                   struct ow_vocabulary *words);
-
-bool ow_is_glob(const char *name);
-
 /* The most particular entry; NULL if nothing is said of it. A NULL `name` stands for any of the
  * server's tools. */
 const struct ow_wrapped_tool *ow_wrapped_tool(const struct ow_config *config, const char *server,

@@ -7,14 +7,13 @@
  */
 #pragma once
 
+#include "base/error.h"
 #include "core/intent.h"
 
 /* The drill's content has no files, so a step with `each` would never be done. The copy that this
  * gives has none, and keeps its steps in `steps`. */
 struct ow_intent ow_intent_to_drill(const struct ow_intent *intent,
                                     struct ow_step steps[OW_STEPS_MAX]);
-
-#include "base/error.h"
 
 #define OW_DRILL_WORKER_COMMAND "drill-worker"
 

@@ -1,8 +1,7 @@
 #include "config/intent/article.h"
 
-#include <regex.h>
-
 #include "base/json.h"
+#include "base/words.h"
 #include "config/article.h"
 #include "config/setting/read.h"
 #include "config/template/schema.h"
@@ -18,12 +17,9 @@ static struct ow_slug_terms read_slug(struct ow_loader *loader, const struct ow_
     slug.length_max = ow_read_count(loader, ow_setting_get(setting, "length"), SLUG_LENGTH_MAX, 0);
     if (!reserved)
         return slug;
-    slug.reserved =
-        ow_keep(loader->memory, ow_format("^(%s)$", ow_read_text(loader, reserved, "")));
-    regex_t compiled;
-    if (regcomp(&compiled, slug.reserved, REG_EXTENDED | REG_NOSUB) == 0)
-        regfree(&compiled);
-    else
+    const char *pattern = ow_read_text(loader, reserved, "");
+    slug.reserved = ow_keep(loader->memory, ow_format("^(%s)$", pattern));
+    if (!ow_pattern_is_valid(pattern))
         ow_refuse(loader, reserved->origin, "expected a POSIX extended regular expression");
     return slug;
 }

@@ -12,8 +12,11 @@
 
 #define DEFAULT_TOKEN_LIFETIME_MS (5 * OW_MINUTE_MS)
 
-static json_t *read_basic(struct ow_loader *loader, const struct ow_setting *setting)
+static json_t *read_basic(struct ow_scope *scope, const struct ow_setting *block,
+                          const struct ow_setting *setting)
 {
+    struct ow_loader *loader = scope->loader;
+    (void)block;
     ow_read_keys(loader, setting, OW_WORDS("user", "password"), NULL);
     const struct ow_setting *user = ow_require(loader, setting, "user");
     const char *name = ow_read_any_text(loader, user, "");
@@ -41,8 +44,11 @@ static void read_key(struct ow_loader *loader, const struct ow_setting *setting,
     json_object_set_new(jwt, "hex_secret", json_string(secret));
 }
 
-static json_t *read_jwt(struct ow_loader *loader, const struct ow_setting *setting)
+static json_t *read_jwt(struct ow_scope *scope, const struct ow_setting *block,
+                        const struct ow_setting *setting)
 {
+    struct ow_loader *loader = scope->loader;
+    (void)block;
     if (!ow_read_keys(loader, setting, OW_WORDS("key", "secret", "scheme", "claims", "lifetime"),
                       NULL))
         return NULL;
@@ -87,8 +93,11 @@ static const char *read_scope_part(struct ow_loader *loader, const struct ow_set
     return name;
 }
 
-static json_t *read_sigv4(struct ow_loader *loader, const struct ow_setting *setting)
+static json_t *read_sigv4(struct ow_scope *scope, const struct ow_setting *block,
+                          const struct ow_setting *setting)
 {
+    struct ow_loader *loader = scope->loader;
+    (void)block;
     ow_read_keys(loader, setting,
                  OW_WORDS("region", "service", "access_key", "secret_key", "session_token"), NULL);
     json_t *terms = json_object();
@@ -103,18 +112,20 @@ static json_t *read_sigv4(struct ow_loader *loader, const struct ow_setting *set
 
 static const struct {
     const char *name;
-    json_t *(*read)(struct ow_loader *loader, const struct ow_setting *setting);
+    json_t *(*read)(struct ow_scope *scope, const struct ow_setting *block,
+                    const struct ow_setting *setting);
 } kinds[] = {
     {"basic", read_basic},
     {"jwt", read_jwt},
     {"sigv4", read_sigv4},
+    {"oauth2", ow_read_oauth},
 };
 
 struct ow_template *ow_read_auth(struct ow_scope *scope, const struct ow_setting *block)
 {
     struct ow_loader *loader = scope->loader;
     const struct ow_setting *auth = ow_setting_get(block, "auth");
-    const char *names[OW_COUNT(kinds) + 2] = {[OW_COUNT(kinds)] = "oauth2"};
+    const char *names[OW_COUNT(kinds) + 1] = {0};
     for (size_t i = 0; i < OW_COUNT(kinds); i++)
         names[i] = kinds[i].name;
     if (!ow_read_keys(loader, auth, names, NULL))
@@ -127,9 +138,7 @@ struct ow_template *ow_read_auth(struct ow_scope *scope, const struct ow_setting
         if (it->key && strcasecmp(it->key, "Authorization") == 0)
             ow_refuse(loader, auth->origin, "there is an Authorization header too; keep one");
     struct ow_template *template = ow_template_new(scope, OW_TEMPLATE_CONSTANT);
-    size_t kind = (size_t)ow_word_index(names, chosen->key);
-    json_t *terms = kind < OW_COUNT(kinds) ? kinds[kind].read(loader, chosen)
-                                           : ow_read_oauth(scope, block, chosen);
+    json_t *terms = kinds[ow_word_index(names, chosen->key)].read(scope, block, chosen);
     template->constant = ow_keep_json(loader->memory, terms);
     return template;
 }

@@ -171,7 +171,7 @@ struct ow_call ow_read_call(struct ow_scope *scope, const struct ow_setting *hol
     read_xml(loader, ow_setting_get(holder, "xml"), &call.reading);
     ow_read_verdicts(scope, ow_setting_get(holder, "verdicts"), &call);
     ow_read_tls(scope, block, &call);
-    if (call.client_key && !call.client_cert && block)
+    if (call.client_key && !call.client_cert)
         ow_refuse(loader, block->origin, "there is a \"client_key\", but no \"client_cert\"");
     call.timeout_ms =
         ow_read_duration(loader, ow_setting_get(holder, "timeout"), OW_DEFAULT_TIMEOUT_MS);

@@ -3,10 +3,11 @@
 #include "base/json.h"
 #include "config/intent/article.h"
 #include "config/intent/call.h"
+#include "config/intent/check.h"
 #include "config/intent/job.h"
+#include "config/intent/lookup.h"
 #include "config/intent/plan.h"
 #include "config/intent/preliminaries.h"
-#include "config/intent/question.h"
 #include "config/intent/result.h"
 #include "config/intent/revision.h"
 #include "config/setting/read.h"
@@ -203,11 +204,17 @@ static void read_steps(struct ow_scope *scope, const struct ow_setting *setting,
 static void read_hold_window(struct ow_loader *loader, const struct ow_setting *setting,
                              struct ow_intent *intent)
 {
-    /* Tools that follow YAML 1.1 rewrite `off` as `false`. */
-    const char *text = ow_read_text(loader, setting, "");
-    intent->holds_repeats = !ow_same(text, "off") && !ow_same(text, "false");
+    intent->holds_repeats = !ow_read_is_off(loader, setting);
     if (intent->holds_repeats)
         intent->hold_window_ms = ow_read_any_duration(loader, setting, DEFAULT_HOLD_WINDOW_MS);
+}
+
+void ow_read_approval(struct ow_loader *loader, const struct ow_setting *setting,
+                      struct ow_intent *intent)
+{
+    intent->needs_approval = ow_read_keys(loader, setting, OW_WORDS("expires"), NULL);
+    intent->approval_ms =
+        ow_read_duration(loader, ow_setting_get(setting, "expires"), intent->approval_ms);
 }
 
 void ow_read_intent(struct ow_scope scope, const struct ow_setting *setting,

@@ -8,3 +8,7 @@
  * `scope` has only the loader and the files for TLS. */
 void ow_read_intent(struct ow_scope scope, const struct ow_setting *setting,
                     struct ow_intent *intent);
+
+/* Without `expires`, the intent keeps its `approval_ms`. `setting` may be NULL. */
+void ow_read_approval(struct ow_loader *loader, const struct ow_setting *setting,
+                      struct ow_intent *intent);

@@ -24,11 +24,9 @@ static struct ow_template *read_value(struct ow_scope *scope, const struct ow_se
 static struct ow_template *read_exceptions(struct ow_scope *scope, const struct ow_setting *setting)
 {
     struct ow_template *list = ow_template_new(scope, OW_TEMPLATE_LIST);
-    if (setting && setting->kind != OW_NODE_LIST)
-        ow_template_add(list, NULL, read_value(scope, setting, OW_PLACE_TRUTH));
-    else if (setting)
-        for (const struct ow_setting *item = setting->first; item; item = item->next)
-            ow_template_add(list, NULL, read_value(scope, item, OW_PLACE_TRUTH));
+    for (const struct ow_setting *item = ow_read_each(scope->loader, setting); item;
+         item = item->next)
+        ow_template_add(list, NULL, read_value(scope, item, OW_PLACE_TRUTH));
     return list;
 }
 

@@ -1,4 +1,5 @@
-/* Reads a route's `before` and an intent's `doctor`: requests, and guards on what they read. */
+/* Reads a route's `before`, and an intent's `doctor`, `adopt` and `find`: requests, and guards on
+ * what they read. */
 #pragma once
 
 #include "config/template/compile.h"

@@ -35,6 +35,16 @@ const struct ow_setting *ow_read_first(struct ow_loader *loader, const struct ow
     return ow_read_kind(loader, setting, kind) ? setting->first : NULL;
 }
 
+const struct ow_setting *ow_read_each(struct ow_loader *loader, const struct ow_setting *setting)
+{
+    if (!setting || setting->kind == OW_NODE_LIST)
+        return setting ? setting->first : NULL;
+    struct ow_setting *only = ow_keep_new(loader->memory, 1, sizeof *only);
+    *only = *setting;
+    only->next = NULL;
+    return only;
+}
+
 /* A wrong key is not the fault of its value, which may be written elsewhere. */
 static const struct ow_node *place_of(const struct ow_setting *setting)
 {
@@ -130,6 +140,13 @@ bool ow_read_flag(struct ow_loader *loader, const struct ow_setting *setting, bo
     if (strcasecmp(text, "true") != 0 && strcasecmp(text, "false") != 0)
         ow_refuse(loader, setting->origin, "expected true or false, but found \"%s\"", text);
     return strcasecmp(text, "true") == 0;
+}
+
+/* Tools that follow YAML 1.1 rewrite `off` as `false`. */
+bool ow_read_is_off(struct ow_loader *loader, const struct ow_setting *setting)
+{
+    return setting && setting->kind == OW_NODE_SCALAR &&
+           ow_word_index(OW_WORDS("off", "false"), ow_read_text(loader, setting, "")) >= 0;
 }
 
 size_t ow_read_count(struct ow_loader *loader, const struct ow_setting *setting, size_t most,

@@ -16,6 +16,9 @@ bool ow_read_kind(struct ow_loader *loader, const struct ow_setting *setting,
 const struct ow_setting *ow_read_first(struct ow_loader *loader, const struct ow_setting *setting,
                                        enum ow_node_kind kind);
 
+/* For one value, or a list of them: the first of a chain, or NULL. */
+const struct ow_setting *ow_read_each(struct ow_loader *loader, const struct ow_setting *setting);
+
 /* Whether it is a map with no keys but those in the two lists; `more` may be NULL. */
 bool ow_read_keys(struct ow_loader *loader, const struct ow_setting *setting,
                   const char *const *keys, const char *const *more);
@@ -38,6 +41,7 @@ const char *ow_read_text(struct ow_loader *loader, const struct ow_setting *sett
 int ow_read_word(struct ow_loader *loader, const struct ow_setting *setting,
                  const char *const *words, int fallback);
 bool ow_read_flag(struct ow_loader *loader, const struct ow_setting *setting, bool fallback);
+bool ow_read_is_off(struct ow_loader *loader, const struct ow_setting *setting);
 size_t ow_read_count(struct ow_loader *loader, const struct ow_setting *setting, size_t most,
                      size_t fallback);
 size_t ow_read_size(struct ow_loader *loader, const struct ow_setting *setting, size_t fallback);

@@ -1,6 +1,5 @@
 #include "config/template/filter.h"
 
-#include <regex.h>
 #include <string.h>
 #include <strings.h>
 #include <utf8proc.h>
@@ -11,6 +10,7 @@
 #include "base/json.h"
 #include "base/json_write.h"
 #include "base/mailbox.h"
+#include "base/words.h"
 #include "config/template/lists.h"
 
 #define BLANKS " \t\r\n"
@@ -281,28 +281,16 @@ static enum ow_code matches(const struct ow_filter_input *input, json_t **out, s
     struct ow_text text;
     if (spell_without_nul(input->value, &text, err) != OW_OK)
         return err->code;
-    const char *pattern = json_string_value(input->arguments[0]);
-    char *whole = ow_format("^(%s)$", pattern ? pattern : "");
-    regex_t compiled;
-    bool is_valid = regcomp(&compiled, whole, REG_EXTENDED | REG_NOSUB) == 0;
-    if (is_valid) {
-        *out = json_boolean(regexec(&compiled, ow_text_string(&text), 0, NULL, 0) == 0);
-        regfree(&compiled);
-    }
-    free(whole);
+    const char *given = json_string_value(input->arguments[0]);
+    const char *pattern = given ? given : "";
+    bool fits = ow_matches_whole(pattern, ow_text_string(&text));
+    bool is_valid = fits || ow_pattern_is_valid(pattern);
+    if (is_valid)
+        *out = json_boolean(fits);
     ow_text_free(&text);
     return is_valid ? OW_OK
                     : ow_fail(err, OW_INVALID,
                               "cannot be matched: the pattern is no POSIX extended expression");
-}
-
-bool ow_filter_pattern_is_valid(const char *pattern)
-{
-    regex_t compiled;
-    bool is_valid = regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB) == 0;
-    if (is_valid)
-        regfree(&compiled);
-    return is_valid;
 }
 
 static enum ow_code sha256(const struct ow_filter_input *input, json_t **out, struct ow_error *err)

@@ -29,5 +29,3 @@ struct ow_filter {
 };
 
 extern const struct ow_filter ow_filters[]; /* The last has no name. */
-
-bool ow_filter_pattern_is_valid(const char *pattern); /* For `matches`. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/json.h"
+#include "base/words.h"
 #include "config/template/operator.h"
 
 size_t ow_placeholder_length(const char *text)
@@ -153,7 +154,7 @@ static void take_arguments(struct parser *parser, struct ow_filter_use *use)
         count++;
     const char *pattern =
         ow_same(use->filter->name, "matches") ? json_string_value(use->arguments[0].literal) : NULL;
-    if (pattern && !ow_filter_pattern_is_valid(pattern))
+    if (pattern && !ow_pattern_is_valid(pattern))
         ow_refuse(parser->loader, parser->at,
                   "the pattern of \"matches\" is no POSIX extended expression");
     if (count < wanted || !(strchr("|})=<>!", *parser->rest) || is_at_keyword(parser->rest)))

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/json_write.h"
 #include "base/log.h"
+#include "base/words.h"
 #include "config/witness.h"
 #include "config/wrapped.h"
 #include "doors/mcp/wrap/calls.h"

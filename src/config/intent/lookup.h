@@ -1,15 +1,14 @@
-/* Reads what an intent asks of its destination: a step's `lookup`, and `verify`. */
+/* Reads a step's `lookup`, and its `ask_first`. */
 #pragma once
 
 #include "config/template/compile.h"
 #include "core/intent.h"
 
-/* These return NULL, or no check, for a NULL setting. */
+/* These return NULL for a NULL setting. */
 struct ow_lookup *ow_read_lookup(struct ow_scope *scope, const struct ow_setting *setting);
 const struct ow_lookup *ow_read_first_lookup(struct ow_scope *scope,
                                              const struct ow_setting *setting,
                                              const struct ow_lookup *usual);
-struct ow_check ow_read_check(struct ow_scope *scope, const struct ow_setting *setting);
 
 /* Gives it to the one step of a relayed `intent`. */
 struct ow_lookup *ow_read_relayed_lookup(struct ow_scope *scope, const struct ow_setting *setting,
