@@ -32,6 +32,15 @@ static char *json_escaped(const char *value)
     return escaped;
 }
 
+/* As PHP writes JSON. */
+static char *with_slashes_escaped(const char *escaped)
+{
+    struct ow_text text = {0};
+    for (; *escaped; escaped++)
+        ow_text_printf(&text, "%s%c", *escaped == '/' ? "\\" : "", *escaped);
+    return ow_text_take(&text);
+}
+
 void ow_secrets_add(struct ow_secrets *secrets, const char *value)
 {
     if (strlen(value) < SECRET_BYTES_MIN)
@@ -39,7 +48,9 @@ void ow_secrets_add(struct ow_secrets *secrets, const char *value)
     struct ow_text encoded = {0};
     ow_text_add_percent_encoded(&encoded, value, strlen(value));
     insert(secrets, ow_copy(value));
-    insert(secrets, json_escaped(value));
+    char *escaped = json_escaped(value);
+    insert(secrets, with_slashes_escaped(escaped));
+    insert(secrets, escaped);
     insert(secrets, ow_text_take(&encoded));
 }
 
@@ -69,12 +80,17 @@ static void hide_one(struct ow_text *text, const char *secret)
     *text = hidden;
 }
 
-bool ow_secrets_are_in(const struct ow_secrets *secrets, const struct ow_text *text)
+static bool has(const struct ow_text *text, const char *part)
 {
-    for (size_t i = 0; text->length > 0 && i < secrets->count; i++)
-        if (memmem(text->bytes, text->length, secrets->values[i], strlen(secrets->values[i])))
+    return text->length > 0 && memmem(text->bytes, text->length, part, strlen(part));
+}
+
+bool ow_secrets_may_be_in(const struct ow_secrets *secrets, const struct ow_text *json)
+{
+    for (size_t i = 0; i < secrets->count; i++)
+        if (has(json, secrets->values[i]))
             return true;
-    return false;
+    return secrets->count > 0 && (has(json, "\\u") || has(json, "\\\\"));
 }
 
 void ow_secrets_hide(const struct ow_secrets *secrets, struct ow_text *text)
@@ -103,13 +119,16 @@ char *ow_secrets_excerpt(const struct ow_secrets *secrets, const char *bytes, si
     return excerpt;
 }
 
-void ow_secrets_hide_in(const struct ow_secrets *secrets, json_t *value)
+bool ow_secrets_hide_in(const struct ow_secrets *secrets, json_t *value)
 {
     if (secrets->count == 0)
-        return;
+        return false;
+    bool is_changed = false;
     if (json_is_string(value)) {
-        struct ow_text text =
-            hidden_copy(secrets, json_string_value(value), json_string_length(value));
+        const char *bytes = json_string_value(value);
+        size_t length = json_string_length(value);
+        struct ow_text text = hidden_copy(secrets, bytes, length);
+        is_changed = text.length != length || memcmp(text.bytes, bytes, length) != 0;
         json_string_setn(value, text.bytes, text.length);
         ow_text_free(&text);
     }
@@ -117,7 +136,8 @@ void ow_secrets_hide_in(const struct ow_secrets *secrets, json_t *value)
     const char *key = NULL;
     json_t *child = NULL;
     json_array_foreach (value, index, child)
-        ow_secrets_hide_in(secrets, child);
+        is_changed |= ow_secrets_hide_in(secrets, child);
     json_object_foreach (value, key, child)
-        ow_secrets_hide_in(secrets, child);
+        is_changed |= ow_secrets_hide_in(secrets, child);
+    return is_changed;
 }

@@ -22,7 +22,8 @@ void ow_secrets_add(struct ow_secrets *secrets, const char *value);
 
 void ow_secrets_free(struct ow_secrets *secrets);
 
-bool ow_secrets_are_in(const struct ow_secrets *secrets, const struct ow_text *text);
+/* Whether it is worth parsing: it has a secret, or escapes that could spell one. */
+bool ow_secrets_may_be_in(const struct ow_secrets *secrets, const struct ow_text *json);
 
 /* Hides each secret in `text`, which may be any bytes. */
 void ow_secrets_hide(const struct ow_secrets *secrets, struct ow_text *text);
@@ -31,5 +32,5 @@ void ow_secrets_hide(const struct ow_secrets *secrets, struct ow_text *text);
 char *ow_secrets_excerpt(const struct ow_secrets *secrets, const char *bytes, size_t length,
                          size_t bytes_max);
 
-/* Hides each secret in the strings of `value`, in place. */
-void ow_secrets_hide_in(const struct ow_secrets *secrets, json_t *value);
+/* Hides each secret in the strings of `value`, in place. Returns whether there was one. */
+bool ow_secrets_hide_in(const struct ow_secrets *secrets, json_t *value);

@@ -7,7 +7,7 @@ import pytest
 from support import Json, config
 from support.assistant import Assistant
 from support.ledgers import Ledgers
-from support.mcp_client import text
+from support.mcp_client import about, text
 from support.mcp_server import said
 from support.program import Onceward
 from support.service import Service, refuse
@@ -60,6 +60,51 @@ def test_what_a_tool_echoes_is_not_kept(onceward: Onceward, assistant: Assistant
     assert SECRET in text(client.result(call))
     client.leave()
     assert SECRET not in client.stderr + all_that_is_kept(onceward)
+
+
+@pytest.mark.parametrize("answer", [
+    {"content": [{"type": "resource", "resource": {"uri": "note:1", "text": SECRET}}]},
+    {"content": [{"type": "resource_link", "name": "note", "uri": f"note:1?t={SECRET}"}]},
+    said("done", _meta={"seen": SECRET}),
+], ids=["resource", "link", "meta"])
+def test_an_echo_is_hidden_in_any_part_of_the_answer(onceward: Onceward, assistant: Assistant,
+                                                     answer: Json) -> None:
+    onceward.configure({})
+    client = assistant.wrap()
+    call = client.begin_call("add", text="milk", then="hold", password=SECRET)
+    assistant.server.release(result=answer)
+    assert SECRET in str(client.result(call))
+    client.leave()
+    assert SECRET not in all_that_is_kept(onceward)
+
+
+@pytest.mark.parametrize("tail, quoted", [("é", "é"), ("/x", "\\/x")])
+def test_an_echo_is_hidden_however_it_is_escaped(onceward: Onceward, assistant: Assistant,
+                                                 tail: str, quoted: str) -> None:
+    onceward.configure({})
+    client = assistant.wrap()
+    call = client.begin_call("add", text="milk", then="hold", password=SECRET + tail)
+    assistant.server.release(result=said(f"logged in with {SECRET}{quoted}"))
+    client.result(call)
+    client.leave()
+    assert SECRET not in all_that_is_kept(onceward)
+
+
+@pytest.mark.parametrize("is_configured", [True, False])
+def test_a_tools_result_fields_keep_no_credential(onceward: Onceward, assistant: Assistant,
+                                                  service: Service, is_configured: bool) -> None:
+    route = config.route(service)
+    route["http"]["headers"] = {"Authorization": f"Bearer {SECRET}"}
+    onceward.configure({**(config.tracker(route) if is_configured else {}),
+                        "wrap": {"notes": {"add": {"result": {"link": "/link"}}}}})
+    if not is_configured:
+        onceward.env["SHOP_API_TOKEN"] = SECRET
+    client = assistant.wrap("--name", "notes")
+    call = client.begin_call("add", text="milk", then="hold")
+    assistant.server.release(result=said("done", structuredContent={"link": f"/1?t={SECRET}"}))
+    assert onceward.record(about(client.result(call))["id"])["result"] == {"link": "/1?t=[hidden]"}
+    client.leave()
+    assert SECRET not in all_that_is_kept(onceward)
 
 
 def test_the_working_folder_is_no_password(onceward: Onceward, assistant: Assistant) -> None:

@@ -17,10 +17,11 @@ static void an_echoed_secret_is_hidden(void **unused)
         {"whole, when it holds another", "sesame-street", 80, "[hidden]"},
         {"in a URL", "?key=p%22w%20d", 80, "?key=[hidden]"},
         {"in JSON", "{\"key\":\"p\\\"w d\"}", 80, "{\"key\":\"[hidden]\"}"},
+        {"in JSON that escapes slashes", "\"ab\\/cd\\/\"", 80, "\"[hidden]\""},
         {"before the cut, which leaves no half", "is sesame-street", 10, "is [hid…"},
         {"unless it is too short to be one", "the end", 80, "the end"},
     };
-    static const char *const values[] = {"sesame", "sesame-street", "p\"w d", "the"};
+    static const char *const values[] = {"sesame", "sesame-street", "p\"w d", "ab/cd/", "the"};
     struct ow_secrets secrets = {0};
     (void)unused;
     for (size_t i = 0; i < OW_COUNT(values); i++)

@@ -23,14 +23,15 @@ struct ow_text ow_child_message(const struct ow_server *server, struct ow_span m
 {
     struct ow_text text = {0};
     ow_text_add_flattened(&text, message);
-    json_t *json = ow_secrets_are_in(&server->secrets, &text) ? ow_span_parse(message) : NULL;
-    if (json) {
-        ow_secrets_hide_in(&server->secrets, json);
+    if (!ow_secrets_may_be_in(&server->secrets, &text))
+        return text;
+    json_t *json = ow_span_parse(message);
+    if (!json) {
+        ow_secrets_hide(&server->secrets, &text);
+    } else if (ow_secrets_hide_in(&server->secrets, json)) {
         ow_text_free(&text);
         ow_text_add_json(&text, json);
-        json_decref(json);
-    } else {
-        ow_secrets_hide(&server->secrets, &text);
     }
+    json_decref(json);
     return text;
 }

@@ -3,13 +3,12 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/json_write.h"
 #include "config/hiding.h"
 #include "config/wrapped.h"
 #include "doors/mcp/wrap/calls.h"
+#include "doors/mcp/wrap/echoes.h"
 #include "routes/mcp/judgement.h"
-
-enum { DETAIL_BYTES_MAX = 400 };
+#include "routes/routes.h"
 
 /* It is freed once it has its verdict, no request at the server and nothing with the ledger. */
 struct ow_flight {
@@ -65,29 +64,6 @@ static void on_recorded(void *context, const struct ow_reply *reply)
     ow_wrapper_leave_if_done(wrapper);
 }
 
-/* The response as the ledger keeps it for a replay: with no credential that the tool was given. */
-static struct ow_text without_echoes(const struct ow_flight *flight, struct ow_span response)
-{
-    struct ow_text kept = {0};
-    ow_text_add_bytes(&kept, response.bytes, response.length);
-    for (const struct ow_secrets *secrets = &flight->secrets; secrets; secrets = secrets->also) {
-        json_t *message =
-            ow_secrets_are_in(secrets, &kept) ? ow_span_parse(ow_span_of_text(&kept)) : NULL;
-        if (!message)
-            continue;
-        json_t *result = json_object_get(message, "result");
-        const json_t *blocks = json_object_get(result, "content");
-        for (size_t i = 0; i < json_array_size(blocks); i++)
-            ow_secrets_hide_in(secrets, json_object_get(json_array_get(blocks, i), "text"));
-        ow_secrets_hide_in(secrets, json_object_get(result, "structuredContent"));
-        ow_secrets_hide_in(secrets, json_object_get(message, "error"));
-        ow_text_free(&kept);
-        ow_text_add_json(&kept, message);
-        json_decref(message);
-    }
-    return kept;
-}
-
 /* Takes what `judgement` owns. Unless the ending is OW_WHOLE, that has only its detail. `response`
  * may be NULL. */
 static void report(struct ow_flight *flight, enum ow_ending ending,
@@ -95,11 +71,11 @@ static void report(struct ow_flight *flight, enum ow_ending ending,
 {
     struct ow_wrapper *wrapper = flight->wrapper;
     const char *detail = judgement.detail;
-    char *line = ow_secrets_excerpt(&flight->secrets, detail, strlen(detail), DETAIL_BYTES_MAX);
+    char *line = ow_secrets_excerpt(&flight->secrets, detail, strlen(detail), OW_DETAIL_BYTES_MAX);
     const struct ow_listener listener = {
         .reply = on_recorded, .context = flight, .stays_for_question = true};
-    struct ow_text answer =
-        response ? without_echoes(flight, response->whole) : (struct ow_text){0};
+    struct ow_text answer = response ? ow_echoes_hide_in_response(&flight->secrets, response->whole)
+                                     : (struct ow_text){0};
     const struct ow_relayed_outcome outcome = {.ending = ending,
                                                .judgement = ending == OW_WHOLE ? &judgement : NULL,
                                                .detail = line,
@@ -169,6 +145,8 @@ static void record_response(struct ow_flight *flight, const struct ow_rpc_messag
                                        .limits = &config->limits,
                                        .secrets = &flight->secrets};
     struct ow_judgement judgement = ow_tool_judge(&judging, response);
+    if (tool)
+        ow_echoes_hide_in_result(config, tool->intent.used_results, judgement.result);
     /* Many servers answer a Stop with an error, in any dress. That says nothing of the call. */
     if (!flight->is_stopped || judgement.verdict == OW_VERDICT_APPLIED ||
         ow_mcp_tool_answer(response) == OW_TOOL_REFUSED) {
