@@ -1,6 +1,7 @@
 """The git recipe against a real remote whose hook runs Hugo. Commits are counted with git."""
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -471,6 +472,20 @@ def test_an_empty_remote_gets_its_first_commit(writer: Writer, tmp_path: Path) -
         f"Ann Lee\n\nsrc/my posts/{writer.slug}.md\n")
 
 
+def test_a_hooks_own_repository_is_left_alone(writer: Writer, site: Site, tmp_path: Path) -> None:
+    own = tmp_path / "own"
+    git(tmp_path, "init", "own")
+    (own / "staged").write_text("Not committed yet.\n")
+    git(own, "add", "staged")
+    writer.onceward.env.update(
+        GIT_DIR=f"{own}/.git", GIT_INDEX_FILE=f"{own}/.git/index", GIT_CONFIG_COUNT="1",
+        GIT_CONFIG_KEY_0="blog.given", GIT_CONFIG_VALUE_0="yes")
+    writer.configure(build=["sh", "-c", "git config blog.given && git tag checked"])
+    writer.publish()
+    assert git(own, "ls-files") == "staged\n" and git(own, "tag") == ""
+    assert site.commits == [writer.commit]
+
+
 def test_a_remote_with_sha256_ids(writer: Writer, tmp_path: Path) -> None:
     git(tmp_path, "init", "--object-format=sha256", "--initial-branch=main", "new")
     git(tmp_path / "new", "commit", "--allow-empty", "--message", "Start")
@@ -518,3 +533,18 @@ def test_a_site_is_taken_over_and_audited(writer: Writer, site: Site) -> None:
     assert outcome(0, "audit")["outcome"] == "intact"
     writer.onceward.run("unpublish", writer.slug).expect(0)
     assert outcome(0, "audit")["outcome"] == "gone"
+
+
+def test_a_text_that_cannot_be_fetched_is_not_absent(writer: Writer, site: Site,
+                                                     tmp_path: Path) -> None:
+    text = f"---\ntitle: About {writer.slug}\n---\n{FIRST}"
+    writer.onceward.write(f"posts/{writer.slug}.md", text)
+    site.edit(writer.file, text)
+    failing = tmp_path / "bin" / "git"
+    failing.parent.mkdir()
+    failing.write_text('#!/bin/sh\ncase "$*" in *cat-file*) echo "fatal: early EOF" >&2; exit 128\n'
+                       f'esac\nexec {shutil.which("git")} "$@"\n')
+    failing.chmod(0o755)
+    writer.onceward.env["PATH"] = f"{failing.parent}:{writer.onceward.env['PATH']}"
+    found = writer.onceward.run("adopt", "blog", "--from", "posts", "--json").json["articles"][0]
+    assert found["outcome"] != "absent" and "early EOF" in str(found)

@@ -64,6 +64,8 @@ static enum ow_code list_environment(struct ow_launch *launch, const json_t *fie
     const char *name = NULL;
     json_t *value = NULL;
     json_object_foreach ((json_t *)added, name, value) {
+        if (json_is_null(value))
+            continue;
         if (!ow_c_string(value))
             return ow_fail(err, OW_INVALID, "the variable %s has a NUL", name);
         char *variable = ow_format("%s=%s", name, json_string_value(value));

@@ -14,7 +14,8 @@ struct ow_launch {
     const json_t *input;
 };
 
-/* Fails if there is no such program to run. Free `launch` either way. */
+/* A null in `env` withholds that variable. Fails if there is no such program to run. Free `launch`
+ * either way. */
 enum ow_code ow_launch_prepare(struct ow_launch *launch, const struct ow_request *request,
                                struct ow_error *err);
 void ow_launch_free(struct ow_launch *launch);

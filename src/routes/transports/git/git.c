@@ -179,9 +179,9 @@ static void answer_with_current_text(struct visit *visit)
     char *file = ow_format(OW_GIT_COMMIT_REF ":%s", path ? path : "");
     if (!path) {
         end_as_git_says(visit, NULL);
-    } else if (!ow_git_run(git, OW_GIT("cat-file", "blob", file))) {
+    } else if (ow_git_lacks(git, OW_GIT_COMMIT_REF, path)) {
         ow_blocking_answer(git->blocking, OW_GIT_DONE, json_array());
-    } else {
+    } else if (run(visit, OW_GIT("cat-file", "blob", file))) { /* It fetches a large one. */
         json_t *text = json_stringn(ow_text_string(&git->output), git->output.length);
         json_t *commit = describe_commit(visit);
         json_object_set_new(commit, "text", text);

@@ -127,9 +127,34 @@ static void follow(struct ow_git *git, struct ow_child *child, const int outputs
     close(outputs[ERRORS]);
 }
 
+/* A hook that runs onceward has these set for the user's own repository. They are those of `git
+ * rev-parse --local-env-vars`, but for GIT_CONFIG_COUNT and GIT_CONFIG_PARAMETERS: these may carry
+ * credentials, and git too hands them on to a submodule. */
+static void withhold_users_repository(json_t *env)
+{
+    static const char *const names[] = {"GIT_ALTERNATE_OBJECT_DIRECTORIES",
+                                        "GIT_COMMON_DIR",
+                                        "GIT_CONFIG",
+                                        "GIT_DIR",
+                                        "GIT_GRAFT_FILE",
+                                        "GIT_IMPLICIT_WORK_TREE",
+                                        "GIT_INDEX_FILE",
+                                        "GIT_INTERNAL_SUPER_PREFIX",
+                                        "GIT_NO_REPLACE_OBJECTS",
+                                        "GIT_OBJECT_DIRECTORY",
+                                        "GIT_PREFIX",
+                                        "GIT_REPLACE_REF_BASE",
+                                        "GIT_SHALLOW_FILE",
+                                        "GIT_WORK_TREE"};
+    for (size_t i = 0; i < OW_COUNT(names); i++)
+        if (!json_object_get(env, names[i]))
+            json_object_set_new(env, names[i], json_null());
+}
+
 /* Takes `fields`. */
 static bool run(struct ow_git *git, const struct ow_call *call, json_t *fields)
 {
+    withhold_users_repository(json_object_get(fields, "env"));
     ow_text_free(&git->input);
     ow_text_free(&git->output);
     ow_text_free(&git->errors);
