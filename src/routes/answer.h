@@ -21,7 +21,7 @@ struct ow_answer {
     struct ow_text body;
     struct ow_text trouble;     /* Why it is not whole. */
     struct ow_text remark;      /* What was said beside the body, such as on standard error. */
-    struct ow_text overwritten; /* What a file held before, if that was other text. */
+    struct ow_text overwritten; /* What else a file held before; "" if that was no text. */
     bool has_warning;           /* The remark tells of an error that followed a success. */
     bool is_denied;             /* Nothing left, because a token for it was refused. */
 

@@ -97,6 +97,14 @@ def test_a_renaming_overwrites_nothing(desk: Desk) -> None:
     assert "no published text" in desk.run("rename", "ferry", "ship").expect(3).json["detail"]
 
 
+def test_a_file_that_is_not_utf8_is_somebodys_too(desk: Desk) -> None:
+    by_hand = desk.onceward.folder / "content/boat.md"
+    by_hand.write_bytes(b"# Caf\xe9\n")
+    assert "is not onceward's" in desk.run("rename", "ferry", "boat").stdout
+    assert by_hand.read_bytes() == b"# Caf\xe9\n" and desk.gets("/ferry/") == [200]
+    assert "It replaced an earlier version" in desk.publish("boat", "# A boat\n\nAnother.").stdout
+
+
 def test_both_wait_for_an_approval_and_a_refused_one_leaves_nothing(desk: Desk) -> None:
     desk.configure(approval={"expires": "1h"})
     renaming = desk.run("rename", "ferry", "boat").expect(6).json

@@ -93,6 +93,32 @@ static bool begin_move(struct writing *writing)
     return false;
 }
 
+static bool has_bytes(const char *path, const struct ow_text *text)
+{
+    struct ow_text found = {0};
+    bool has = ow_file_read_bytes(path, text->length, &found, &(struct ow_error){0}) == OW_OK &&
+               found.length == text->length &&
+               memcmp(ow_text_string(&found), ow_text_string(text), text->length) == 0;
+    ow_text_free(&found);
+    return has;
+}
+
+/* Whatever is at the path counts, unless it is this very text. What is no text is noted as "". */
+static void note_overwritten(struct writing *writing)
+{
+    struct stat about;
+    if (lstat(writing->path, &about) != 0)
+        return;
+    bool is_file = stat(writing->path, &about) == 0 && S_ISREG(about.st_mode);
+    if (is_file && has_bytes(writing->path, &writing->text))
+        return;
+    if (!is_file || ow_file_read_text(writing->path, OW_DEFAULT_LIMITS.content_bytes,
+                                      &writing->overwritten, &(struct ow_error){0}) != OW_OK)
+        ow_text_add(&writing->overwritten, "");
+    else if (ow_same(writing->overwritten.bytes, writing->text.bytes))
+        ow_text_free(&writing->overwritten);
+}
+
 static void write_file(void *context)
 {
     struct writing *writing = context;
@@ -104,12 +130,7 @@ static void write_file(void *context)
         remove_old(writing);
         return;
     }
-    struct stat about;
-    if (stat(writing->path, &about) != 0 || !S_ISREG(about.st_mode) ||
-        ow_file_read_text(writing->path, OW_DEFAULT_LIMITS.content_bytes, &writing->overwritten,
-                          &(struct ow_error){0}) != OW_OK ||
-        ow_same(writing->overwritten.bytes, writing->text.bytes))
-        ow_text_free(&writing->overwritten);
+    note_overwritten(writing);
     bool may_write = !writing->old_path || begin_move(writing);
     if (!may_write || !copy_files(writing)) {
         writing->ending = may_write && writing->old_path ? OW_NO_ANSWER : OW_WHOLE;
