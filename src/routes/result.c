@@ -110,3 +110,12 @@ json_t *ow_answer_result(const struct ow_answer *answer, const json_t *item, con
     ow_secrets_hide_in(answer->secrets, result);
     return result;
 }
+
+json_t *ow_answer_take_result(const struct ow_answer *answer, const json_t *fields,
+                              struct ow_error *err)
+{
+    json_t *json = ow_result_reads_body(fields) ? ow_answer_json(answer, err) : json_null();
+    json_t *result = json ? ow_answer_result(answer, json, fields, err) : NULL;
+    json_decref(json);
+    return result;
+}

@@ -12,15 +12,6 @@ struct send {
     void *context;
 };
 
-static json_t *take_result(const json_t *fields, const struct ow_answer *answer,
-                           struct ow_error *err)
-{
-    json_t *json = ow_result_reads_body(fields) ? ow_answer_json(answer, err) : json_null();
-    json_t *result = json ? ow_answer_result(answer, json, fields, err) : NULL;
-    json_decref(json);
-    return result;
-}
-
 /* Where there is no status to show, what was said beside the answer may be all the news. */
 static char *describe_success(const struct ow_answer *answer)
 {
@@ -41,7 +32,7 @@ static void read_answer(void *context, const struct ow_answer *answer)
         return;
     }
     struct ow_error err;
-    outcome->result = take_result(send->route->result, answer, &err);
+    outcome->result = ow_answer_take_result(answer, send->route->result, &err);
     if (outcome->result) {
         send->detail = describe_success(answer);
         outcome->has_warning = answer->has_warning;

@@ -100,3 +100,12 @@ def test_a_subject_narrows_the_hold(assistant: Assistant, onceward: Onceward) ->
 def test_a_wrong_setting_is_refused(onceward: Onceward, add: Json, cause: str) -> None:
     onceward.configure({"wrap": {"notes": {"add": add}}})
     assert cause in onceward.run("wrap", "--", "cat").expect(2).stderr
+
+
+def test_a_result_of_plain_text_is_a_success(assistant: Assistant, onceward: Onceward) -> None:
+    client = wrap(assistant, onceward, result={"said": {"answer": "text"}})
+    call = client.begin_call("add", text="milk", then="hold")
+    assistant.server.release(result={"content": [{"type": "text", "text": "Sent, number 17"}]})
+    record = onceward.record(about(client.result(call))["id"])
+    assert (record["state"], record["result"]) == ("saved", {"said": "Sent, number 17"})
+    assert assistant.server.notes == ["milk"]

@@ -30,9 +30,7 @@ static void read_result(const struct ow_judging *it, const struct ow_answer *ans
                         struct ow_judgement *judgement)
 {
     struct ow_error err;
-    json_t *json = ow_answer_json(answer, &err);
-    judgement->result = json ? ow_answer_result(answer, json, it->route->result, &err) : NULL;
-    json_decref(json);
+    judgement->result = ow_answer_take_result(answer, it->route->result, &err);
     if (judgement->result)
         return;
     free(judgement->detail);
