@@ -112,6 +112,16 @@ def test_a_call_in_doubt_is_not_repeated_and_its_session_is_left_alone(
     assert (len(service.requests), len(service.effects)) == (3, 1)
 
 
+@pytest.mark.parametrize("status", [409, 500])
+def test_no_words_after_a_doubtful_status_prove_a_refusal(onceward: Onceward, service: Service,
+                                                          status: int) -> None:
+    error = {"jsonrpc": "2.0", "id": 3, "error": {"code": -32600, "message": "Invalid Request"}}
+    service.script(*GREETING, commit_then(json_response(error, status)))
+    onceward.configure(config.tracker(connector({"url": service.url})))
+    assert verdicts(onceward.send("milk").json) == [("connector", "unknown")]
+    assert len(service.effects) == 1
+
+
 def test_an_ended_session_is_not_a_lookups_no(onceward: Onceward, service: Service) -> None:
     service.script(commit_then_cut())
     tools = service.second_entrance()

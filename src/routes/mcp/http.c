@@ -183,13 +183,21 @@ static void take_expiry(const struct session *session)
                     session->is_notifying ? "before the call" : "and did not answer the call");
 }
 
+/* Only a success or a plain refusal speaks for the tool: after a 5xx, no words prove anything. */
+static bool is_believed(const struct session *session)
+{
+    const struct ow_answer *last = &session->last;
+    if (session->stage == OW_MCP_CALLING)
+        return last->status / 100 == 2 || last->verdict == OW_VERDICT_REJECTED;
+    return last->verdict != OW_VERDICT_DENIED && last->verdict != OW_VERDICT_THROTTLED;
+}
+
 static void take_answer(struct session *session)
 {
     struct ow_text data = {0};
     struct ow_rpc_message response;
     enum ow_verdict verdict = session->last.verdict;
-    bool is_turned_away = verdict == OW_VERDICT_DENIED || verdict == OW_VERDICT_THROTTLED;
-    bool has_response = !is_turned_away && find_response(session, &data, &response);
+    bool has_response = is_believed(session) && find_response(session, &data, &response);
     bool is_accepted = has_response && ow_span_is_object(response.result);
     if (has_response && session->stage == OW_MCP_CALLING) {
         ow_mcp_take_response(&session->way, &response);
