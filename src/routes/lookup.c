@@ -1,17 +1,19 @@
 /* Looking for an effect, page by page. "No match" can free a step to be sent again, so it is said
- * only when every page was read; whatever else goes wrong is a failed lookup. */
+ * only when every page was read, or, for `ask_first` and a trial of the paging, the first
+ * `pages_max`. Whatever else goes wrong is a failed lookup. */
 #include <string.h>
 
 #include "base/clock.h"
 #include "base/digest.h"
 #include "base/json.h"
+#include "http/exchange.h"
 #include "routes/conditions.h"
 #include "routes/judge.h"
 #include "routes/paging.h"
 #include "routes/result.h"
 #include "routes/transport.h"
 
-enum { PAGES_MAX = 100, MATCHES_MAX = 1000, HTTP_NOT_FOUND = 404 };
+enum { PAGES_MAX = 100, MATCHES_MAX = 1000 };
 
 struct search {
     struct ow_routes *routes;
@@ -189,7 +191,7 @@ static enum ow_finding judge_failure(const struct search *search, const struct o
 {
     if (answer->verdict == OW_VERDICT_DENIED)
         return OW_LOOKUP_DENIED;
-    bool is_absent = answer->ending == OW_WHOLE && answer->status == HTTP_NOT_FOUND &&
+    bool is_absent = answer->ending == OW_WHOLE && answer->status == OW_HTTP_NOT_FOUND &&
                      !answer->rule && !search->lookup->items && search->page == 1;
     return is_absent ? OW_LOOKUP_NO_MATCH : OW_LOOKUP_FAILED;
 }

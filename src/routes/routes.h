@@ -1,5 +1,6 @@
-/* A request in, a verdict out. Nothing here blocks the loop, decides what to do next, or sends
- * anything twice.
+/* A request in, a verdict out. Nothing here blocks the loop, or decides what to do next. A request
+ * is repeated only after a 401 to a kept OAuth token, or after git's first failed login, where the
+ * key's ref makes that safe.
  *
  * A rendered request is a JSON object, borrowed only for the call:
  *   http  {method, url, follow?, headers?: {name: text}, auth?, signature?, and at most one of
@@ -52,7 +53,7 @@ struct ow_outcome {
     enum ow_verdict verdict;
     const char *detail;
     bool has_warning;        /* It was applied, but `detail` tells of an error that followed. */
-    const char *overwritten; /* The other text that a file had; may be NULL. */
+    const char *overwritten; /* What else a file held ("" if no text); may be NULL. */
     json_t *result;          /* When applied: every field of the route's `result`. */
     int64_t retry_after_ms;  /* What the service asked for, or 0. */
     int status;              /* Of the answer, in its transport's terms; 0 if there was none. */

@@ -3,8 +3,9 @@
 #include "doors/mcp/arguments.h"
 #include "doors/mcp/internal.h"
 #include "doors/mcp/results.h"
+#include "http/exchange.h"
 
-enum { STATUS_OK = 200, HEARTBEAT_MS = 2000, ANSWERED_MAX = 256 };
+enum { HEARTBEAT_MS = 2000, ANSWERED_MAX = 256 };
 
 struct ow_mcp_call {
     TAILQ_ENTRY(ow_mcp_call) entry;
@@ -101,8 +102,8 @@ static void forget_oldest(struct ow_mcp_server *server)
 static void respond(struct ow_mcp_call *call, json_t *result)
 {
     struct ow_mcp_server *server = call->server;
-    struct ow_mcp_response response = {ow_mcp_result(call->key, call->is_modern, result), STATUS_OK,
-                                       on_sent, call};
+    struct ow_mcp_response response = {ow_mcp_result(call->key, call->is_modern, result),
+                                       OW_HTTP_OK, on_sent, call};
     if (call->is_cancelled)
         ow_text_free(&response.message);
     check_client(call);
@@ -171,7 +172,7 @@ void ow_mcp_call_tool(struct ow_mcp_server *server, const struct ow_mcp_sender *
     const struct ow_tool *tool = ow_toolbox_find(server->toolbox, sender->actor.caller, name);
     free(name);
     if (!tool) {
-        ow_mcp_refuse(channel, STATUS_OK,
+        ow_mcp_refuse(channel, OW_HTTP_OK,
                       ow_rpc_error(request->key, OW_RPC_INVALID_PARAMS,
                                    "Unknown tool: tools/list has those that you may use", NULL));
         return;

@@ -1,8 +1,7 @@
 #include "base/words.h"
 #include "doors/mcp/internal.h"
 #include "doors/mcp/toolbox.h"
-
-enum { STATUS_OK = 200, STATUS_BAD_REQUEST = 400, STATUS_NOT_FOUND = 404 };
+#include "http/exchange.h"
 
 static const char instructions[] =
     "These tools carry out actions so that a retry cannot do them twice. A time-out or an unknown "
@@ -122,7 +121,7 @@ void ow_mcp_answer(struct ow_mcp_server *server, const struct ow_mcp_sender *sen
                            : is_modern   ? check_envelope(message)
                                          : (struct ow_text){0};
     if (error.bytes) {
-        ow_mcp_refuse(channel, STATUS_BAD_REQUEST, error);
+        ow_mcp_refuse(channel, OW_HTTP_BAD_REQUEST, error);
         return;
     }
     if (ow_same(message->method, "tools/call")) {
@@ -134,9 +133,9 @@ void ow_mcp_answer(struct ow_mcp_server *server, const struct ow_mcp_sender *sen
         channel->respond(
             channel->context,
             (struct ow_mcp_response){.message = ow_mcp_result(message->key, is_modern, result),
-                                     .status = STATUS_OK});
+                                     .status = OW_HTTP_OK});
     else
-        ow_mcp_refuse(channel, is_modern ? STATUS_NOT_FOUND : STATUS_OK,
+        ow_mcp_refuse(channel, is_modern ? OW_HTTP_NOT_FOUND : OW_HTTP_OK,
                       ow_rpc_error(message->key, OW_RPC_NO_SUCH_METHOD,
                                    "Method not found: onceward offers only tools", NULL));
 }

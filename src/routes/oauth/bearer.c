@@ -4,11 +4,10 @@
 
 #include "base/clock.h"
 #include "base/json.h"
+#include "http/exchange.h"
 #include "routes/headers.h"
 #include "routes/judge.h"
 #include "routes/oauth/tokens.h"
-
-enum { HTTP_UNAUTHORIZED = 401 };
 
 /* Freed once it is stopped and no thread works on it. */
 struct ow_bearer {
@@ -138,7 +137,8 @@ struct ow_bearer *ow_bearer_start(struct ow_trip *trip, const struct ow_request 
 bool ow_bearer_starts_over(struct ow_bearer *bearer)
 {
     if (!bearer || bearer->access.is_fresh || bearer->refused ||
-        bearer->trip->answer.status != HTTP_UNAUTHORIZED || bearer->trip->answer.trouble.length > 0)
+        bearer->trip->answer.status != OW_HTTP_UNAUTHORIZED ||
+        bearer->trip->answer.trouble.length > 0)
         return false;
     struct ow_answer *answer = &bearer->trip->answer;
     struct ow_answer judged = *answer;

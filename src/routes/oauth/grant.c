@@ -9,6 +9,7 @@
 #include "base/secrets.h"
 #include "base/words.h"
 #include "http/client.h"
+#include "http/exchange.h"
 #include "routes/transport.h"
 #include "routes/transports/http_request.h"
 #include "routes/url.h"
@@ -163,8 +164,9 @@ static bool is_refusal(long status, const char *error)
     static const char *const passing[] = {"temporarily_unavailable", "server_error", "slow_down",
                                           NULL};
     if (!error)
-        return status == 401;
-    return (status == 200 || status == 400 || status == 401 || status == 403) &&
+        return status == OW_HTTP_UNAUTHORIZED;
+    return (status == OW_HTTP_OK || status == OW_HTTP_BAD_REQUEST ||
+            status == OW_HTTP_UNAUTHORIZED || status == OW_HTTP_FORBIDDEN) &&
            ow_word_index(passing, error) < 0;
 }
 

@@ -32,7 +32,7 @@ struct task {
     TAILQ_ENTRY(task) link;
 };
 
-/* A transport's shifts that are not through, oldest first. */
+/* A transport's tasks that are not through, oldest first. */
 TAILQ_HEAD(queue, task);
 
 bool ow_blocking_is_stopped(const struct ow_blocking *blocking)

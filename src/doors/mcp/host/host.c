@@ -6,9 +6,10 @@
 #include "config/callers.h"
 #include "doors/mcp/host/bridge.h"
 #include "doors/mcp/http.h"
+#include "http/exchange.h"
 #include "routes/mcp/protocol/mcp.h"
 
-enum { SESSION_DIGITS = 32, HTTP_UNAVAILABLE = 503 };
+enum { SESSION_DIGITS = 32 };
 
 struct session {
     LIST_ENTRY(session) entry;
@@ -169,7 +170,7 @@ static void take_message(const struct session *like, struct ow_exchange *exchang
                                          : named_session(like, exchange, http, message->key);
     struct ow_error err;
     if (!session && may_open && open_session(host, like, is_modern, &session, &err) != OW_OK)
-        refuse(exchange, HTTP_UNAVAILABLE, message->key, err.message);
+        refuse(exchange, OW_HTTP_UNAVAILABLE, message->key, err.message);
     if (session && may_open && !is_modern)
         ow_exchange_add_header(exchange, "Mcp-Session-Id", session->id.text);
     if (session)

@@ -12,7 +12,8 @@
 
 enum { SHORTEST_ID = 7, NO_MATCH_STATUS = 1 };
 
-char *ow_git_path(const char *written)
+/* As git spells it, with no empty or "." segment. */
+static char *tidy_path(const char *written)
 {
     struct ow_text path = {0};
     for (const char *at = written; *(at += strspn(at, "/"));) {
@@ -102,13 +103,13 @@ bool ow_git_lacks(struct ow_git *git, const char *commit, const char *path)
 static char *find_text(struct ow_git *git, const char *commit, const char *path, const char *bundle,
                        bool *is_bundle)
 {
-    char *tidy = bundle ? ow_git_path(bundle) : NULL;
+    char *tidy = bundle ? tidy_path(bundle) : NULL;
     bool is_listed = !tidy || list_files(git, commit, tidy);
     *is_bundle = tidy && is_listed && git->output.length > 0;
     if (*is_bundle)
         return tidy;
     free(tidy);
-    return is_listed ? ow_git_path(path) : NULL;
+    return is_listed ? tidy_path(path) : NULL;
 }
 
 char *ow_git_text_path(struct ow_git *git, const char *commit)
@@ -172,7 +173,7 @@ static enum ow_code plan_changes(struct ow_git *git, bool has_base, struct chang
     const char *from = former_name(fields);
     bool is_removed = json_object_get(fields, "removes");
     bool was_bundle = false;
-    changes->former = has_base ? find_former_text(git, &was_bundle) : ow_git_path(path);
+    changes->former = has_base ? find_former_text(git, &was_bundle) : tidy_path(path);
     if (!changes->former)
         return OW_UNAVAILABLE;
     if (was_bundle && (from || is_removed))
@@ -182,8 +183,8 @@ static enum ow_code plan_changes(struct ow_git *git, bool has_base, struct chang
     if (ow_attachments_find(git->blocking->attachments, json_object_get(fields, "files"), &files,
                             err) != OW_OK)
         return OW_WRONG_STATE;
-    changes->path = json_array_size(files) > 0 || changes->dropped ? ow_git_path(bundle)
-                    : from                                         ? ow_git_path(path)
+    changes->path = json_array_size(files) > 0 || changes->dropped ? tidy_path(bundle)
+                    : from                                         ? tidy_path(path)
                                                                    : ow_copy(changes->former);
     changes->folder = changes->dropped ? ow_path_folder(changes->path) : NULL;
     enum ow_code code = store_files(git, files, changes);
@@ -280,7 +281,7 @@ static enum ow_code check_new_bundle(struct ow_git *git, const char *path, struc
 
 static enum ow_code check_absent(struct ow_git *git, const char *written, struct ow_error *err)
 {
-    char *path = ow_git_path(written);
+    char *path = tidy_path(written);
     enum ow_code code = OW_OK;
     if (!ow_git_run(git, OW_GIT("--literal-pathspecs", "ls-tree", OW_GIT_BASE_REF, "--", path)))
         code = OW_UNAVAILABLE;
@@ -303,7 +304,7 @@ static enum ow_code check_unique(struct ow_git *git, const char *own_path, const
     ow_text_add(&pattern, " *[:=] *[\"']?");
     add_escaped(&pattern, value, special);
     ow_text_add(&pattern, "[\"']?[[:space:]]*$");
-    char *path = ow_git_path(ow_json_text(git->blocking->fields, "path"));
+    char *path = tidy_path(ow_json_text(git->blocking->fields, "path"));
     const char *slash = strrchr(path, '/');
     const char *file = slash ? slash + 1 : path;
     const char *extension = strrchr(file, '.');

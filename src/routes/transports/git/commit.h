@@ -6,9 +6,6 @@
 #define OW_GIT_BASE_REF "refs/scratch/base"
 #define OW_GIT_COMMIT_REF "refs/scratch/commit"
 
-/* The request's path as git spells it, with no empty or "." segment. The caller frees it. */
-char *ow_git_path(const char *written);
-
 /* Where the text is in `commit`: at the request's `bundle` if that is there, else at its `path`.
  * The caller frees it. NULL if git's last run failed. */
 char *ow_git_text_path(struct ow_git *git, const char *commit);

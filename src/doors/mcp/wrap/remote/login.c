@@ -2,9 +2,8 @@
 
 #include "config/credentials.h"
 #include "doors/ledger_options.h"
+#include "http/exchange.h"
 #include "routes/oauth/discovery.h"
-
-enum { HTTP_UNAUTHORIZED = 401 };
 
 static bool has_own_credential(const struct ow_server *server)
 {
@@ -27,7 +26,7 @@ char *ow_login_advice(const struct ow_config *config, const struct ow_server *se
                       const struct ow_post_outcome *outcome)
 {
     if (outcome->verdict != OW_VERDICT_DENIED || has_own_credential(server) ||
-        (outcome->status != 0 && outcome->status != HTTP_UNAUTHORIZED))
+        (outcome->status != 0 && outcome->status != OW_HTTP_UNAUTHORIZED))
         return NULL;
     struct ow_text words = {0};
     char *url = ow_without_url_credentials(server->url, NULL);

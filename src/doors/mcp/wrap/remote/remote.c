@@ -6,10 +6,10 @@
 #include "base/clock.h"
 #include "doors/mcp/wrap/remote/login.h"
 #include "doors/mcp/wrap/remote/session.h"
+#include "http/exchange.h"
 #include "routes/mcp/protocol/mcp.h"
 
 enum { PING_WITHIN_MS = 5000, GREET_WITHIN_MS = 30000, LEAVE_WITHIN_MS = 1000 };
-enum { HTTP_BAD_REQUEST = 400, HTTP_NOT_FOUND = 404 };
 
 /* A message for the server, from when it is queued until it has its answer. */
 struct errand {
@@ -201,8 +201,8 @@ static void on_ended(void *context, const struct ow_post_outcome *told)
     struct ow_post_outcome outcome = *told;
     /* Many servers say 400 of a session that they do not know, and a ping has no other fault. */
     bool has_expired =
-        errand->session && (outcome.status == HTTP_NOT_FOUND ||
-                            (outcome.status == HTTP_BAD_REQUEST && is(errand, "ping")));
+        errand->session && (outcome.status == OW_HTTP_NOT_FOUND ||
+                            (outcome.status == OW_HTTP_BAD_REQUEST && is(errand, "ping")));
     if (has_expired) /* A session may end at any time, even while the tool runs. */
         outcome = (struct ow_post_outcome){.verdict = OW_VERDICT_UNKNOWN,
                                            .trouble = "the server ended the session"};

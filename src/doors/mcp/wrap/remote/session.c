@@ -56,7 +56,7 @@ void ow_session_learn_tools(struct ow_remote_session *session, struct ow_span re
     ow_mcp_learn_mirrors(session->schemas, result);
 }
 
-/* Anything else gets a connection of its own, which libcurl has no cause to send on twice. */
+/* Anything else avoids a connection that has lain idle, which the server may be closing. */
 static bool only_reads(const struct ow_rpc_message *message)
 {
     static const char reads[] =
