@@ -104,26 +104,31 @@ for (const [choice, state, titles] of /** @type {const} */ ([
   });
 }
 
-test("a proxy's key in base64 leads to its page, and can be resolved", async (t) => {
-  const { page, destination, server, open, press, showsState } = await world(t);
-  const proxy = await server.startProxy(destination.url);
-  const headers = { "Idempotency-Key": "aGk+/w==" };
-  const post = () => fetch(`${proxy.url}/items`, { method: "POST", headers, body: "{}" });
-  try {
-    destination.faults.push("drop");
-    assert.equal((await post()).status, 504);
-    await open("ops");
-    await page.getByRole("link", { name: "aGk+/w==" }).click();
-    await page.getByLabel("It is certainly not there").check();
-    await page.getByLabel("What you saw").fill("I looked");
-    await press("Resolve");
-    await showsState("Failed");
-    assert.equal((await post()).status, 200);
-    assert.equal(destination.effects.length, 1);
-  } finally {
-    await proxy.stop();
-  }
-});
+for (const { key, name } of [
+  { key: "aGk+/w==", name: "aGk+/w==" },
+  { key: "order#42", name: "key~" },
+]) {
+  test(`a proxy's key ${key} leads to its page, and can be resolved`, async (t) => {
+    const { page, destination, server, open, press, showsState } = await world(t);
+    const proxy = await server.startProxy(destination.url);
+    const headers = { "Idempotency-Key": key };
+    const post = () => fetch(`${proxy.url}/items`, { method: "POST", headers, body: "{}" });
+    try {
+      destination.faults.push("drop");
+      assert.equal((await post()).status, 504);
+      await open("ops");
+      await page.getByRole("link", { name }).click();
+      await page.getByLabel("It is certainly not there").check();
+      await page.getByLabel("What you saw").fill("I looked");
+      await press("Resolve");
+      await showsState("Failed");
+      assert.equal((await post()).status, 200);
+      assert.equal(destination.effects.length, 1);
+    } finally {
+      await proxy.stop();
+    }
+  });
+}
 
 test("a resolution on a stale view is refused, and the view is refreshed", async (t) => {
   const { page, destination, submit, act, open, sees, press } = await world(t);

@@ -42,6 +42,24 @@ test("the article is rendered with its pictures, and can run nothing and ask for
   assert.equal(await picture.evaluate(() => origin), "null");
 });
 
+test("the ladder of an unpublish shows that its check fails", async (t) => {
+  const more = (/** @type {string} */ url) => ({
+    desk: { ...desk(url).desk, approval: undefined },
+  });
+  const { page, destination, submit, open } = await world(t, { more });
+  destination.page = "<title>Tides</title><article><p>At ten.</article>";
+  await submit("a", "desk", {
+    intent: "publish",
+    content: { title: "Tides", markdown: "At ten.\n" },
+  });
+  await submit("b", "desk", { intent: "unpublish", subject: "a", content: {} });
+  await open("ops", pageOf("b"));
+  await page.locator(".ladder").waitFor();
+  assert.deepEqual(await page.locator(".ladder > .bad").allTextContents(), [
+    "ConfirmedA check fails",
+  ]);
+});
+
 test("the articles are listed by title, with their last check and what waits", async (t) => {
   const { page, destination, submit, act, open, sees, texts } = await world(t, { more: desk });
   const content = { title: "Die Fähre nach Süden", markdown: "At ten.\n" };

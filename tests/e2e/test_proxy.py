@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from support.openapi import Description
 from support.program import Onceward
 from support.proxy import Proxy
 from support.service import (Behaviour, Hold, Service, commit_then, commit_then_cut,
@@ -88,6 +89,16 @@ def test_a_base64_key_can_be_resolved(onceward: Onceward, service: Service,
     onceward.run("resolve", key, "not_applied", "--attempt", "1", "--note", "looked", *options,
                  env=env).expect(5)
     assert proxy.post(key).status == 201 and len(service.effects) == 1
+
+
+def test_the_api_describes_the_ids_that_keys_give(onceward: Onceward, service: Service) -> None:
+    onceward.configure({})
+    proxy = onceward.proxy(service.url)
+    assert [proxy.post(key).status for key in ("aGk+/w==", "order#42")] == [201, 201]
+    server = onceward.serve()
+    listed = server.request("GET", "/v1/operations", None, server.token)
+    assert len(listed.json["operations"]) == 2
+    Description(server.get("/v1/openapi.json").json).check("GET", "/v1/operations", listed)
 
 
 def test_a_key_for_this_hop_alone_is_not_passed_over(service: Service, proxy: Proxy) -> None:

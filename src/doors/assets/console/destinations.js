@@ -34,6 +34,7 @@ const TRAITS = {
   latest: "The latest version wins",
   article: "Checked as a reader",
   readback: "Read back",
+  gone: "Checked to be gone",
 };
 
 /** @type {(recent: Outcome[], href: string) => Child} */

@@ -107,8 +107,8 @@ function signOut() {
 /** @type {(path: string, visit: Visit) => [string, Child]} */
 function viewAt(path, visit) {
   // An id, or a key of the proxy's. A link may have had its signs escaped on the way.
-  const plain = path.replace(/%(3a|2b|2f|3d)/gi, (escape) => decodeURIComponent(escape));
-  const id = /^operations\/([\w.:+/=-]+)$/.exec(plain)?.[1];
+  const plain = path.replace(/%(3a|2b|2f|3d|7e)/gi, (escape) => decodeURIComponent(escape));
+  const id = /^operations\/([\w.:+/=~-]+)$/.exec(plain)?.[1];
   if (id) return [id, operationView(visit, id)];
   if (path === "") return ["Inbox", inboxView(visit)];
   if (path === "articles") return ["Articles", articlesView(visit)];

@@ -15,11 +15,14 @@ const MEANINGS = {
   publicly_verified: "A reader got all of it",
 };
 
+/** The level that each kind of check proves. @type {Record<string, string | undefined>} */
+const PROVES = { readback: "confirmed", gone: "confirmed", article: "publicly_verified" };
+
 /** @type {(review: Review, level: string) => boolean} */
 function isPlanned({ plan, operation }, level) {
   if (level === "saved" || level === operation.reached) return true;
   if (level === "delivery_started") return !!plan?.steps.some((step) => step.reaches === level);
-  return plan?.check === (level === "confirmed" ? "readback" : "article");
+  return PROVES[plan?.check ?? ""] === level;
 }
 
 /** @type {(review: Review, level: string) => [Tone | "ahead" | "unplanned", string]} */

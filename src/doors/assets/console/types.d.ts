@@ -7,7 +7,6 @@ export type Child = Node | string | false | null | undefined | Child[];
 export interface Session {
     caller: string;
     roles: string[];
-    release: string;
 }
 
 export interface Check {
