@@ -121,17 +121,9 @@ bool ow_starts_with_front_matter(const char *markdown)
             strncasecmp(first, "title:", strlen("title:")) == 0);
 }
 
-static char *lower_case(const char *key, size_t length)
-{
-    char *lower = ow_must(strndup(key, length));
-    for (char *at = lower; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
-    return lower;
-}
-
 size_t ow_key_line(const json_t *lines, const char *key)
 {
-    char *lower = lower_case(key, strlen(key));
+    char *lower = ow_lower_copy(key);
     json_int_t line = json_integer_value(json_object_get(lines, lower));
     free(lower);
     return line > 0 ? (size_t)line : 1;
@@ -144,7 +136,9 @@ static void note_keys(struct reader *reader)
     for (const char *at = reader->start; at < reader->end; at = next_line(at), line++) {
         const char *key = at + (reader->format == YAML ? 0 : strspn(at, BLANKS "[\""));
         const char *value = NULL;
-        char *lower = lower_case(key, key_length(key, &value));
+        char *typed = ow_must(strndup(key, key_length(key, &value)));
+        char *lower = ow_lower_copy(typed);
+        free(typed);
         if (*lower && !json_object_get(reader->out->lines, lower)) {
             json_object_set_new(reader->out->lines, lower, json_integer((json_int_t)line));
             json_object_set_new(reader->values, lower, json_integer(value - reader->start));
@@ -193,7 +187,8 @@ static enum ow_code make_text(const struct reader *reader, const char *key)
 static enum ow_code check_uncut(const struct reader *reader, const char *key)
 {
     const char *typed = reader->format == YAML ? typed_value(reader, key) : NULL;
-    if (!typed || strchr("\"'|>[{", *typed))
+    /* What starts a line is the next key, and this one is empty. */
+    if (!typed || typed[-1] == '\n' || strchr("\"'|>[{", *typed))
         return OW_OK;
     const char *sign = memmem(typed - 1, strcspn(typed, "\n") + 1, " #", 2);
     if (!sign || (!ow_same(key, "title") && isspace((unsigned char)sign[2])))

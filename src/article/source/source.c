@@ -153,8 +153,8 @@ static void read_body(struct reader *reader, struct ow_source *out)
     out->markdown = ow_text_take(&markdown);
 }
 
-enum ow_code ow_source_parse(const char *text, const char *name, const char *title,
-                             struct ow_source *out, struct ow_error *err)
+static enum ow_code parse(const char *text, const char *name, const char *title,
+                          struct ow_source *out, struct ow_error *err)
 {
     struct ow_front_matter front;
     enum ow_code code = ow_front_matter_read(text, name, &front, err);
@@ -177,7 +177,7 @@ enum ow_code ow_source_read(const char *path, const char *title, size_t bytes_ma
     *out = (struct ow_source){0};
     enum ow_code code = ow_file_read_text(path, bytes_max, &text, err);
     if (code == OW_OK)
-        code = ow_source_parse(ow_text_string(&text), path, title, out, err);
+        code = parse(ow_text_string(&text), path, title, out, err);
     ow_text_free(&text);
     return code;
 }

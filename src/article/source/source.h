@@ -18,8 +18,4 @@ struct ow_source {
 enum ow_code ow_source_read(const char *path, const char *title, size_t bytes_max,
                             struct ow_source *out, struct ow_error *err);
 
-/* The same, of text with LF line ends that `name` stands for in messages. */
-enum ow_code ow_source_parse(const char *text, const char *name, const char *title,
-                             struct ow_source *out, struct ow_error *err);
-
 void ow_source_free(struct ow_source *source);
