@@ -28,32 +28,12 @@ static char *id_from_words(const char *html)
     return id.length > 0 ? ow_text_take(&id) : ow_copy("section");
 }
 
-/* Cuts a final {#id} from `words`, and returns that id; or NULL. */
-static char *take_stated_id(char *words)
-{
-    char *brace = strrchr(words, '{');
-    size_t length = brace && brace[1] == '#' ? strspn(brace + 2, ID_CHARACTERS) : 0;
-    if (length == 0 || !ow_same(brace + 2 + length, "}"))
-        return NULL;
-    char *id = ow_must(strndup(brace + 2, length));
-    *(brace - (brace > words && brace[-1] == ' ')) = '\0';
-    return id;
-}
-
-/* `counts` says how often each id has been given. */
-static void add_heading(struct ow_text *out, char level, char *words, json_t *counts)
-{
-    char *id = take_stated_id(words);
-    if (!id)
-        id = id_from_words(words);
-    json_int_t count = json_integer_value(json_object_get(counts, id));
-    json_object_set_new(counts, id, json_integer(count + 1));
-    ow_text_printf(out, "<h%c id=\"%s", level, id);
-    if (count > 0)
-        ow_text_printf(out, "-%" JSON_INTEGER_FORMAT, count);
-    ow_text_printf(out, "\">%s", words);
-    free(id);
-}
+/* A heading that has no attributes. Starts as {.closing.end = html}. */
+struct heading {
+    struct ow_tag opening;
+    struct ow_tag closing;
+    const char *brace; /* Of a final {#id}, or NULL. */
+};
 
 static bool is_heading(const struct ow_tag *tag)
 {
@@ -61,25 +41,87 @@ static bool is_heading(const struct ow_tag *tag)
            tag->name[1] <= '6';
 }
 
-char *ow_add_heading_ids(const char *html)
+static const char *find_brace(const char *words, const char *end)
 {
-    struct ow_text out = {0};
-    json_t *counts = json_object();
-    const char *rest = html;
+    const char *brace = memrchr(words, '{', (size_t)(end - words));
+    size_t length = brace && brace[1] == '#' ? strspn(brace + 2, ID_CHARACTERS) : 0;
+    return length > 0 && brace + 2 + length == end - 1 && end[-1] == '}' ? brace : NULL;
+}
+
+static bool next_heading(struct heading *heading)
+{
     struct ow_tag opening = {0};
-    for (struct ow_tag tag = {.end = html}; ow_tag_next(&tag);) {
+    for (struct ow_tag tag = heading->closing; ow_tag_next(&tag);) {
         if (!is_heading(&tag))
             continue;
         if (tag.closes && opening.name && opening.name[opening.name_length] == '>') {
-            char *words = ow_must(strndup(opening.end, (size_t)(tag.start - opening.end)));
-            ow_text_add_bytes(&out, rest, (size_t)(opening.start - rest));
-            add_heading(&out, opening.name[1], words, counts);
-            free(words);
-            rest = tag.start;
+            *heading = (struct heading){opening, tag, find_brace(opening.end, tag.start)};
+            return true;
         }
         opening = tag.closes ? (struct ow_tag){0} : tag;
     }
+    return false;
+}
+
+static char *stated_id(const struct heading *heading)
+{
+    return ow_must(strndup(heading->brace + 2, strspn(heading->brace + 2, ID_CHARACTERS)));
+}
+
+/* `taken` has each id that is in use, with the last number that was put after it. */
+static char *unused_id(const struct heading *heading, json_t *taken)
+{
+    char *words = ow_must(
+        strndup(heading->opening.end, (size_t)(heading->closing.start - heading->opening.end)));
+    char *plain = id_from_words(words);
+    char *id = ow_copy(plain);
+    json_t *number = json_object_get(taken, plain);
+    while (json_object_get(taken, id)) {
+        json_integer_set(number, json_integer_value(number) + 1);
+        free(id);
+        id = ow_format("%s-%" JSON_INTEGER_FORMAT, plain, json_integer_value(number));
+    }
+    json_object_set_new(taken, id, json_integer(0));
+    free(plain);
+    free(words);
+    return id;
+}
+
+/* With no `taken`, a heading that states no id gets none. */
+static char *set_ids(const char *html, const char *attribute, json_t *taken)
+{
+    struct ow_text out = {0};
+    const char *rest = html;
+    for (struct heading it = {.closing.end = html}; next_heading(&it);) {
+        if (!it.brace && !taken)
+            continue;
+        char *id = it.brace ? stated_id(&it) : unused_id(&it, taken);
+        const char *end = it.brace ? it.brace - (it.brace[-1] == ' ') : it.closing.start;
+        ow_text_add_bytes(&out, rest, (size_t)(it.opening.start - rest));
+        ow_text_printf(&out, "<h%c %s=\"%s\">", it.opening.name[1], attribute, id);
+        ow_text_add_bytes(&out, it.opening.end, (size_t)(end - it.opening.end));
+        rest = it.closing.start;
+        free(id);
+    }
     ow_text_add(&out, rest);
-    json_decref(counts);
     return ow_text_take(&out);
+}
+
+char *ow_add_heading_ids(const char *html)
+{
+    json_t *taken = json_object();
+    for (struct heading it = {.closing.end = html}; next_heading(&it);) {
+        char *id = it.brace ? stated_id(&it) : NULL;
+        if (id)
+            json_object_set_new(taken, id, json_integer(0));
+        free(id);
+    }
+    char *with_ids = set_ids(html, "id", taken);
+    json_decref(taken);
+    return with_ids;
+}
+
+char *ow_move_stated_ids(const char *html, const char *attribute)
+{
+    return set_ids(html, attribute, NULL);
 }

@@ -15,7 +15,8 @@ struct alignment {
     const char *page_url;
     size_t *places;
     size_t placed;
-    struct ow_contrast contrast; /* Of the fault. */
+    const struct ow_block *anchor; /* The first one found for a block in no <article> of its own. */
+    struct ow_contrast contrast;   /* Of the fault. */
 
     /* Where the search goes on. The offset is 0 unless a shortcode has cut the block. */
     size_t index;
@@ -29,6 +30,13 @@ static const struct ow_block *found_for(const struct alignment *alignment, size_
     return &alignment->page->items[alignment->places[index]];
 }
 
+static bool is_in_story(const struct alignment *alignment, const struct ow_block *found)
+{
+    if (alignment->anchor)
+        return found->story == alignment->anchor->story;
+    return !found->story || ow_html_holds(found->story, found_for(alignment, 0)->element);
+}
+
 /* The article is in one place: a teaser or a comment that has the same words is no part of it. */
 static bool is_in_place(const struct alignment *alignment, const struct ow_block *wanted,
                         const struct ow_block *found)
@@ -38,7 +46,7 @@ static bool is_in_place(const struct alignment *alignment, const struct ow_block
     if (alignment->placed == 0)
         return !found->aside || wanted->follows_shortcode;
     const struct ow_block *previous = found_for(alignment, alignment->placed - 1);
-    return found->story == found_for(alignment, 0)->story &&
+    return is_in_story(alignment, found) &&
            (!found->aside || found->aside == previous->aside || wanted->follows_shortcode);
 }
 
@@ -157,6 +165,8 @@ static char *place_next(struct alignment *alignment)
                                            alignment->page_url, &alignment->next_link);
     if (difference)
         return difference;
+    if (!alignment->anchor && !wanted->story)
+        alignment->anchor = found_for(alignment, alignment->placed);
     alignment->placed++;
     if (!wanted->open_end) {
         alignment->index++;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "article/checks/body/shortcode.h"
+#include "article/markdown/headings.h"
 #include "base/text.h"
 
 #define NEEDS_ID "data-onceward-id"
@@ -43,8 +44,9 @@ static bool rewrite_heading(struct ow_text *out, const char *line)
     const char *name = id ? id : find_name(braces, '.');
     if (!name)
         return false;
+    const char *end = braces - (braces[-1] == ' ');
     ow_text_printf(out, "<h%c %s=\"%.*s\"%.*s</h%c>", *level, id ? NEEDS_ID : NEEDS_CLASS,
-                   (int)strcspn(name, " }\""), name, (int)(braces - level - 1), level + 1, *level);
+                   (int)strcspn(name, " }\""), name, (int)(end - level - 1), level + 1, *level);
     return true;
 }
 
@@ -78,8 +80,8 @@ static bool rewrite_alert(struct ow_text *out, const char *line, const char *lin
     return true;
 }
 
-/* Each knows all that the one before it does. Onceward's own renderer is the first. */
-enum dialect { HEADING_IDS, HUGO, HUGO_WITH_ALERTS };
+/* Each knows all that the one before it does. */
+enum dialect { HEADING_ATTRIBUTES, HUGO, HUGO_WITH_ALERTS };
 
 static char *read_in(enum dialect dialect, const char *html)
 {
@@ -113,7 +115,8 @@ json_t *ow_readings_of(const char *markdown)
     json_t *readings = json_array();
     char *html = ow_html_with_shortcodes(markdown);
     json_array_append_new(readings, json_string_nocheck(html));
-    for (enum dialect dialect = HEADING_IDS; dialect <= HUGO_WITH_ALERTS; dialect++)
+    add_if_new(readings, ow_move_stated_ids(html, NEEDS_ID));
+    for (enum dialect dialect = HEADING_ATTRIBUTES; dialect <= HUGO_WITH_ALERTS; dialect++)
         add_if_new(readings, read_in(dialect, html));
     free(html);
     return readings;

@@ -6,8 +6,8 @@
 
 #include "article/checks/body/blocks.h"
 
-/* The article as HTML: first as CommonMark reads it, then each way in which Hugo would differ.
- * The caller owns the array of strings. */
+/* The article as HTML: first as CommonMark reads it, then each way in which onceward's own renderer
+ * or Hugo would differ. The caller owns the array of strings. */
 json_t *ow_readings_of(const char *markdown);
 
 /* Signs may be gone from a block only if `found` shows that the site has acted on them. This says
