@@ -117,10 +117,15 @@ char *ow_unique_file_name(const char *name, const json_t *digest)
     return ow_text_take(&unique);
 }
 
+bool ow_name_stays_within(const char *name)
+{
+    return !strchr("./", *name) && !strstr(name, "/.");
+}
+
 char *ow_file_name_beside(const char *name, const json_t *digest)
 {
-    bool stays_within = !strchr("./", *name) && !strstr(name, "/.") && !strchr(name, ':');
-    return stays_within ? ow_copy(name) : ow_unique_file_name(name, digest);
+    return ow_name_stays_within(name) && !strchr(name, ':') ? ow_copy(name)
+                                                            : ow_unique_file_name(name, digest);
 }
 
 /* `*digest` stays NULL after a failure. */

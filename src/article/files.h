@@ -37,6 +37,9 @@ json_t *ow_files_by_name(json_t *files);
 /* A name that is safe anywhere, and that no other file gets: chart-1a2b3c4d5e6f.png. */
 char *ow_unique_file_name(const char *name, const json_t *digest);
 
+/* Whether a path leads neither out of its folder nor to anything hidden. */
+bool ow_name_stays_within(const char *name);
+
 /* The name under which it lies beside its article: its own, if that leads nowhere else. */
 char *ow_file_name_beside(const char *name, const json_t *digest);
 

@@ -4,7 +4,6 @@
 #include "article/checks/places.h"
 #include "article/files.h"
 #include "article/markdown/references.h"
-#include "article/media.h"
 #include "article/url.h"
 #include "base/json.h"
 
@@ -19,9 +18,7 @@ struct tally {
 json_t *ow_pictures_of(const struct ow_expected *expected)
 {
     const char *markdown = expected->markdown;
-    bool may_have_any =
-        ow_has_media_ending(markdown) || strstr(markdown, "![") || strcasestr(markdown, "src");
-    json_t *references = may_have_any ? ow_references_of(markdown) : NULL;
+    json_t *references = ow_may_have_media(markdown) ? ow_references_of(markdown) : NULL;
     json_t *pictures = json_array();
     for (size_t i = 0; i < json_array_size(references); i++) {
         json_t *reference = json_array_get(references, i);

@@ -175,6 +175,11 @@ json_t *ow_references_of(const char *markdown)
     return references;
 }
 
+bool ow_may_have_media(const char *markdown)
+{
+    return ow_has_media_ending(markdown) || strstr(markdown, "![") || strcasestr(markdown, "src");
+}
+
 /* Whether these bytes of source are one way to write `name`. */
 static bool spells(const char *start, const char *end, const char *name)
 {

@@ -16,6 +16,9 @@ enum ow_reference_role {
 json_t *ow_page_references(const struct ow_page *page);
 json_t *ow_references_of(const char *markdown);
 
+/* False if it certainly has no picture or media file. This one parses nothing. */
+bool ow_may_have_media(const char *markdown);
+
 /* Whether it names a media file by its path. */
 bool ow_reference_is_file(const json_t *reference);
 

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "article/files.h"
 #include "article/site/layout.h"
 #include "base/digest.h"
 #include "base/file.h"
@@ -141,14 +142,16 @@ static bool has_mark(const struct ow_output *output, const char *path)
 static bool is_hand_made(const struct ow_output *output, const char *path,
                          const struct ow_text *page)
 {
-    if (faccessat(output->lock, path, F_OK, 0) != 0 || has_mark(output, path))
+    if (faccessat(output->lock, path, F_OK, 0) != 0)
         return false;
     struct ow_text file = {0};
-    bool is_cut_before_mark = read_bytes(output, path, MARK_WITHIN_BYTES, &file) &&
-                              file.length <= page->length &&
-                              memcmp(ow_text_string(&file), page->bytes, file.length) == 0;
+    bool is_read = read_bytes(output, path, MARK_WITHIN_BYTES, &file);
+    const char *start = ow_text_string(&file);
+    bool is_cut_before_mark =
+        file.length <= page->length && memcmp(start, page->bytes, file.length) == 0;
+    bool is_ours = is_read && (strstr(start, OW_SITE_MARK) || is_cut_before_mark);
     ow_text_free(&file);
-    return !is_cut_before_mark;
+    return !is_ours;
 }
 
 bool ow_output_is_intact(const struct ow_output *output, const char *path)
@@ -274,8 +277,8 @@ void ow_output_sweep(struct ow_output *output)
     json_object_foreach_safe (output->notes, next, path, notes) {
         if (json_object_get(output->claimed, path))
             continue;
-        bool inside = path[0] != '/' && path[0] != '.' && !strstr(path, "/.");
-        if (inside && (has_mark(output, path) || ow_output_is_intact(output, path)) &&
+        if (ow_name_stays_within(path) &&
+            (has_mark(output, path) || ow_output_is_intact(output, path)) &&
             unlinkat(output->lock, path, 0) == 0) {
             char *folder = ow_path_folder(path);
             unlinkat(output->lock, folder, AT_REMOVEDIR); /* It stays if anything else is in it. */

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "article/child.h"
+#include "article/files.h"
 #include "article/markdown/markdown.h"
 #include "article/markdown/references.h"
 #include "article/media.h"
@@ -88,21 +89,27 @@ static enum ow_code read_post(struct job *job, struct ow_error *err)
     job->post.title = ow_copy(job->source.title);
     job->post.description = one_line(ow_meta_facet(meta, OW_FACET_EXCERPT).value);
     job->post.language = one_line(json_object_get(meta, "lang"));
-    job->post.cover = cover && !strstr(job->source.markdown, cover) ? ow_copy(cover) : NULL;
+    job->post.cover = cover && *cover ? ow_copy(cover) : NULL;
     job->post.updated_at = file.st_mtim.tv_sec * OW_SECOND_MS + file.st_mtim.tv_nsec / 1000000;
     return OW_OK;
 }
 
-/* In a child: {html, files: [name]}. */
+/* In a child: {html, files: [name], shown: [name or URL]}. */
 static json_t *render_body(const char *markdown)
 {
     char *html = ow_markdown_to_body(markdown);
-    json_t *references = ow_has_media_ending(markdown) ? ow_references_of(markdown) : NULL;
+    json_t *references = ow_may_have_media(markdown) ? ow_references_of(markdown) : NULL;
     json_t *files = json_array();
-    for (size_t i = 0; i < json_array_size(references); i++)
-        if (ow_reference_is_file(json_array_get(references, i)))
-            json_array_append(files, json_object_get(json_array_get(references, i), "name"));
-    json_t *body = json_pack("{ss so}", "html", html, "files", files);
+    json_t *shown = json_array();
+    for (size_t i = 0; i < json_array_size(references); i++) {
+        const json_t *reference = json_array_get(references, i);
+        json_t *name = json_object_get(reference, "name");
+        if (ow_reference_is_file(reference))
+            json_array_append(files, name);
+        if (ow_reference_role(reference) == OW_REFERENCE_SHOWN)
+            json_array_append(shown, name ? name : json_object_get(reference, "target"));
+    }
+    json_t *body = json_pack("{ss so so}", "html", html, "files", files, "shown", shown);
     json_decref(references);
     free(html);
     return body;
@@ -112,7 +119,7 @@ static json_t *render_body(const char *markdown)
 static enum ow_code copy_file(const struct build *build, const struct job *job, const char *name,
                               struct ow_error *err)
 {
-    if (!name || strchr("./", *name) || strstr(name, "/.") || !ow_media_type(name))
+    if (!name || !ow_name_stays_within(name) || !ow_media_type(name))
         return OW_OK;
     char *source = ow_format("%.*s/%s", (int)(strlen(job->file) - strlen(ENDING)), job->file, name);
     char *path = ow_path_from(job->post.slug, name);
@@ -125,33 +132,15 @@ static enum ow_code copy_file(const struct build *build, const struct job *job, 
     return code;
 }
 
-static enum ow_code copy_files(const struct build *build, const struct job *job,
-                               struct ow_error *err)
-{
-    const json_t *names = json_object_get(job->notes, "files");
-    char *cover = job->post.cover ? ow_reference_name(job->post.cover) : NULL;
-    enum ow_code code = copy_file(build, job, cover, err);
-    for (size_t i = 0; code == OW_OK && i < json_array_size(names); i++)
-        code = copy_file(build, job, json_string_value(json_array_get(names, i)), err);
-    free(cover);
-    return code;
-}
-
 /* A body that exhausted the parser is not tried again until its file is saved anew, or every later
  * build would wait for it. That is noted at once, since this build may be near its time-out. */
-static enum ow_code add_body(const struct build *build, struct job *job, struct ow_text *page,
-                             struct ow_error *err)
+static enum ow_code make_body(const struct build *build, struct job *job, json_t **body,
+                              struct ow_error *err)
 {
     json_t *failed_at = json_object_get(job->notes, "failed_at");
-    json_t *body = NULL;
     enum ow_code code = failed_at && json_integer_value(failed_at) == job->post.updated_at
                             ? ow_fail(err, OW_TOO_LARGE, OW_TOO_COSTLY)
-                            : ow_parse_in_child(render_body, job->source.markdown, &body, err);
-    if (code == OW_OK) {
-        ow_text_add(page, ow_json_text(body, "html"));
-        json_object_set(job->notes, "files", json_object_get(body, "files"));
-    }
-    json_decref(body);
+                            : ow_parse_in_child(render_body, job->source.markdown, body, err);
     if (code == OW_TOO_LARGE) {
         json_object_set_new(job->notes, "failed_at", json_integer(job->post.updated_at));
         ow_output_save_notes(build->output, &(struct ow_error){0});
@@ -159,24 +148,58 @@ static enum ow_code add_body(const struct build *build, struct job *job, struct 
     return code == OW_OK ? OW_OK : ow_fail(err, code, "%s: %s", job->file, err->message);
 }
 
-static enum ow_code write_page(const struct build *build, struct job *job, struct ow_error *err)
+/* `cover_name` is NULL unless the cover is a file. A cover that the body shows is left out. */
+static enum ow_code write_page(const struct build *build, const struct job *job, const json_t *body,
+                               const char *cover_name, struct ow_error *err)
 {
+    struct ow_post post = job->post;
+    if (post.cover &&
+        ow_json_lists(json_object_get(body, "shown"), cover_name ? cover_name : post.cover))
+        post.cover = NULL;
     struct ow_text page = {0};
-    ow_page_open_article(&page, build->url, &job->post);
-    char *made_from = ow_format(ONCEWARD_VERSION " %s %s", ow_sha256(page.bytes, page.length).text,
-                                ow_sha256(job->source.markdown, strlen(job->source.markdown)).text);
-    bool is_current = ow_same(made_from, ow_json_text(job->notes, "made_from")) &&
-                      ow_output_is_intact(build->output, job->page_path);
-    enum ow_code code = is_current ? OW_OK : add_body(build, job, &page, err);
+    ow_page_open_article(&page, build->url, &post);
+    ow_text_add(&page, ow_json_text(body, "html"));
     ow_page_close_article(&page);
-    if (code == OW_OK)
-        code = copy_files(build, job, err);
-    if (code == OW_OK && !is_current)
-        code = ow_output_write(build->output, job->page_path, &page, err);
-    if (code == OW_OK)
-        ow_json_set_text(job->notes, "made_from", made_from);
-    free(made_from);
+    enum ow_code code = ow_output_write(build->output, job->page_path, &page, err);
     ow_text_free(&page);
+    return code;
+}
+
+static json_t *origin_of_page(const struct build *build, const struct job *job)
+{
+    struct ow_text head = {0};
+    ow_page_open_article(&head, build->url, &job->post);
+    json_t *origin =
+        json_sprintf(ONCEWARD_VERSION " %s %s", ow_sha256(head.bytes, head.length).text,
+                     ow_sha256(job->source.markdown, strlen(job->source.markdown)).text);
+    ow_text_free(&head);
+    return origin;
+}
+
+/* The notes are of the page that is in place, so they change only once the new one is. */
+static enum ow_code update_page(const struct build *build, struct job *job, struct ow_error *err)
+{
+    json_t *made_from = origin_of_page(build, job);
+    bool is_current = json_equal(made_from, json_object_get(job->notes, "made_from")) &&
+                      ow_output_is_intact(build->output, job->page_path);
+    json_t *body = NULL;
+    enum ow_code code = is_current ? OW_OK : make_body(build, job, &body, err);
+    json_t *files = json_array();
+    json_array_extend(files, json_object_get(is_current ? job->notes : body, "files"));
+    char *cover_name = job->post.cover ? ow_reference_name(job->post.cover) : NULL;
+    if (cover_name && !ow_json_lists(files, cover_name))
+        json_array_append_new(files, json_string(cover_name));
+    for (size_t i = 0; code == OW_OK && i < json_array_size(files); i++)
+        code = copy_file(build, job, json_string_value(json_array_get(files, i)), err);
+    if (code == OW_OK && !is_current)
+        code = write_page(build, job, body, cover_name, err);
+    if (code == OW_OK)
+        json_object_update_new(job->notes,
+                               json_pack("{sO sO}", "made_from", made_from, "files", files));
+    free(cover_name);
+    json_decref(files);
+    json_decref(body);
+    json_decref(made_from);
     return code;
 }
 
@@ -209,7 +232,7 @@ static enum ow_code make_post(const struct build *build, struct job *job, struct
     if (code == OW_OK) {
         job->notes = ow_output_notes(build->output, job->page_path);
         date_post(job, &date);
-        code = write_page(build, job, err);
+        code = update_page(build, job, err);
     }
     if (code != OW_OK)
         keep_page(build, job);
