@@ -1,5 +1,6 @@
 """Articles as people write them: which one a file is, and what keeps it from readers."""
 import json
+import re
 import shutil
 from xml.etree import ElementTree
 
@@ -10,7 +11,8 @@ from support.articles import article
 from support.assistant import Assistant
 from support.blog import Blog
 from support.mcp_client import text
-from support.program import ROOT
+from support.program import ROOT, Onceward
+from support.service import Service
 
 HOLDS = ["draft: true", "Draft: yes", "published: false", "status: draft", "status: Private",
          "visibility: members", "date: 2099-06-01", "publishDate: 2099-06-01",
@@ -197,6 +199,24 @@ class TestTheStateStaysTrue:
         assert "replaced by a newer version, new" in refusal
 
 
+@pytest.mark.parametrize("mark", ["draft: true", "date: 2999-01-01"])
+def test_a_hold_below_the_title_is_not_published_as_text(blog: Blog, mark: str) -> None:
+    refusal = blog.refusal("tides.md", f"# Tides\n\n---\n{mark}\n---\nText.\n")
+    assert "tides.md:3: this looks like front matter" in refusal
+
+
+@pytest.mark.parametrize("field, status, sent",
+                         [("content.markdown", 0, 1), ("article.html", 2, 0)])
+def test_what_cannot_be_updated_gets_a_like_block_unchanged_or_not_at_all(
+        onceward: Onceward, service: Service, field: str, status: int, sent: int) -> None:
+    http = {"url": f"{service.url}/items", "json": {"title": "{{%s}}" % field}}
+    intent = {"steps": [{"name": "send", "routes": [{"name": "api", "http": http}]}]}
+    onceward.configure({"destinations": {"letter": {"intents": {"publish": intent}}}})
+    body = "---\nWarning: mind the gap.\n---\n"
+    onceward.run("publish", onceward.write("tides.md", f"# Tides\n\n{body}")).expect(status)
+    assert [effect["title"] for effect in service.effects] == [body] * sent
+
+
 def test_headings_have_ids(blog: Blog) -> None:
     blog.publish("tides.md", article("## Low water\n\n## Low water")).expect(0)
     assert 'id="low-water"' in blog.page("tides") and 'id="low-water-1"' in blog.page("tides")
@@ -205,6 +225,21 @@ def test_headings_have_ids(blog: Blog) -> None:
 def test_a_heading_keeps_its_own_id_beside_a_definition(blog: Blog) -> None:
     blog.publish("tides.md", article("## Words {#terms}\n\nNeap\n: A small tide.")).expect(0)
     assert 'id="terms"' in blog.page("tides")
+
+
+@pytest.mark.parametrize("text, ids", [
+    ("## A\n\n## A\n\n## A 1", ["a", "a-1", "a-1-1"]),
+    ("## A 1\n\n## A\n\n## A", ["a-1", "a", "a-2"]),
+    ("## A\n\n## B {#a}", ["a-1", "a"]),
+    ("## A {#one}\n\n## B {.wide}", ["one", "b-wide"]),
+    ("## A {#one}\n\n## B {#über}", ["one", "b-über"]),
+    ("## A {#one .wide}\n\n## B {#two}", ["a-one-wide", "two"]),
+    ("Two\nlines {#one}\n---", ["one"]),
+])
+def test_each_heading_has_an_id_of_its_own_and_passes(blog: Blog, text: str,
+                                                      ids: list[str]) -> None:
+    blog.publish("tides.md", article(text), "--wait", "10s").expect(0)
+    assert re.findall('<h2 id="(.*?)"', blog.page("tides")) == ids
 
 
 def test_a_bare_address_ends_where_chinese_goes_on(blog: Blog) -> None:

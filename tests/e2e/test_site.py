@@ -103,6 +103,51 @@ def test_a_bad_file_is_named_and_stops_no_other(onceward: Onceward, url: str) ->
     assert feed_titles(onceward) == ["Whole"]
 
 
+@pytest.mark.parametrize("head", ["---\ntitle: Post\n---\n\n", "# Post\n\n"])
+@pytest.mark.parametrize("block", ["---\nWarning: mind the gap.\n\n---",
+                                   "+++\nwarning = 'mind the gap'\n+++",
+                                   '{\n"warning": "mind the gap"\n}'])
+def test_a_body_that_starts_like_front_matter_is_text(onceward: Onceward, url: str, head: str,
+                                                      block: str) -> None:
+    publish(onceward, onceward.write("post.md", f"{head}{block}\n\nText.\n"))
+    page = (onceward.folder / "public/post/index.html").read_text()
+    assert "mind the gap" in page and ("<hr" in page) == block.startswith("---")
+
+
+def test_an_article_may_start_with_an_article_element(onceward: Onceward, url: str) -> None:
+    text = "# Post\n\n<article><p>Quoted.</p></article>\n\nMine.\n\nMore.\n"
+    publish(onceward, onceward.write("post.md", text), "--wait", "10s")
+
+
+@pytest.mark.parametrize("cover, text, is_above", [
+    ("a.png", "![x](data.png)", True),
+    ("a.png", "See `a.png`, or [all of it](a.png).", True),
+    ("a.png", "![x](./a.png)", False),
+    ("./a.png", "![x](a.png)", False),
+    ("https://far.test/1", "![x](https://far.test/12)", True),
+    ("https://far.test/1", "![x](https://far.test/1)", False),
+])
+def test_the_cover_is_shown_once(onceward: Onceward, url: str, cover: str, text: str,
+                                 is_above: bool) -> None:
+    onceward.write("a.png", picture(1))
+    onceward.write("data.png", picture(2))
+    publish(onceward, onceward.write("post.md", f"---\ncover: {cover}\n---\n# Post\n\n{text}\n"))
+    assert ('class="cover"' in (onceward.folder / "public/post/index.html").read_text()) == is_above
+
+
+@pytest.mark.parametrize("bad", ["---\ntitle: [\n---\n", "# Post\n\n![x](taken.png)\n"])
+def test_a_page_that_is_kept_keeps_its_pictures(onceward: Onceward, url: str, bad: str) -> None:
+    for number, name in enumerate(["cover.png", "chart.png", "public/post/taken.png"]):
+        onceward.write(name, picture(number))
+    text = "---\ncover: cover.png\n---\n# Post\n\n![x](chart.png)\n"
+    publish(onceward, onceward.write("post.md", text))
+    onceward.write("content/post/taken.png", picture(3))
+    onceward.write("content/post.md", bad)
+    onceward.run("render", "--content", "content", "--public", "public", "--url", url).expect(2)
+    kept = {path.name for path in (onceward.folder / "public/post").iterdir()}
+    assert kept == {"index.html", "cover.png", "chart.png", "taken.png"}
+
+
 def test_a_hand_made_front_page_stays_and_is_named(onceward: Onceward, url: str) -> None:
     front = onceward.write("public/index.html", "<h1>Mine</h1>")
     post = onceward.write("post.md", "# Post\n\nText.\n")

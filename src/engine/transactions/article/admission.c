@@ -6,6 +6,7 @@
 #include "article/files.h"
 #include "article/meta.h"
 #include "article/objection.h"
+#include "article/source/lookalike.h"
 #include "article/task.h"
 #include "base/json.h"
 #include "base/words.h"
@@ -70,8 +71,10 @@ enum ow_code ow_admission_begin(const struct ow_intent *intent, const json_t *so
         ow_files_take_inline(content, admission->parts, err) != OW_OK)
         return err->code;
     /* A repeat gets its record even so. */
-    (void)ow_article_content(*content, admission->source, &admission->content,
-                             &admission->content_fault);
+    if (!source ||
+        ow_keep_body_as_text(intent, source, content, &admission->content_fault) == OW_OK)
+        (void)ow_article_content(*content, admission->source, &admission->content,
+                                 &admission->content_fault);
     return OW_OK;
 }
 
