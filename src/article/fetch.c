@@ -12,6 +12,8 @@
 #define REDIRECTS_MAX 5
 #define START_BYTES 1024
 
+enum { HTTP_NOT_FOUND = 404, HTTP_GONE = 410 };
+
 enum extent { PAGE, FILE_START, WHOLE_FILE };
 
 struct transfer {
@@ -152,6 +154,11 @@ bool ow_fetched_is_page(const struct ow_fetched *fetched)
 {
     return strcasestr(fetched->content_type, "html") ||
            ow_is_web_page(ow_text_string(&fetched->body));
+}
+
+bool ow_fetched_is_gone(const struct ow_fetched *fetched)
+{
+    return fetched->status == HTTP_NOT_FOUND || fetched->status == HTTP_GONE;
 }
 
 void ow_fetched_free(struct ow_fetched *fetched)

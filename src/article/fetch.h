@@ -38,4 +38,7 @@ char *ow_fetch_file(const struct ow_reader *reader, const char *url, bool needs_
 /* Whether its type or its start is that of a web page. */
 bool ow_fetched_is_page(const struct ow_fetched *fetched);
 
+/* Whether the site says that it has nothing there. */
+bool ow_fetched_is_gone(const struct ow_fetched *fetched);
+
 void ow_fetched_free(struct ow_fetched *fetched);

@@ -97,9 +97,9 @@ static char *origin_of(CURLU *url)
     char *scheme = part_of(url, CURLUPART_SCHEME, 0);
     char *host = part_of(url, CURLUPART_HOST, CURLU_PUNYCODE);
     char *port = part_of(url, CURLUPART_PORT, CURLU_DEFAULT_PORT);
-    char *origin = *host ? ow_format("%s://%s:%s", scheme, host, port) : NULL;
-    for (char *at = origin; at && *at; at++)
-        *at = (char)tolower((unsigned char)*at);
+    char *spelled = ow_format("%s://%s:%s", scheme, host, port);
+    char *origin = *host ? ow_lower_copy(spelled) : NULL;
+    free(spelled);
     free(scheme);
     free(host);
     free(port);

@@ -1,13 +1,9 @@
 #include "article/checks/gone.h"
 
-#include <string.h>
-
-#include "article/checks/checks.h"
+#include "article/checks/round.h"
 #include "article/page/charset.h"
 #include "article/url.h"
 #include "base/json.h"
-
-enum { NOT_FOUND = 404, GONE = 410, DETAIL_BYTES_MAX = 600 };
 
 /* Some sites send a missing page's readers to their front page, or to a like slug. */
 static bool is_another_page(const struct ow_fetched *fetched, const char *url, const char *title)
@@ -28,7 +24,7 @@ static char *check_page(const char *url, const char *title, const struct ow_read
 {
     struct ow_fetched fetched = {0};
     char *fault = ow_fetch(reader, url, &fetched);
-    if (fetched.status == NOT_FOUND || fetched.status == GONE) {
+    if (ow_fetched_is_gone(&fetched)) {
         free(fault);
         fault = NULL;
     } else if (!fault && !is_another_page(&fetched, url, title)) {
@@ -42,28 +38,20 @@ static char *check_page(const char *url, const char *title, const struct ow_read
 /* Takes `fault`. */
 static json_t *result_of(const char *name, char *fault, const char *passed)
 {
-    char *detail = fault ? ow_excerpt(fault, strlen(fault), DETAIL_BYTES_MAX) : ow_copy(passed);
-    json_t *result = json_pack("{ss sb ss}", "name", name, "ok", !fault, "detail", detail);
-    free(detail);
+    json_t *result = ow_check_result(name, !fault, fault ? fault : passed);
     free(fault);
     return result;
-}
-
-static json_t *skipped(const char *name)
-{
-    return json_pack("{ss sb ss sb}", "name", name, "ok", true, "detail", "skipped", "skipped",
-                     true);
 }
 
 json_t *ow_check_gone(const char *url, const char *title, const struct ow_reader *reader,
                       const char *listing_url, const json_t *skip)
 {
     json_t *page = ow_json_lists(skip, "status")
-                       ? skipped("status")
+                       ? ow_check_skipped("status")
                        : result_of("status", check_page(url, title, reader),
                                    "an anonymous reader no longer gets the page");
     json_t *listing = ow_json_lists(skip, "listing")
-                          ? skipped("listing")
+                          ? ow_check_skipped("listing")
                           : result_of("listing", ow_check_unlisted(url, reader, listing_url),
                                       "the listing no longer links to it");
     return json_pack("{s[oo]}", "checks", page, listing);

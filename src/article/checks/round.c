@@ -93,6 +93,21 @@ static char *find_fault(const struct round *round, enum check check, json_t *mor
     return check == TITLE ? ow_check_title(expected, round->page) : check_canonical(round, more);
 }
 
+json_t *ow_check_result(const char *name, bool ok, const char *words)
+{
+    char *detail = ow_excerpt(words, strlen(words), DETAIL_BYTES_MAX);
+    json_t *result = json_pack("{ss sb ss}", "name", name, "ok", ok, "detail", detail);
+    free(detail);
+    return result;
+}
+
+json_t *ow_check_skipped(const char *name)
+{
+    json_t *result = ow_check_result(name, true, "skipped");
+    json_object_set_new(result, "skipped", json_true());
+    return result;
+}
+
 static json_t *run_check(const struct round *round, enum check check)
 {
     json_t *more = json_object();
@@ -102,12 +117,9 @@ static json_t *run_check(const struct round *round, enum check check)
     ow_text_add(&words, fault ? fault : pass ? pass : passed[check]);
     if (round->fetched.age && (check == STATUS || (fault && round->page && check < LISTING)))
         ow_text_printf(&words, " (a cache answered, Age: %s)", round->fetched.age);
-    char *detail = ow_excerpt(words.bytes, words.length, DETAIL_BYTES_MAX);
-    json_t *result =
-        json_pack("{s:s, s:b, s:s}", "name", ow_check_names[check], "ok", !fault, "detail", detail);
+    json_t *result = ow_check_result(ow_check_names[check], !fault, ow_text_string(&words));
     json_object_update_missing_new(result, more);
     ow_text_free(&words);
-    free(detail);
     free(fault);
     return result;
 }
@@ -129,10 +141,8 @@ json_t *ow_check_round(const struct ow_expected *expected, const struct ow_reade
     json_t *checks = json_array();
     for (enum check check = STATUS; check < (has_pictures ? CHECK_COUNT : PICTURES); check++) {
         const char *name = ow_check_names[check];
-        json_array_append_new(checks, ow_json_lists(skip, name)
-                                          ? json_pack("{s:s, s:b, s:s, s:b}", "name", name, "ok",
-                                                      true, "detail", "skipped", "skipped", true)
-                                          : run_check(&round, check));
+        json_array_append_new(checks, ow_json_lists(skip, name) ? ow_check_skipped(name)
+                                                                : run_check(&round, check));
     }
     bool has_moved = round.page && !ow_same(round.page->url, expected->url);
     json_t *answer =

@@ -1,6 +1,7 @@
 /* The `title` check. */
 #include <string.h>
 
+#include "article/checks/body/theme.h"
 #include "article/checks/checks.h"
 #include "article/checks/fold.h"
 #include "article/page/visible.h"
@@ -73,19 +74,6 @@ static bool is_cut_at_quote(const char *line, const char *title)
     return is_it;
 }
 
-/* Whether a heading of the first level is the title alone. */
-static bool is_headline(const struct ow_page *page, const char *folded)
-{
-    bool is_it = false;
-    for (const GumboNode *node = page->root; node && !is_it;
-         node = ow_html_next_shown(node, page->root)) {
-        char *text = ow_html_tag(node) == GUMBO_TAG_H1 ? ow_html_text(node) : NULL;
-        is_it = text && ow_folds_to(text, folded);
-        free(text);
-    }
-    return is_it;
-}
-
 /* "Title: Site" looks just like the longer title "Title: More", so the page must show which it is.
  */
 static bool is_before_colon(const struct ow_page *page, const char *line, const char *title)
@@ -95,9 +83,8 @@ static bool is_before_colon(const struct ow_page *page, const char *line, const 
     bool is_it = false;
     for (const char *cut = line; !is_it && (cut = strstr(cut, colon.text)); cut++)
         is_it = splits_at(line, cut, &colon, folded);
-    is_it = is_it && is_headline(page, folded);
     free(folded);
-    return is_it;
+    return is_it && ow_find_headline(page, title);
 }
 
 /* As in "Site | Title | Blog". */

@@ -11,7 +11,7 @@
 #include "article/url.h"
 #include "base/json.h"
 
-enum { HTTP_NOT_FOUND = 404, HTTP_GONE = 410, HTTP_TOO_MANY = 429, HTTP_SERVER_ERROR = 500 };
+enum { HTTP_TOO_MANY = 429, HTTP_SERVER_ERROR = 500 };
 
 enum presence { ABSENT, SERVED, UNASKED, UNANSWERED };
 
@@ -189,8 +189,7 @@ static json_t *find_gone(const struct ow_inspection *inspection)
                          id, url) {
         struct ow_fetched fetched = {0};
         char *fault = ow_fetch_file(inspection->reader, json_string_value(url), false, &fetched);
-        if (fault ? fetched.status == HTTP_NOT_FOUND || fetched.status == HTTP_GONE
-                  : ow_fetched_is_page(&fetched))
+        if (fault ? ow_fetched_is_gone(&fetched) : ow_fetched_is_page(&fetched))
             json_array_append_new(gone, json_string(id));
         free(fault);
         ow_fetched_free(&fetched);

@@ -1,6 +1,7 @@
 /* The project's one dialect of Markdown: CommonMark with tables, strikethrough, autolinks, task
  * lists and footnotes. A small input can cost the parser much time and memory, so only a process
- * that may die calls it, after ow_limit_parsers(). Input is UTF-8, and the caller frees results. */
+ * that may die calls it, after ow_limit_parsers(). Only ow_markdown_to_text() may be called
+ * anywhere, on one short line. Input is UTF-8, and the caller frees results. */
 #pragma once
 
 #include <jansson.h>
