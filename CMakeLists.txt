@@ -44,7 +44,8 @@ endforeach()
 include(cmake/layer.cmake)
 
 # Each layer names the layers below it, so that the arrows point one way.
-add_layer(base PkgConfig::jansson PkgConfig::libcrypto PkgConfig::libutf8proc PkgConfig::libidn2 m)
+add_layer(base PkgConfig::jansson PkgConfig::libcrypto PkgConfig::libutf8proc PkgConfig::libidn2
+    PkgConfig::libevent m)
 add_layer(http base PkgConfig::libmicrohttpd PkgConfig::libcurl PkgConfig::libevent)
 add_layer(core base)
 add_layer(report core)

@@ -38,7 +38,7 @@ enum ow_code ow_article_content(json_t *given, json_t *source, json_t **out, str
     const json_t *meta = json_object_get(given, "meta");
     const char *markdown = ow_json_text(given, "markdown");
     *out = NULL;
-    if (markdown && strlen(markdown) != json_string_length(json_object_get(given, "markdown")))
+    if (markdown && !ow_c_string(json_object_get(given, "markdown")))
         return ow_fail(err, OW_INVALID, "content.markdown holds a NUL character");
     if (meta && !json_is_object(meta) && !json_is_null(meta))
         return ow_fail(err, OW_INVALID, "content.meta must be an object");

@@ -124,6 +124,12 @@ json_t *ow_json_pointer(const json_t *root, const char *pointer)
     return *pointer ? NULL : value;
 }
 
+const char *ow_c_string(const json_t *value)
+{
+    const char *string = json_string_value(value);
+    return string && strlen(string) == json_string_length(value) ? string : NULL;
+}
+
 const char *ow_json_text(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));

@@ -49,3 +49,6 @@ void ow_json_count(json_t *object, const char *key, json_int_t more);
 bool ow_json_is_too_dense(const char *bytes, size_t length);
 enum ow_code ow_json_parse_stored(const char *bytes, size_t length, json_t **out,
                                   struct ow_error *err);
+
+/* NULL unless `value` is a string with no NUL, which a C interface would cut short in silence. */
+const char *ow_c_string(const json_t *value);

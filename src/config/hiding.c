@@ -137,3 +137,14 @@ void ow_credentials_take_from_result(json_t *result, const json_t *needed, json_
         json_object_iter_set_new(result, each, json_string(OW_HIDDEN));
     }
 }
+
+void ow_credentials_hide_in_result(const struct ow_config *config, const json_t *needed,
+                                   json_t *result)
+{
+    ow_secrets_hide_in(&config->secrets, result);
+    const char *name = NULL;
+    json_t *field = NULL;
+    json_object_foreach (result, name, field)
+        if (!json_object_get(needed, name))
+            ow_secrets_hide_in(&config->environment, field);
+}

@@ -1,8 +1,8 @@
 /* The life of a command that listens: a loop, an engine and a port, until SIGTERM or Ctrl-C. */
 #pragma once
 
+#include "base/signals.h"
 #include "engine/engine.h"
-#include "engine/loop/signals.h"
 #include "http/server.h"
 
 struct ow_daemon {

@@ -5,10 +5,10 @@
 #include "base/asset.h"
 #include "base/file.h"
 #include "base/json.h"
+#include "base/signals.h"
 #include "drill/demo/exhibition.h"
 #include "drill/demo/scenes.h"
 #include "drill/demo/script.h"
-#include "engine/loop/signals.h"
 
 extern const struct ow_asset ow_drill_assets[];
 
@@ -66,7 +66,6 @@ enum ow_code ow_demo(const char *program, const char *article_path, bool coloure
                                  .story = {.out = stdout, .coloured = coloured}};
     if (ow_folder_make_temporary(&theatre.folder, err) != OW_OK)
         return err->code;
-    signal(SIGPIPE, SIG_IGN);
     theatre.loop = ow_must(event_base_new());
 
     enum ow_code code = read_article(&theatre, article_path, err);

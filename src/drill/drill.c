@@ -7,11 +7,11 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/log.h"
+#include "base/signals.h"
 #include "base/words.h"
 #include "drill/trial/row.h"
 #include "drill/trial/trial.h"
 #include "drill/worker.h"
-#include "engine/loop/signals.h"
 
 enum { MARK_DIGITS = 6 };
 
@@ -111,7 +111,6 @@ static void run(struct drill *drill)
     struct ow_ground *ground = &drill->ground;
     const struct ow_config *config = ground->terms->config;
     const struct ow_served_folder *served = &drill->destination->serves;
-    signal(SIGPIPE, SIG_IGN);
     ground->loop = ow_must(event_base_new());
     ground->results = json_object();
     ground->routes = ow_routes_new(ground->loop, &config->limits, &config->secrets);

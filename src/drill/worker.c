@@ -1,6 +1,5 @@
 #include "drill/worker.h"
 
-#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -213,7 +212,6 @@ static enum ow_code check_order(const json_t *order, struct ow_error *err)
 
 enum ow_code ow_drill_work(const char *program, struct ow_error *err)
 {
-    signal(SIGPIPE, SIG_IGN);
     json_t *order = json_loadf(stdin, JSON_ALLOW_NUL, NULL);
     struct worker worker = {.order = order, .hasty = json_object_get(order, "hasty")};
     const struct ow_config_source source = {

@@ -160,7 +160,6 @@ enum ow_code ow_http_server_start(struct event_base *loop, const struct ow_autho
         free(server);
         return err->code;
     }
-    signal(SIGPIPE, SIG_IGN);
     /* Connections inherit it. Megabytes queued in the kernel would hide a slow reader's progress.
      */
     setsockopt(evconnlistener_get_fd(listener), IPPROTO_TCP, TCP_NOTSENT_LOWAT,

@@ -26,7 +26,7 @@ struct ow_http_options {
     void *context;
 };
 
-/* Port 0 takes any free one. From here on the process ignores SIGPIPE. */
+/* Port 0 takes any free one. The process must ignore SIGPIPE. */
 enum ow_code ow_http_server_start(struct event_base *loop, const struct ow_authority *address,
                                   const struct ow_http_options *options,
                                   struct ow_http_server **out, struct ow_error *err);

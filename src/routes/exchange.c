@@ -100,12 +100,6 @@ bool ow_trip_is_in_time(struct ow_trip *trip)
     return false;
 }
 
-const char *ow_c_string(const json_t *value)
-{
-    const char *string = json_string_value(value);
-    return string && strlen(string) == json_string_length(value) ? string : NULL;
-}
-
 static void stop_carrying(struct exchange *exchange)
 {
     LIST_REMOVE(exchange, link);

@@ -55,6 +55,3 @@ bool ow_trip_receive(struct ow_trip *trip, const char *bytes, size_t length);
 
 /* The last check before the first byte leaves. If it is too late, it gives up. */
 bool ow_trip_is_in_time(struct ow_trip *trip);
-
-/* NULL unless `value` is a string with no NUL, which a C interface would cut short in silence. */
-const char *ow_c_string(const json_t *value);

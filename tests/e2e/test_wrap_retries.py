@@ -246,6 +246,16 @@ class TestConfigured:
         client.call("add", text="tea", password="hunter2hunter2")
         assert "hunter2" not in onceward.run("list").stdout
 
+    def test_what_a_lookup_finds_keeps_no_credential(self, assistant: Assistant,
+                                                     onceward: Onceward) -> None:
+        onceward.env["API_TOKEN"] = "s3cret-of-the-server"
+        client = self.wrap(assistant, onceward, {"add": {"lookup": {
+            "mcp": {"tool": "notes"}, "items": "/notes", "paging": "none",
+            "match": {"/text": {"mentions": "milk"}}, "result": {"text": "/text"}}}})
+        assert about(client.call("add", text="milk s3cret-of-the-server",
+                                 then="fail"))["state"] == "saved"
+        assert "s3cret" not in onceward.run("list", "--json").stdout
+
     def test_a_read_back_asks_the_server(self, assistant: Assistant, onceward: Onceward) -> None:
         client = self.wrap(assistant, onceward, {"add": {"verify": {"readback": {
             "mcp": {"tool": "notes"}, "expect": {"/notes/0/text": "{{content.text}}"}}}}})

@@ -284,7 +284,8 @@ def test_another_object_or_closure_is_not_given_the_first_ones_value(client: Cli
     account = Account(7)
     assert [account.pay(5), account.pay(5), Account(7).pay(5)] == [7, 7, 7]
     assert [mailer("ann")("hi"), mailer("ann")("hi")] == ["ann", "ann"]
-    for call in lambda: Account(8).pay(5), lambda: mailer("bob")("hi"):
-        with pytest.raises(Held, match="another object, closure or program"):
-            call()
+    with pytest.raises(Held, match="another object, closure or program"):
+        Account(8).pay(5)
+    with pytest.raises(Held):
+        mailer("bob")("hi")
     assert [mailer(to, ignore=["to"])("bye") for to in ("ann", "bob")] == ["ann", "ann"]

@@ -1,10 +1,10 @@
 /* Input: JSON. Its canonical form keeps its value, and depends on nothing but that. */
 #include <string.h>
 
+#include "base/json_scan.h"
 #include "base/json_write.h"
 #include "config/yaml.h"
 #include "fuzz.h"
-#include "routes/mcp/protocol/scan.h"
 
 static char *canonical(const json_t *value)
 {

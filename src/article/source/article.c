@@ -88,14 +88,6 @@ static void keep_embargo(const struct file *file, const char *slug, json_t *meta
         ow_json_set_text(meta, "publishDate", named.date.normal.text);
 }
 
-static json_t *shown_path(const char *path)
-{
-    char *shown = ow_excerpt(path, strlen(path), PATH_MAX);
-    json_t *text = json_string(shown);
-    free(shown);
-    return text;
-}
-
 static json_t *describe_source(const struct file *file, const char *given,
                                const struct ow_source *source)
 {
@@ -107,8 +99,8 @@ static json_t *describe_source(const struct file *file, const char *given,
                             : file->is_bundle ? "folder"
                                               : "file";
     json_t *described =
-        json_pack("{so so sI sO ss}", "name", shown_path(file->path), "path",
-                  shown_path(path + (repository && *path == '/')), "line",
+        json_pack("{so so sI sO ss}", "name", ow_json_excerpt(file->path), "path",
+                  ow_json_excerpt(path + (repository && *path == '/')), "line",
                   (json_int_t)source->body_line, "lines", source->lines, "slug_from", slug_from);
     free(path);
     free(repository);

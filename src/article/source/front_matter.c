@@ -168,8 +168,7 @@ static enum ow_code make_text(const struct reader *reader, const char *key)
     json_t *fields = reader->out->fields;
     const json_t *value = json_object_get(fields, key);
     const char *string = json_string_value(value);
-    if (json_is_array(value) || json_is_object(value) ||
-        (string && strlen(string) != json_string_length(value)))
+    if (json_is_array(value) || json_is_object(value) || (string && !ow_c_string(value)))
         return refuse(reader, key, "must be text; put it in quotes");
     if (json_is_null(value) || ow_same(string, "")) {
         json_object_del(fields, key);

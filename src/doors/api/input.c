@@ -7,8 +7,8 @@
 
 #include "base/clock.h"
 #include "base/json.h"
+#include "base/json_scan.h"
 #include "base/words.h"
-#include "routes/mcp/protocol/scan.h"
 
 #define DEFAULT_WAIT_MS (25 * OW_SECOND_MS)
 

@@ -2,8 +2,8 @@
 
 #include "article/site/server.h"
 #include "base/descriptors.h"
+#include "base/signals.h"
 #include "doors/mcp/server.h"
-#include "engine/loop/signals.h"
 #include "routes/mcp/protocol/pipe.h"
 
 struct session {

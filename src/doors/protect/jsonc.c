@@ -3,8 +3,8 @@
 #include <assert.h>
 #include <string.h>
 
+#include "base/json_scan.h"
 #include "base/json_write.h"
-#include "routes/mcp/protocol/scan.h"
 
 #define SPACE " \t\r\n"
 
@@ -59,7 +59,7 @@ size_t ow_jsonc_open(struct ow_jsonc *out, struct ow_span bytes)
     blank_trailing_commas(out->plain);
 
     const char *start = out->plain + strspn(out->plain, SPACE);
-    struct ow_cursor cursor = {start, out->plain + bytes.length};
+    struct ow_scan_cursor cursor = {start, out->plain + bytes.length};
     if (start == cursor.end)
         return 0;
     if (ow_scan_value(&cursor) && cursor.at + strspn(cursor.at, SPACE) == cursor.end) {

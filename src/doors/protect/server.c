@@ -16,7 +16,7 @@ static bool fits(const char *pattern, const char *string)
 
 static bool is_text(const json_t *value)
 {
-    return json_is_string(value) && strlen(json_string_value(value)) == json_string_length(value);
+    return ow_c_string(value) != NULL;
 }
 
 static const char *argument(const json_t *entry, size_t index)

@@ -5,10 +5,10 @@
 #include <strings.h>
 
 #include "base/json.h"
+#include "base/json_scan.h"
 #include "base/json_write.h"
 #include "config/credentials.h"
 #include "config/hiding.h"
-#include "routes/mcp/protocol/scan.h"
 
 enum { SHOWN_PATH_BYTES_MAX = 500, SHOWN_DOCUMENT_DEPTH_MAX = 8 };
 
@@ -193,6 +193,7 @@ static json_t *hidden_copy(const json_t *parts, const struct ow_config *config)
     open_documents(json_object_get(copy, "body"));
     ow_credentials_hide_in_arguments(copy, &found);
     ow_secrets_hide_in(&config->secrets, copy);
+    ow_secrets_hide_in(&config->environment, copy);
     ow_secrets_free(&found);
     return copy;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "article/objection.h"
+#include "config/hiding.h"
 #include "engine/loop/article/rendering.h"
 #include "engine/loop/article/task.h"
 #include "engine/loop/checks/checker.h"
@@ -112,6 +113,13 @@ static void sent(void *context, const struct ow_outcome *outcome)
 static void looked(void *context, const struct ow_sighting *sighting)
 {
     struct ow_move_in_progress *move = context;
+    const struct ow_config *config = move->driver->engine->config;
+    const struct ow_intent *intent = move->driver->intent;
+    /* A wrapped server inherits the environment, and so may echo its credentials. */
+    for (size_t i = 0; intent->is_relayed && i < json_array_size(sighting->matches); i++)
+        if (move->lookup->call.transport == OW_TRANSPORT_MCP)
+            ow_credentials_hide_in_result(config, intent->used_results,
+                                          json_array_get(sighting->matches, i));
     report(move, (struct ow_entry){.kind = OW_ENTRY_LOOKUP,
                                    .until_at = ow_quiet_until(sighting->retry_after_ms),
                                    .attempt = move->attempts,

@@ -59,7 +59,7 @@ enum ow_code ow_input_check(const json_t *input, const struct ow_member *members
         if (value && (json_is_false(value) ? JSON_TRUE : json_typeof(value)) != members->type)
             return ow_fail(err, OW_INVALID, "the field \"%s\" must be %s", members->name,
                            type_names[members->type]);
-        if (json_is_string(value) && strlen(json_string_value(value)) != json_string_length(value))
+        if (json_is_string(value) && !ow_c_string(value))
             return ow_fail(err, OW_INVALID, "the field \"%s\" holds a NUL", members->name);
     }
     return OW_OK;

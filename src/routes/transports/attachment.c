@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/json.h"
 #include "routes/transport.h"
 
 enum ow_code ow_attachment_find(const char *folder, const json_t *file, char **out,

@@ -1,5 +1,5 @@
 /* The quick reader of requests' bodies must agree with Jansson, or equal bodies would differ. */
-#include "routes/mcp/protocol/scan.h"
+#include "base/json_scan.h"
 
 #include <string.h>
 

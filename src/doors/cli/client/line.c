@@ -2,7 +2,7 @@
 
 #include "article/site/server.h"
 #include "article/source/attachments.h"
-#include "engine/loop/signals.h"
+#include "base/signals.h"
 
 struct ow_line {
     struct ow_cli *cli;

@@ -4,12 +4,12 @@
 
 #include "article/site/server.h"
 #include "base/json.h"
+#include "base/signals.h"
 #include "doors/cli/client/client.h"
 #include "doors/cli/show/advice.h"
 #include "doors/cli/show/problem.h"
 #include "doors/cli/show/progress.h"
 #include "doors/problem.h"
-#include "engine/loop/signals.h"
 
 struct session {
     const struct ow_cli *cli;

@@ -53,13 +53,3 @@ struct ow_text ow_echoes_hide_in_response(const struct ow_secrets *secrets, stru
     }
     return kept;
 }
-
-void ow_echoes_hide_in_result(const struct ow_config *config, const json_t *needed, json_t *result)
-{
-    ow_secrets_hide_in(&config->secrets, result);
-    const char *name = NULL;
-    json_t *field = NULL;
-    json_object_foreach (result, name, field)
-        if (!json_object_get(needed, name))
-            ow_secrets_hide_in(&config->environment, field);
-}

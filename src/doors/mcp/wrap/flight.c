@@ -146,7 +146,7 @@ static void record_response(struct ow_flight *flight, const struct ow_rpc_messag
                                        .secrets = &flight->secrets};
     struct ow_judgement judgement = ow_tool_judge(&judging, response);
     if (tool)
-        ow_echoes_hide_in_result(config, tool->intent.used_results, judgement.result);
+        ow_credentials_hide_in_result(config, tool->intent.used_results, judgement.result);
     /* Many servers answer a Stop with an error, in any dress. That says nothing of the call. */
     if (!flight->is_stopped || judgement.verdict == OW_VERDICT_APPLIED ||
         ow_mcp_tool_answer(response) == OW_TOOL_REFUSED) {

@@ -6,13 +6,13 @@
 
 #include "base/json_write.h"
 #include "base/log.h"
+#include "base/signals.h"
 #include "config/wrapped.h"
 #include "doors/mcp/wrap/call.h"
 #include "doors/mcp/wrap/calls.h"
 #include "doors/mcp/wrap/catalog.h"
 #include "doors/mcp/wrap/passthrough.h"
 #include "doors/mcp/wrap/permission.h"
-#include "engine/loop/signals.h"
 
 /* Clients commonly allow two seconds before they send SIGTERM. */
 enum { IDLE_GRACE_MS = 1000, BUSY_GRACE_MS = 10000, SHOWN_BYTES_MAX = 200 };

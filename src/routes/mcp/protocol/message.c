@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/json_number.h"
+#include "base/json_scan.h"
 #include "base/json_write.h"
 
 enum { OUTLINE_BYTES_MAX = 4096, KEY_BYTES_MAX = 1024 };
@@ -27,7 +28,7 @@ static void add_outline(struct ow_text *text, struct ow_rpc_outline *outline, st
         } else if (byte == '{' || byte == '[') {
             if (outline->depth++ > 0)
                 byte = '0';
-            outline->is_too_deep |= outline->depth > OW_SPAN_DEPTH_MAX;
+            outline->is_too_deep |= outline->depth > OW_SCAN_DEPTH_MAX;
         } else if ((byte == '}' || byte == ']') && outline->depth > 0) {
             outline->depth--;
         } else {
@@ -122,7 +123,7 @@ struct ow_rpc_message ow_rpc_read(struct ow_span bytes)
     struct ow_rpc_outline scan = {0};
     add_outline(&outline, &scan, bytes);
     char *flaw = scan.is_too_deep ? ow_format("the message is nested deeper than the limit of %d",
-                                              OW_SPAN_DEPTH_MAX)
+                                              OW_SCAN_DEPTH_MAX)
                                   : ow_copy("the message is not JSON");
     message = guess(&outline, &scan, OW_RPC_PARSE_ERROR, flaw);
     message.whole = bytes;

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <event2/buffer.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <sys/ioctl.h>
 #include <sys/queue.h>
 #include <unistd.h>
@@ -176,7 +175,6 @@ struct ow_pipe *ow_pipe_new(struct event_base *loop, const struct ow_pipe_option
         .unsent = ow_must(evbuffer_new()),
     };
     STAILQ_INIT(&pipe->marks);
-    signal(SIGPIPE, SIG_IGN);
     fcntl(options->output, F_SETFL, pipe->output_flags | O_NONBLOCK);
     event_add(pipe->readable, NULL);
     return pipe;

@@ -20,7 +20,7 @@ struct ow_pipe_options {
 /* A loop that can also watch a standard input that is a file. */
 struct event_base *ow_pipe_loop_new(void);
 
-/* It takes over both descriptors. From here on the process ignores SIGPIPE. */
+/* It takes over both descriptors. The process must ignore SIGPIPE. */
 struct ow_pipe *ow_pipe_new(struct event_base *loop, const struct ow_pipe_options *options);
 
 /* The same over standard input and output, and waiting for its peer. */

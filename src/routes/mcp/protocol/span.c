@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#include "routes/mcp/protocol/scan.h"
+#include "base/json.h"
+#include "base/json_scan.h"
 
 struct ow_span ow_span_of(const char *string)
 {
@@ -18,7 +19,7 @@ bool ow_span_is_json(struct ow_span span)
 {
     if (span.length == 0)
         return false;
-    struct ow_cursor cursor = {span.bytes, span.bytes + span.length};
+    struct ow_scan_cursor cursor = {span.bytes, span.bytes + span.length};
     return ow_scan_value(&cursor) && cursor.at == cursor.end;
 }
 
@@ -41,8 +42,8 @@ bool ow_span_is_list(struct ow_span span)
 /* Moves `*part` to the next key, value or element of a container. */
 static bool step(struct ow_span container, struct ow_span *part)
 {
-    struct ow_cursor cursor = {part->bytes ? part->bytes + part->length : container.bytes + 1,
-                               container.bytes + container.length};
+    struct ow_scan_cursor cursor = {part->bytes ? part->bytes + part->length : container.bytes + 1,
+                                    container.bytes + container.length};
     ow_scan_mark(&cursor, ",:");
     part->bytes = cursor.at;
     bool is_there = ow_scan_value(&cursor);
@@ -91,8 +92,7 @@ json_t *ow_span_parse(struct ow_span span)
 char *ow_span_string(struct ow_span span)
 {
     json_t *value = span.length > 0 && *span.bytes == '"' ? ow_span_parse(span) : NULL;
-    const char *string = json_string_value(value);
-    char *copy = string && strlen(string) == json_string_length(value) ? ow_copy(string) : NULL;
+    char *copy = ow_copy(ow_c_string(value));
     json_decref(value);
     return copy;
 }

@@ -6,8 +6,6 @@
 
 #include "base/text.h"
 
-enum { OW_SPAN_DEPTH_MAX = 2048 }; /* What is deeper does not count as JSON. */
-
 /* Borrows its bytes. {0} stands for a value that is absent, and every function accepts it. */
 struct ow_span {
     const char *bytes;

@@ -4,14 +4,16 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-struct ow_cursor {
+enum { OW_SCAN_DEPTH_MAX = 2048 }; /* What is deeper does not count as JSON. */
+
+struct ow_scan_cursor {
     const char *at;
     const char *end;
 };
 
 /* Each moves the cursor past what it finds. A mark is one of `marks`, with any space around it. */
-bool ow_scan_value(struct ow_cursor *cursor);
-bool ow_scan_mark(struct ow_cursor *cursor, const char *marks);
+bool ow_scan_value(struct ow_scan_cursor *cursor);
+bool ow_scan_mark(struct ow_scan_cursor *cursor, const char *marks);
 
 /* The value that ow_json_parse() would give, or NULL with no reason. It is for requests' bodies:
  * Jansson's own reader takes a long string byte by byte, which is slow. */

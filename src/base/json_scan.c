@@ -1,20 +1,19 @@
-#include "routes/mcp/protocol/scan.h"
+#include "base/json_scan.h"
 
 #include <ctype.h>
 #include <string.h>
 
 #include "base/json.h"
 #include "base/text.h"
-#include "routes/mcp/protocol/span.h"
 
-static bool take_any(struct ow_cursor *cursor, const char *set)
+static bool take_any(struct ow_scan_cursor *cursor, const char *set)
 {
     bool fits = cursor->at < cursor->end && *cursor->at && strchr(set, *cursor->at);
     cursor->at += fits;
     return fits;
 }
 
-static bool take_run(struct ow_cursor *cursor, const char *set)
+static bool take_run(struct ow_scan_cursor *cursor, const char *set)
 {
     const char *start = cursor->at;
     while (take_any(cursor, set))
@@ -22,13 +21,13 @@ static bool take_run(struct ow_cursor *cursor, const char *set)
     return cursor->at > start;
 }
 
-static void skip_space(struct ow_cursor *cursor)
+static void skip_space(struct ow_scan_cursor *cursor)
 {
     if (cursor->at < cursor->end && *cursor->at <= ' ')
         take_run(cursor, " \t\r\n");
 }
 
-bool ow_scan_mark(struct ow_cursor *cursor, const char *mark)
+bool ow_scan_mark(struct ow_scan_cursor *cursor, const char *mark)
 {
     skip_space(cursor);
     bool is_there = take_any(cursor, mark);
@@ -36,7 +35,7 @@ bool ow_scan_mark(struct ow_cursor *cursor, const char *mark)
     return is_there;
 }
 
-static bool take_word(struct ow_cursor *cursor, const char *word)
+static bool take_word(struct ow_scan_cursor *cursor, const char *word)
 {
     size_t length = strlen(word);
     bool fits =
@@ -45,7 +44,7 @@ static bool take_word(struct ow_cursor *cursor, const char *word)
     return fits;
 }
 
-static bool take_number(struct ow_cursor *cursor)
+static bool take_number(struct ow_scan_cursor *cursor)
 {
     static const char digits[] = "0123456789";
     take_any(cursor, "-");
@@ -59,7 +58,7 @@ static bool take_number(struct ow_cursor *cursor)
     return take_run(cursor, digits);
 }
 
-static bool take_escape(struct ow_cursor *cursor)
+static bool take_escape(struct ow_scan_cursor *cursor)
 {
     if (!take_any(cursor, "u"))
         return take_any(cursor, "\"\\/bfnrt");
@@ -69,7 +68,7 @@ static bool take_escape(struct ow_cursor *cursor)
     return true;
 }
 
-static bool take_string(struct ow_cursor *cursor)
+static bool take_string(struct ow_scan_cursor *cursor)
 {
     if (!take_any(cursor, "\""))
         return false;
@@ -81,9 +80,9 @@ static bool take_string(struct ow_cursor *cursor)
     return false;
 }
 
-static bool take_value(struct ow_cursor *cursor, int depth)
+static bool take_value(struct ow_scan_cursor *cursor, int depth)
 {
-    if (cursor->at == cursor->end || depth > OW_SPAN_DEPTH_MAX)
+    if (cursor->at == cursor->end || depth > OW_SCAN_DEPTH_MAX)
         return false;
     if (*cursor->at == '"')
         return take_string(cursor);
@@ -104,13 +103,13 @@ static bool take_value(struct ow_cursor *cursor, int depth)
     return take_any(cursor, closer);
 }
 
-bool ow_scan_value(struct ow_cursor *cursor)
+bool ow_scan_value(struct ow_scan_cursor *cursor)
 {
     return take_value(cursor, 0);
 }
 
 /* Jansson reads every number and escape. It is spared only the strings that need no reading. */
-static json_t *make_scalar(struct ow_cursor *cursor)
+static json_t *make_scalar(struct ow_scan_cursor *cursor)
 {
     const char *start = cursor->at;
     if (!ow_scan_value(cursor))
@@ -125,22 +124,21 @@ static json_t *make_scalar(struct ow_cursor *cursor)
     return value;
 }
 
-static json_t *make_value(struct ow_cursor *cursor, int depth);
+static json_t *make_value(struct ow_scan_cursor *cursor, int depth);
 
-static bool add_member(struct ow_cursor *cursor, json_t *object, int depth)
+static bool add_member(struct ow_scan_cursor *cursor, json_t *object, int depth)
 {
     json_t *name = cursor->at < cursor->end && *cursor->at == '"' ? make_scalar(cursor) : NULL;
-    const char *key = json_string_value(name);
-    bool is_added = key && strlen(key) == json_string_length(name) &&
-                    !json_object_get(object, key) && ow_scan_mark(cursor, ":") &&
+    const char *key = ow_c_string(name);
+    bool is_added = key && !json_object_get(object, key) && ow_scan_mark(cursor, ":") &&
                     json_object_set_new_nocheck(object, key, make_value(cursor, depth)) == 0;
     json_decref(name);
     return is_added;
 }
 
-static json_t *make_value(struct ow_cursor *cursor, int depth)
+static json_t *make_value(struct ow_scan_cursor *cursor, int depth)
 {
-    if (depth >= OW_SPAN_DEPTH_MAX)
+    if (depth >= OW_SCAN_DEPTH_MAX)
         return NULL;
     bool is_object = take_any(cursor, "{");
     if (!is_object && !take_any(cursor, "["))
@@ -162,7 +160,7 @@ static json_t *make_value(struct ow_cursor *cursor, int depth)
 
 json_t *ow_scan_document(const char *bytes, size_t length)
 {
-    struct ow_cursor cursor = {bytes, bytes + length};
+    struct ow_scan_cursor cursor = {bytes, bytes + length};
     if (ow_json_is_too_dense(bytes, length))
         return NULL;
     skip_space(&cursor);

@@ -1,4 +1,4 @@
-#include "engine/loop/signals.h"
+#include "base/signals.h"
 
 #include <signal.h>
 #include <stdbool.h>
