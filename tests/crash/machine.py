@@ -22,7 +22,7 @@ LEDGER = "state/ledger.db"
 
 @dataclass(frozen=True)
 class Call:
-    kind: str  # write, sync, name (unlink or rename), or send (a request, an answer or a child)
+    kind: str  # write, sync, name (unlink or rename), answer (over HTTP), or send (all else)
     path: Path | None  # Of a file or folder on the disk.
     is_like_the_last: bool  # As all but the first of a commit's writes are.
 

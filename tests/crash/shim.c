@@ -79,13 +79,19 @@ int rename(const char *old, const char *new)
     return may("name", -1, 0, 0) ? REAL(rename)(old, new) : -1;
 }
 
-/* libcurl's requests. */
+/* libcurl's requests, and the parts of a streamed answer. */
 ssize_t send(int fd, const void *buf, size_t n, int flags)
 {
     return may("send", fd, 0, n) ? REAL(send)(fd, buf, n, flags) : -1;
 }
 
-/* libevent's answers to callers, and its messages over pipes. */
+/* libmicrohttpd's answers, when it has the head and the body together. */
+ssize_t sendmsg(int fd, const struct msghdr *message, int flags)
+{
+    return may("answer", fd, 0, 0) ? REAL(sendmsg)(fd, message, flags) : -1;
+}
+
+/* libevent's messages over pipes. */
 ssize_t writev(int fd, const struct iovec *iovec, int count)
 {
     return may("send", fd, 0, 0) ? REAL(writev)(fd, iovec, count) : -1;

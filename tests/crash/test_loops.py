@@ -3,8 +3,8 @@ from collections.abc import Callable
 
 import pytest
 
-from crash.callers import (Caller, Function, Proxy, Publish, PublishToSite, Run, Send, Serve, Wrap,
-                           WrapUrl)
+from crash.callers import (Caller, Function, HttpCaller, Proxy, Publish, PublishToSite, Run, Send,
+                           Serve, Wrap, WrapUrl)
 from crash.loop import Broken, run_loop
 from crash.machine import Call, Fault, Machine
 from support.ports import Ports
@@ -19,7 +19,7 @@ def every_point(fault: Fault) -> Callable[[Call], bool]:
 
 
 def main_points(fault: Fault) -> Callable[[Call], bool]:
-    """Each sync, send and change of a name, and for errors the first write of each commit."""
+    """Each call but the writes, and for errors the first write of each commit."""
     if fault.errno:
         return lambda call: call.is_on_ledger and (call.kind == "sync" or not call.is_like_the_last)
     if fault is Fault.TORN_POWER_CUT:
@@ -51,7 +51,9 @@ def test_a_fault_at_each_point(onceward: Onceward, ports: Ports, machine: Machin
     # Else the shim no longer sees what the program does.
     assert [str(call) for call in struck].count("sync ledger.db-wal") >= 2
     if fault in (Fault.KILL, Fault.POWER_CUT):
-        assert any(call.kind == "send" for call in struck)
+        kinds = {call.kind for call in struck}
+        assert "send" in kinds
+        assert "answer" in kinds or not issubclass(door, HttpCaller)
 
 
 @pytest.mark.parametrize("door", [Send, Publish, Serve, Proxy, Wrap, WrapUrl, Run, Function])
