@@ -255,6 +255,7 @@ enum ow_code ow_store_set_answer(struct ow_store *store, const struct ow_operati
 {
     (void)answer, (void)err;
     store->deeds[operation->serial - 1].answered = operation->facts.attempt_count;
+    writes++;
     return OW_OK;
 }
 
@@ -317,6 +318,8 @@ enum ow_code ow_store_set_denial(struct ow_store *store, const struct ow_denial 
     while (it < end && !(ow_same(it->scope, denial->scope) && ow_same(it->step, denial->step) &&
                          ow_same(it->route, denial->route)))
         it++;
+    if (stands != (it < end))
+        writes++;
     if (stands && it == end)
         store->denials[store->denial_count++] = (struct ow_denial){.step = lasting(denial->step),
                                                                    .route = lasting(denial->route),
@@ -340,6 +343,7 @@ enum ow_code ow_store_set_restoration(struct ow_store *store, struct ow_restorat
 {
     (void)err;
     store->restoration = restoration;
+    writes++;
     return OW_OK;
 }
 
@@ -369,5 +373,6 @@ enum ow_code ow_store_set_subject(struct ow_store *store, const struct ow_subjec
     json_incref((json_t *)memory);
     json_decref(*kept);
     *kept = (json_t *)memory;
+    writes++;
     return OW_OK;
 }

@@ -93,6 +93,8 @@ def main() -> None:
     builder = Builder(Path(sys.argv[1]).resolve())
     pattern = "".join(sys.argv[2:])
     mutants = [each for each in read_mutants() if re.search(pattern, f"{each.rule}: {each.source}")]
+    if not mutants:
+        sys.exit(f"no mutant matches {pattern}")
     codes = [mutant.code() for mutant in mutants]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         caught = sum(pool.map(is_caught, [builder] * len(mutants), mutants, codes))

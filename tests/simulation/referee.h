@@ -1,5 +1,5 @@
-/* The five promises, judged by the destination's truth and the referee's own notes. Each sentence
- * begins with the number of its promise. */
+/* The five promises, judged by the destination's truth and the referee's own notes. A sentence
+ * about one of them begins with its number; the others check liveness or the model. */
 #pragma once
 
 #include "world.h"

@@ -91,7 +91,7 @@ struct wish {
 
 /* What the referee has seen of one step of one operation. */
 struct step_notes {
-    int refused_by;        /* A route's index and one, or 0. */
+    int refused_by;        /* A route's index plus one, or 0 for none. */
     enum ow_verdict block; /* A refusal that nobody has lifted; else `unknown`. */
     int heard_effect;      /* From the first `applied` that was recorded, or 0. */
     bool only_natural;     /* Of its sends so far. */
