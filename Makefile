@@ -16,7 +16,7 @@
 #   make test-browser  the console in Chromium
 #   make test-clients  the proxy with stripe-node, got, axios, ws, curl, git and Chromium
 #   make test-functions  the Python and TypeScript libraries, and their examples in agent frameworks
-#   make test-libraries  the HTTP and mail tests on the newest libcurl and libmicrohttpd
+#   make test-newest  the HTTP and mail tests on the newest libcurl and libmicrohttpd
 #   make test-alerts  the example Prometheus rules and the metrics, with promtool
 #   make soak       soak-simulator and soak-crash
 #   make soak-simulator  ten million simulated histories; HISTORIES=100000 for fewer
@@ -52,7 +52,7 @@ SHELL_FILES = $(shell grep -rlE '^.!/.*\b(ba)?sh$$' .ci bench examples packaging
 CONFIGURE = cmake -S . -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
 
 .PHONY: all demo test test-real test-mcp test-browser test-postgres sanitize fuzz lint format clean
-.PHONY: test-clients test-libraries test-alerts simulator soak soak-simulator mutants test-crash soak-crash
+.PHONY: test-clients test-newest test-alerts simulator soak soak-simulator mutants test-crash soak-crash
 .PHONY: build-tests bench bench-peers install uninstall package dist image test-package
 .PHONY: libraries test-functions test-guides
 .NOTPARALLEL:
@@ -144,9 +144,9 @@ test-functions: all libraries node_modules/.package-lock.json
 	@scripts/install-packages test
 	ONCEWARD=$(BUILD)/onceward PYTHON=$(PYTHON) tests/functions/run
 
-test-libraries: all
+test-newest: all
 	@scripts/install-packages test services
-	ONCEWARD=$(BUILD)/onceward PYTHON=$(PYTHON) tests/libraries/run
+	ONCEWARD=$(BUILD)/onceward PYTHON=$(PYTHON) tests/newest/run
 
 test-package: package image
 	@scripts/install-packages test package-test node

@@ -1,4 +1,4 @@
-"""Only tests/libraries/run names this file. Its other tests prove nothing unless this passes."""
+"""Only tests/newest/run names this file. Its other tests prove nothing unless this passes."""
 from pathlib import Path
 
 from support import config
