@@ -2,7 +2,6 @@
 import base64
 import hmac
 import json
-import os
 import subprocess
 import time
 from collections.abc import Mapping
@@ -12,6 +11,7 @@ from html import escape
 from pathlib import Path
 from typing import Protocol
 
+from real.git_site import git
 from support import Json
 from support.program import PROGRAM
 from support.web import fetch
@@ -78,14 +78,19 @@ class WordPress:
         Path(self.env["WP_THEME_FILE"]).write_text(theme)
 
 
+def lexical_of(html: str) -> str:
+    """A document of Ghost's editor that has this as its one card."""
+    card = {"type": "html", "version": 1, "html": html}
+    return json.dumps({"root": {"type": "root", "version": 1, "children": [card]}})
+
+
 @dataclass
 class Ghost:
     env: Mapping[str, str]
 
     def post(self, article: Article) -> str:
-        card = {"type": "html", "version": 1, "html": article.html}
         post = {"title": article.title, "slug": article.slug, "status": "published",
-                "lexical": json.dumps({"root": {"type": "root", "version": 1, "children": [card]}})}
+                "lexical": lexical_of(article.html)}
         return str(self.api("POST", "/posts/", {"posts": [post]})["posts"][0]["url"])
 
     def wear(self, theme: str) -> None:
@@ -118,7 +123,7 @@ class Hugo:
              "numbers-inline": "lineNos = true\nlineNumbersInTable = false\n"}
 
     def __post_init__(self) -> None:
-        self._git("clone", self.env["HUGO_REPO"], ".")
+        git(self.clone, "clone", self.env["HUGO_REPO"], ".")
         self._config = (self.clone / "config.toml").read_text()
 
     def post(self, article: Article) -> str:
@@ -131,11 +136,6 @@ class Hugo:
 
     def _push(self, path: str, text: str) -> None:
         (self.clone / path).write_text(text)
-        self._git("add", path)
-        self._git("commit", "--allow-empty", "--message", f"Write {path}")
-        self._git("push")
-
-    def _git(self, *arguments: str) -> None:
-        subprocess.run(["git", "-c", "user.name=Test", "-c", "user.email=test@example.test",
-                        *arguments], cwd=self.clone, check=True, capture_output=True,
-                       env={**os.environ, "GIT_CONFIG_GLOBAL": os.devnull})
+        git(self.clone, "add", path)
+        git(self.clone, "commit", "--allow-empty", "--message", f"Write {path}")
+        git(self.clone, "push")

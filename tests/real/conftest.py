@@ -1,4 +1,5 @@
 """The fixtures of the tests against real services, beside those of the end-to-end tests."""
+import os
 import re
 from collections.abc import Iterator
 
@@ -6,6 +7,7 @@ import pytest
 
 from conftest import onceward, ports
 from real.editors import Editor, GhostEditor, WordPressEditor
+from real.gitea import Repository
 from real.proxy import FaultProxy, ProxyTo
 from real.testbed import Testbed
 from real.writer import Writer
@@ -64,3 +66,12 @@ def wordpress(testbed: Testbed, onceward: Onceward, proxy_to: ProxyTo) -> Writer
 @pytest.fixture
 def ghost(testbed: Testbed, onceward: Onceward, proxy_to: ProxyTo) -> Writer:
     return writer_for(GhostEditor(testbed.shared("ghost").env), onceward, proxy_to)
+
+
+@pytest.fixture
+def repository(onceward: Onceward, testbed: Testbed, proxy_to: ProxyTo) -> Repository:
+    env = testbed.shared("gitea").env
+    made = Repository(env, os.urandom(6).hex(), proxy_to(env["GITEA_URL"]))
+    made.call("POST", "/user/repos", {"name": made.name, "private": True})
+    made.configure(onceward)
+    return made

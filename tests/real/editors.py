@@ -1,11 +1,10 @@
 """What a person sees and does in a blog's own editor, done through the blog's API."""
 import html
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
-from real.blogs import Ghost, WordPress
+from real.blogs import Ghost, WordPress, lexical_of
 from support import Json
 
 
@@ -101,10 +100,8 @@ class GhostEditor:
                 for post in found]
 
     def write(self, slug: str, text: str) -> Post:
-        card = {"type": "html", "version": 1, "html": text}
-        lexical = json.dumps({"root": {"type": "root", "version": 1, "children": [card]}})
         self.api("POST", "/posts/", {"posts": [
-            {"title": slug, "slug": slug, "lexical": lexical, "status": "published"}]})
+            {"title": slug, "slug": slug, "lexical": lexical_of(text), "status": "published"}]})
         return self.posts(slug)[0]
 
     def edit(self, post: Post, **fields: Json) -> None:

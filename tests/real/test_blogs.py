@@ -23,6 +23,12 @@ from support.waiting import wait_for
 from support.web import Response, fetch
 
 
+def draw_pictures(writer: Writer) -> None:
+    """Those that the long articles show."""
+    for seed, stem in enumerate(["pier-low", "gauge", "chart-small", "flag", "two words"]):
+        writer.onceward.write(f"static/images/{stem}.png", picture(seed))
+
+
 @pytest.fixture
 def rest_api_off(testbed: Testbed) -> Iterator[None]:
     switch = Path(testbed.shared("wordpress").env["WP_REST_OFF_FILE"])
@@ -64,8 +70,7 @@ class TestWithoutFaults:
 
     @pytest.mark.parametrize("name", ["night-ferry", "odd-corners"])
     def test_a_long_article_reaches_readers_whole(self, writer: Writer, name: str) -> None:
-        for seed, stem in enumerate(["pier-low", "gauge", "chart-small", "flag", "two words"]):
-            writer.onceward.write(f"static/images/{stem}.png", picture(seed))
+        draw_pictures(writer)
         file = writer.onceward.write(f"{name}.md", (ARTICLES / f"{name}.md").read_text())
         outcome = writer.onceward.run("publish", file, "--slug", writer.slug, "--json")
         writer.expect_published(outcome, "")
@@ -300,8 +305,7 @@ class TestWithANewLedger:
 
     @pytest.mark.parametrize("name", ["night-ferry", "odd-corners"])
     def test_a_correction_goes_on_at_once(self, writer: Writer, name: str) -> None:
-        for seed, stem in enumerate(["pier-low", "gauge", "chart-small", "flag", "two words"]):
-            writer.onceward.write(f"static/images/{stem}.png", picture(seed))
+        draw_pictures(writer)
         for text in FIRST, SECOND:
             source = (ARTICLES / f"{name}.md").read_text() + f"\n[Pier](/pier/). {text}\n"
             file = writer.onceward.write(f"{name}.md", source)

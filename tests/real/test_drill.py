@@ -2,13 +2,11 @@
 from collections import Counter
 
 from real.editors import Editor, GhostEditor, WordPressEditor
+from real.gitea import Repository
 from real.mail import Mailpit, Sender
-from real.test_gitea import Repository, repository
 from real.testbed import Testbed
 from support import Json, config
 from support.program import Onceward
-
-__all__ = ["repository"]
 
 EVERY_STEP = ["failed_delivery", "changed_version", "never_arrives", "answer_cut", "answer_500",
               "answer_504", "late_commit", "killed"]

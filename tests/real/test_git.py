@@ -26,7 +26,7 @@ FIRST = "The first paragraph.\n\nA claim that is wrong.\n"
 SECOND = "The first paragraph.\n\nA claim that is right.\n"
 
 
-class Writer:
+class GitWriter:
     """Publishes one article, under a slug that no other test has."""
 
     def __init__(self, onceward: Onceward, site: Site) -> None:
@@ -83,12 +83,12 @@ def site(testbed: Testbed, tmp_path: Path) -> Iterator[Site]:
 
 
 @pytest.fixture
-def writer(onceward: Onceward, site: Site) -> Writer:
-    return Writer(onceward, site)
+def writer(onceward: Onceward, site: Site) -> GitWriter:
+    return GitWriter(onceward, site)
 
 
 @pytest.fixture
-def proxy(ports: Ports, proxy_to: ProxyTo, site: Site, writer: Writer) -> FaultProxy:
+def proxy(ports: Ports, proxy_to: ProxyTo, site: Site, writer: GitWriter) -> FaultProxy:
     """The writer's remote is this, over HTTP. Its writes are the pushes."""
     faulty = proxy_to(ports.enter_context(GitServer(ports, site.repository.parent)).url)
     faulty.is_write = lambda request: request.path.endswith("/git-receive-pack")
@@ -96,7 +96,7 @@ def proxy(ports: Ports, proxy_to: ProxyTo, site: Site, writer: Writer) -> FaultP
     return faulty
 
 
-def test_no_fault(writer: Writer, site: Site) -> None:
+def test_no_fault(writer: GitWriter, site: Site) -> None:
     body = (ROOT / "examples" / "hello.md").read_text().split("---\n", 2)[2]
     front_matter = "tags: [retries, 'no']\nexcerpt: In short.\ndate: 4 March 2021\ndraft: no\n"
     record = writer.verified(body, front_matter)
@@ -111,7 +111,7 @@ def test_no_fault(writer: Writer, site: Site) -> None:
 
 @pytest.mark.parametrize("fault", [commit_then_cut(), commit_then_fail(502)], ids=["cut", "502"])
 def test_a_lost_answer_to_the_push_is_settled_by_the_lookup(
-        writer: Writer, site: Site, proxy: FaultProxy, fault: Behaviour) -> None:
+        writer: GitWriter, site: Site, proxy: FaultProxy, fault: Behaviour) -> None:
     proxy.script(fault)
     assert verdicts(writer.verified()) == ["unknown"]
     proxy.script(fault)
@@ -119,7 +119,7 @@ def test_a_lost_answer_to_the_push_is_settled_by_the_lookup(
     assert site.commits == [writer.commit] * 2
 
 
-def test_an_answer_lost_at_each_request_before_the_push(writer: Writer, site: Site,
+def test_an_answer_lost_at_each_request_before_the_push(writer: GitWriter, site: Site,
                                                         proxy: FaultProxy) -> None:
     writer.verified("Version 0.\n")
     reads = len(proxy.requests) - len(proxy.writes)
@@ -130,14 +130,14 @@ def test_an_answer_lost_at_each_request_before_the_push(writer: Writer, site: Si
     assert reads > 0 and site.commits == [writer.commit] * (reads + 1)
 
 
-def test_a_push_that_never_arrives_is_sent_again(writer: Writer, site: Site,
+def test_a_push_that_never_arrives_is_sent_again(writer: GitWriter, site: Site,
                                                  proxy: FaultProxy) -> None:
     proxy.script(cut(), cut())
     assert verdicts(writer.verified())[0] == "unknown"
     assert site.commits == [writer.commit]
 
 
-def test_a_push_that_lands_late_cannot_undo_a_newer_version(writer: Writer, site: Site,
+def test_a_push_that_lands_late_cannot_undo_a_newer_version(writer: GitWriter, site: Site,
                                                             proxy: FaultProxy) -> None:
     proxy.script(late := Late(), cut())
     writer.verified()
@@ -148,7 +148,7 @@ def test_a_push_that_lands_late_cannot_undo_a_newer_version(writer: Writer, site
 
 
 @pytest.mark.parametrize("moment", ["first read", "before the commit", "after the commit"])
-def test_a_killed_publisher_makes_one_commit(writer: Writer, site: Site, proxy: FaultProxy,
+def test_a_killed_publisher_makes_one_commit(writer: GitWriter, site: Site, proxy: FaultProxy,
                                              moment: str) -> None:
     hold = Hold(commit_first=moment == "after the commit")
     (proxy.script_reads if moment == "first read" else proxy.script)(hold)
@@ -161,7 +161,7 @@ def test_a_killed_publisher_makes_one_commit(writer: Writer, site: Site, proxy: 
     assert site.commits == [writer.commit]
 
 
-def test_a_publisher_killed_while_it_checks_pushes_no_more(writer: Writer, site: Site,
+def test_a_publisher_killed_while_it_checks_pushes_no_more(writer: GitWriter, site: Site,
                                                            proxy_to: ProxyTo) -> None:
     readers = proxy_to(site.url)
     readers.script_reads(hold := Hold())
@@ -176,7 +176,7 @@ def test_a_publisher_killed_while_it_checks_pushes_no_more(writer: Writer, site:
     assert site.commits == [writer.commit]
 
 
-def test_the_remote_enforces_the_key_when_the_ledger_is_lost(writer: Writer, site: Site) -> None:
+def test_the_remote_enforces_the_key_when_the_ledger_is_lost(writer: GitWriter, site: Site) -> None:
     source = writer.onceward.write(f"{writer.slug}.md", f"# Once\n\n{FIRST}")
     results = [writer.onceward.run("publish", source, "--id", "once", "--ledger", ledger,
                                    "--json").expect(0).json["result"]
@@ -185,7 +185,7 @@ def test_the_remote_enforces_the_key_when_the_ledger_is_lost(writer: Writer, sit
     assert site.commits == [writer.commit]
 
 
-def test_a_changed_version_replaces_the_old_text(writer: Writer, site: Site) -> None:
+def test_a_changed_version_replaces_the_old_text(writer: GitWriter, site: Site) -> None:
     first = writer.verified()
     source = writer.onceward.write(f"{writer.slug}.md", f"# Changed\n\n{SECOND}")
     refusal = writer.onceward.run("publish", source, "--id", first["id"], "--json").expect(3)
@@ -195,7 +195,8 @@ def test_a_changed_version_replaces_the_old_text(writer: Writer, site: Site) -> 
     assert site.commits == [writer.commit] * 2
 
 
-def test_a_failed_build_is_delivery_started_until_it_recovers(writer: Writer, site: Site) -> None:
+def test_a_failed_build_is_delivery_started_until_it_recovers(writer: GitWriter,
+                                                              site: Site) -> None:
     for body, failed_check in (FIRST, "status"), (SECOND, "body"):
         site.fail_file.touch()
         record = writer.unread(body)
@@ -210,14 +211,14 @@ def test_a_failed_build_is_delivery_started_until_it_recovers(writer: Writer, si
 @pytest.mark.parametrize("text, cause", [
     ("Write `{{< nothing >}}` there.", 'shortcode "nothing" not found'),
     ("<div>Only in HTML.</div>", "Hugo would drop this raw HTML")])
-def test_what_hugo_would_fail_on_or_drop_is_not_pushed(writer: Writer, site: Site, text: str,
+def test_what_hugo_would_fail_on_or_drop_is_not_pushed(writer: GitWriter, site: Site, text: str,
                                                        cause: str) -> None:
     summary = writer.publish(f"First.\n\n{text}\n", "tags:\n  - a\n").expect(5).json["summary"]
     assert f"{writer.slug}.md:8: " in summary and cause in summary
     assert not site.commits
 
 
-def test_a_build_of_ones_own_decides(writer: Writer, site: Site) -> None:
+def test_a_build_of_ones_own_decides(writer: GitWriter, site: Site) -> None:
     script = 'grep -q right "$ONCEWARD_FILE" || { echo Error: no; exit 1; }'
     writer.configure(build=["sh", "-c", script])
     assert "Error: no" in writer.publish().expect(5).json["summary"]
@@ -225,14 +226,14 @@ def test_a_build_of_ones_own_decides(writer: Writer, site: Site) -> None:
     assert site.commits == [writer.commit]
 
 
-def test_a_site_that_cannot_schedule_gets_no_future_date(writer: Writer, tmp_path: Path) -> None:
+def test_a_site_that_cannot_schedule_gets_no_future_date(writer: GitWriter, tmp_path: Path) -> None:
     git(tmp_path, "init", "--bare", "other.git")
     writer.configure(remote="../other.git")
     assert "at once" in writer.publish(FIRST, "date: 2099-01-01\n").expect(5).json["summary"]
     assert not git(tmp_path / "other.git", "for-each-ref")
 
 
-def test_pictures_make_it_a_bundle_in_one_commit(writer: Writer, site: Site) -> None:
+def test_pictures_make_it_a_bundle_in_one_commit(writer: GitWriter, site: Site) -> None:
     writer.verified()
     for seed in 1, 2:
         writer.onceward.write("img/chart.png", picture(seed))
@@ -243,7 +244,7 @@ def test_pictures_make_it_a_bundle_in_one_commit(writer: Writer, site: Site) -> 
     assert not git(site.repository, "ls-tree", "main", writer.file)
 
 
-def test_a_bundle_in_the_site_can_be_corrected(writer: Writer, site: Site) -> None:
+def test_a_bundle_in_the_site_can_be_corrected(writer: GitWriter, site: Site) -> None:
     def adopt(slug: str, result: str) -> Outcome:
         return writer.onceward.run("adopt", "blog", slug, "--result", result)
 
@@ -258,20 +259,21 @@ def test_a_bundle_in_the_site_can_be_corrected(writer: Writer, site: Site) -> No
 
 
 @pytest.mark.parametrize("key", ["date", "publishDate", "pubDate"])
-def test_a_date_in_the_future_is_named(writer: Writer, site: Site, key: str) -> None:
+def test_a_date_in_the_future_is_named(writer: GitWriter, site: Site, key: str) -> None:
     record = writer.publish(FIRST, f"{key}: 2099-01-01\n").expect(6).json
     assert "future" in record["summary"] and "2099-01-01" in record["summary"]
     assert site.page(writer.page).status == 404
 
 
-@pytest.mark.parametrize("key, value", [("draft", "true"), ("url", "/posts/welcome/")])
-def test_front_matter_that_would_hide_or_move_the_page_is_refused(writer: Writer, site: Site,
-                                                                  key: str, value: str) -> None:
-    assert f"`{key}`" in writer.publish(FIRST, f"{key}: {value}\n").stdout
+@pytest.mark.parametrize("key, value, status", [("draft", "true", 2),
+                                                ("url", "/posts/welcome/", 5)])
+def test_front_matter_that_would_hide_or_move_the_page_is_refused(
+        writer: GitWriter, site: Site, key: str, value: str, status: int) -> None:
+    assert f"`{key}`" in writer.publish(FIRST, f"{key}: {value}\n").expect(status).stdout
     assert not site.commits
 
 
-def test_an_edit_in_the_repository_is_overwritten_only_once_adopted(writer: Writer,
+def test_an_edit_in_the_repository_is_overwritten_only_once_adopted(writer: GitWriter,
                                                                     site: Site) -> None:
     writer.verified()
     site.edit(writer.file, edited := site.file(writer.file) + "\nAn editor's note.\n")
@@ -285,7 +287,7 @@ def test_an_edit_in_the_repository_is_overwritten_only_once_adopted(writer: Writ
     assert site.commits == [writer.commit, "Edit", writer.commit]
 
 
-def test_a_deleted_article_comes_back_only_once_released(writer: Writer, site: Site) -> None:
+def test_a_deleted_article_comes_back_only_once_released(writer: GitWriter, site: Site) -> None:
     writer.verified()
     site.edit(writer.file, None)
     assert "moved or deleted" in writer.publish(SECOND).expect(5).json["summary"]
@@ -294,7 +296,7 @@ def test_a_deleted_article_comes_back_only_once_released(writer: Writer, site: S
 
 
 @pytest.mark.parametrize("name", ["SLUG.md", "SLUG/index.md", "2020-SLUG.md"])
-def test_a_post_that_somebody_else_made_is_not_taken_over(writer: Writer, site: Site,
+def test_a_post_that_somebody_else_made_is_not_taken_over(writer: GitWriter, site: Site,
                                                           name: str) -> None:
     theirs = "content/posts/" + name.replace("SLUG", writer.slug)
     site.edit(theirs, f"---\ntitle: Theirs\nslug: {writer.slug}\n---\nTheir text.\n")
@@ -303,7 +305,7 @@ def test_a_post_that_somebody_else_made_is_not_taken_over(writer: Writer, site: 
     assert site.commits == ["Edit"]
 
 
-def test_a_push_that_is_overtaken_is_made_again_on_top(writer: Writer, site: Site,
+def test_a_push_that_is_overtaken_is_made_again_on_top(writer: GitWriter, site: Site,
                                                        proxy: FaultProxy) -> None:
     def overtake(honest: Honest) -> Response:
         site.edit(f"notes-{writer.slug}.txt", "Meanwhile.\n")
@@ -327,7 +329,7 @@ def report(reason: str, remark: str = "") -> Behaviour:
      "another push came first: (cannot lock ref"),
     (report("failure", "fatal error in commit_refs"), "unknown", "fatal error in commit_refs"),
 ], ids=["race", "outage"])
-def test_githubs_passing_refusals_are_tried_again(writer: Writer, site: Site, proxy: FaultProxy,
+def test_githubs_passing_refusals_are_tried_again(writer: GitWriter, site: Site, proxy: FaultProxy,
                                                   answer: Behaviour, verdict: str,
                                                   words: str) -> None:
     proxy.script(answer)
@@ -336,7 +338,7 @@ def test_githubs_passing_refusals_are_tried_again(writer: Writer, site: Site, pr
     assert site.commits == [writer.commit]
 
 
-def test_an_outage_after_the_commit_makes_no_second(writer: Writer, site: Site,
+def test_an_outage_after_the_commit_makes_no_second(writer: GitWriter, site: Site,
                                                     proxy: FaultProxy) -> None:
     def commit_then_report(honest: Honest) -> Response | None:
         honest()
@@ -347,7 +349,7 @@ def test_an_outage_after_the_commit_makes_no_second(writer: Writer, site: Site,
 
 
 @pytest.mark.parametrize("moment, verdict", [("read", "throttled"), ("push", "unknown")])
-def test_a_429_sets_a_wait(writer: Writer, proxy: FaultProxy, moment: str, verdict: str) -> None:
+def test_a_429_sets_a_wait(writer: GitWriter, proxy: FaultProxy, moment: str, verdict: str) -> None:
     setattr(proxy, "on_read" if moment == "read" else "on_write", reply(Response(429)))
     source = writer.onceward.write(f"{writer.slug}.md", f"# Once\n\n{FIRST}")
     writer.onceward.start("publish", source, "--id", "once")
@@ -355,13 +357,13 @@ def test_a_429_sets_a_wait(writer: Writer, proxy: FaultProxy, moment: str, verdi
     assert entry["verdict"] == verdict and seconds_to_wait(entry) > 40
 
 
-def test_words_in_the_address_are_not_gits(writer: Writer, proxy: FaultProxy) -> None:
+def test_words_in_the_address_are_not_gits(writer: GitWriter, proxy: FaultProxy) -> None:
     writer.configure(remote=proxy.url + "/authentication-docs.git")
     proxy.down()
     assert set(verdicts(writer.publish().expect(6).json)) == {"not_sent"}
 
 
-def test_a_hook_that_echoes_the_article_is_not_misread(writer: Writer, site: Site) -> None:
+def test_a_hook_that_echoes_the_article_is_not_misread(writer: GitWriter, site: Site) -> None:
     hook = site.repository / "hooks" / "pre-receive"
     hook.write_text(f"#!/bin/sh\nread old new ref\ngit show $new:{writer.file} | tail -1\nexit 1\n")
     hook.chmod(0o755)
@@ -369,7 +371,7 @@ def test_a_hook_that_echoes_the_article_is_not_misread(writer: Writer, site: Sit
     assert record["state"] == "failed" and "Why access is denied." in record["summary"]
 
 
-def test_a_remote_that_takes_the_branch_without_the_key(writer: Writer, tmp_path: Path) -> None:
+def test_a_remote_that_takes_the_branch_without_the_key(writer: GitWriter, tmp_path: Path) -> None:
     git(tmp_path, "init", "--bare", "new.git")
     git(tmp_path / "new.git", "config", "receive.hideRefs", "refs/onceward")
     writer.configure(remote="../new.git")
@@ -377,7 +379,7 @@ def test_a_remote_that_takes_the_branch_without_the_key(writer: Writer, tmp_path
     assert git(tmp_path / "new.git", "rev-list", "--count", "--all") == "1\n"
 
 
-def test_the_password_is_in_no_command_line(writer: Writer, proxy: FaultProxy) -> None:
+def test_the_password_is_in_no_command_line(writer: GitWriter, proxy: FaultProxy) -> None:
     shown: list[bytes] = []
 
     def look(honest: Honest) -> Response:
@@ -392,7 +394,7 @@ def test_the_password_is_in_no_command_line(writer: Writer, proxy: FaultProxy) -
     assert ours and not any(WRITER.encode() in line for line in ours)
 
 
-def test_articles_sent_together_take_turns(writer: Writer, site: Site) -> None:
+def test_articles_sent_together_take_turns(writer: GitWriter, site: Site) -> None:
     server = writer.onceward.serve()
     slugs = [f"{writer.slug}-{number}" for number in range(4)]
     for slug in slugs:
@@ -403,7 +405,7 @@ def test_articles_sent_together_take_turns(writer: Writer, site: Site) -> None:
 
 
 @pytest.mark.parametrize("login", [READER, "writer:not-the-password"])
-def test_a_credential_that_may_not_push_is_denied(writer: Writer, site: Site, proxy: FaultProxy,
+def test_a_credential_that_may_not_push_is_denied(writer: GitWriter, site: Site, proxy: FaultProxy,
                                                   login: str) -> None:
     writer.go_through(proxy, login)
     doctor = writer.onceward.run("doctor", "--json").expect(1)
@@ -420,7 +422,8 @@ def test_a_credential_that_may_not_push_is_denied(writer: Writer, site: Site, pr
 
 @pytest.mark.parametrize("words, state", [("main is a protected branch", "denied"),
                                           ("commits must be signed", "failed")])
-def test_a_hook_that_declines_is_quoted(writer: Writer, site: Site, words: str, state: str) -> None:
+def test_a_hook_that_declines_is_quoted(writer: GitWriter, site: Site, words: str,
+                                        state: str) -> None:
     hook = site.repository / "hooks" / "pre-receive"
     hook.write_text(f"#!/bin/sh\necho '{words}' >&2\nexit 1\n")
     hook.chmod(0o755)
@@ -433,7 +436,8 @@ def test_a_hook_that_declines_is_quoted(writer: Writer, site: Site, words: str, 
     ({"remote": "nowhere.git"}, "names no git repository"),
     ({"branch": "master"}, 'no branch "master"; set `branch` to one that it has, such as main'),
 ])
-def test_a_wrong_setting_is_named(writer: Writer, parameters: dict[str, str], cause: str) -> None:
+def test_a_wrong_setting_is_named(writer: GitWriter, parameters: dict[str, str],
+                                  cause: str) -> None:
     writer.configure(**parameters)
     [step] = writer.onceward.run("doctor", "--json").expect(1).json["steps"]
     assert any(cause in probe["detail"] for probe in step["probes"])
@@ -441,7 +445,7 @@ def test_a_wrong_setting_is_named(writer: Writer, parameters: dict[str, str], ca
     assert record["state"] == "queued" and cause in record["summary"]
 
 
-def test_doctor_names_a_wrong_address_of_the_site(writer: Writer, site: Site,
+def test_doctor_names_a_wrong_address_of_the_site(writer: GitWriter, site: Site,
                                                   proxy_to: ProxyTo) -> None:
     def doctor(url: str, status: int) -> str:
         writer.configure(url=url)
@@ -457,13 +461,13 @@ def test_doctor_names_a_wrong_address_of_the_site(writer: Writer, site: Site,
 
 
 @pytest.mark.parametrize("slug", ["Mixed-Case", "grüße-שלום", "index"])
-def test_a_slug_that_hugo_treats_specially(writer: Writer, site: Site, slug: str) -> None:
+def test_a_slug_that_hugo_treats_specially(writer: GitWriter, site: Site, slug: str) -> None:
     source = writer.onceward.write("article.md", f"# {writer.slug}\n\n{FIRST}")
     writer.onceward.run("publish", source, "--slug", slug).expect(0)
     assert site.page("/posts/welcome/").status == 200
 
 
-def test_an_empty_remote_gets_its_first_commit(writer: Writer, tmp_path: Path) -> None:
+def test_an_empty_remote_gets_its_first_commit(writer: GitWriter, tmp_path: Path) -> None:
     git(tmp_path, "init", "--bare", "new.git")
     writer.configure(remote="../new.git", branch="pages", folder="./src/my posts/",
                      path="/blog/SLUG.html", author="Ann Lee <ann@example.test>")
@@ -472,7 +476,8 @@ def test_an_empty_remote_gets_its_first_commit(writer: Writer, tmp_path: Path) -
         f"Ann Lee\n\nsrc/my posts/{writer.slug}.md\n")
 
 
-def test_a_hooks_own_repository_is_left_alone(writer: Writer, site: Site, tmp_path: Path) -> None:
+def test_a_hooks_own_repository_is_left_alone(writer: GitWriter, site: Site,
+                                              tmp_path: Path) -> None:
     own = tmp_path / "own"
     git(tmp_path, "init", "own")
     (own / "staged").write_text("Not committed yet.\n")
@@ -486,7 +491,7 @@ def test_a_hooks_own_repository_is_left_alone(writer: Writer, site: Site, tmp_pa
     assert site.commits == [writer.commit]
 
 
-def test_a_remote_with_sha256_ids(writer: Writer, tmp_path: Path) -> None:
+def test_a_remote_with_sha256_ids(writer: GitWriter, tmp_path: Path) -> None:
     git(tmp_path, "init", "--object-format=sha256", "--initial-branch=main", "new")
     git(tmp_path / "new", "commit", "--allow-empty", "--message", "Start")
     git(tmp_path / "new", "switch", "--detach")
@@ -495,7 +500,7 @@ def test_a_remote_with_sha256_ids(writer: Writer, tmp_path: Path) -> None:
 
 
 @pytest.mark.parametrize("body", [FIRST, FIRST + "\n![A pier](pier.png)\n"], ids=["file", "bundle"])
-def test_an_article_is_renamed_taken_down_and_brought_back(writer: Writer, site: Site,
+def test_an_article_is_renamed_taken_down_and_brought_back(writer: GitWriter, site: Site,
                                                            body: str) -> None:
     def files() -> list[str]:
         listed = git(site.repository, "ls-tree", "-r", "--name-only", "main").split()
@@ -514,7 +519,7 @@ def test_an_article_is_renamed_taken_down_and_brought_back(writer: Writer, site:
     writer.verified(body)
 
 
-def test_a_site_is_taken_over_and_audited(writer: Writer, site: Site) -> None:
+def test_a_site_is_taken_over_and_audited(writer: GitWriter, site: Site) -> None:
     def outcome(status: int, *words: str) -> Json:
         return writer.onceward.run(*words, "--json").expect(status).json["articles"][0]
 
@@ -535,7 +540,7 @@ def test_a_site_is_taken_over_and_audited(writer: Writer, site: Site) -> None:
     assert outcome(0, "audit")["outcome"] == "gone"
 
 
-def test_a_text_that_cannot_be_fetched_is_not_absent(writer: Writer, site: Site,
+def test_a_text_that_cannot_be_fetched_is_not_absent(writer: GitWriter, site: Site,
                                                      tmp_path: Path) -> None:
     text = f"---\ntitle: About {writer.slug}\n---\n{FIRST}"
     writer.onceward.write(f"posts/{writer.slug}.md", text)

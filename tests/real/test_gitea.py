@@ -1,71 +1,14 @@
 """The `gitea` recipe, on Gitea. Each test has a repository of its own, and counts what is in it."""
-import base64
-import os
-from dataclasses import dataclass
-from itertools import count
-
 import pytest
 
-from real.proxy import FaultProxy, ProxyTo
-from real.testbed import Testbed
+from real.gitea import Repository
 from support import Json, config
 from support.program import Onceward
 from support.service import (Behaviour, Hold, Honest, Late, commit_then_cut, commit_then_fail,
                              commit_then_half_answer, cut)
 from support.waiting import wait_for
-from support.web import fetch
 
 ISSUE, COMMENT = "gitea.create_issue", "gitea.comment"
-
-
-@dataclass
-class Repository:
-    env: dict[str, str]
-    name: str
-    proxy: FaultProxy
-
-    def call(self, method: str, path: str, body: Json = None) -> Json:
-        """As its owner, and past the proxy."""
-        login = base64.b64encode(f"{self.env['GITEA_USER']}:{self.env['GITEA_PASSWORD']}".encode())
-        credential = "Basic " + login.decode()
-        if "/issues" in path:  # A token is quicker to check than a password.
-            credential = "token " + self.env["GITEA_TOKEN"]
-        answer = fetch(method, f"{self.env['GITEA_URL']}/api/v1{path}", body,
-                       {"Authorization": credential})
-        assert answer.status < 300, answer.text
-        return answer.json
-
-    @property
-    def path(self) -> str:
-        return f"/repos/{self.env['GITEA_USER']}/{self.name}"
-
-    def add(self, title: str) -> Json:
-        return self.call("POST", self.path + "/issues", {"title": title})
-
-    def issues(self) -> list[Json]:
-        found: list[Json] = []
-        pages = count(1)
-        while page := self.call("GET", f"{self.path}/issues?state=all&limit=50&page={next(pages)}"):
-            found += page
-        return found
-
-    def comments(self) -> Json:
-        return self.call("GET", self.path + "/issues/1/comments")
-
-    def configure(self, onceward: Onceward, retry: Json = None, override: Json = None,
-                  **changes: str) -> None:
-        arguments = {"url": self.proxy.url, "repo": self.path.removeprefix("/repos/"),
-                     "token": self.env["GITEA_TOKEN"], **changes}
-        onceward.configure(config.recipe("gitea", arguments, retry, override=override or []))
-
-
-@pytest.fixture
-def repository(onceward: Onceward, testbed: Testbed, proxy_to: ProxyTo) -> Repository:
-    env = testbed.shared("gitea").env
-    made = Repository(env, os.urandom(6).hex(), proxy_to(env["GITEA_URL"]))
-    made.call("POST", "/user/repos", {"name": made.name, "private": True})
-    made.configure(onceward)
-    return made
 
 
 def test_text_stays_text_and_a_repeat_contacts_nobody(onceward: Onceward,
