@@ -1,7 +1,5 @@
 #include "article/scratch.h"
 
-#include <ftw.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -9,22 +7,19 @@
 
 int scratch_enter(void **state)
 {
-    char *folder = ow_copy(P_tmpdir "/onceward-site-XXXXXX");
+    char *folder = NULL;
+    struct ow_error err;
+    if (ow_folder_make_temporary(&folder, &err) != OW_OK)
+        fail_msg("%s", err.message);
     *state = folder;
-    return mkdtemp(folder) ? chdir(folder) : -1;
-}
-
-static int remove_one(const char *path, const struct stat *file, int kind, struct FTW *place)
-{
-    (void)file, (void)kind, (void)place;
-    return remove(path);
+    return chdir(folder);
 }
 
 int scratch_leave(void **state)
 {
-    int failed = chdir("/") || nftw(*state, remove_one, 8, FTW_DEPTH | FTW_PHYS);
+    ow_folder_remove(*state);
     free(*state);
-    return failed;
+    return chdir("/");
 }
 
 void put(const char *path, const char *text)

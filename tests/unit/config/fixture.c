@@ -1,6 +1,5 @@
 #include "fixture.h"
 
-#include <ftw.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -13,8 +12,12 @@
 
 int enter_folder(void **state)
 {
-    char pattern[] = "/tmp/onceward-config-XXXXXX";
-    *state = ow_must(realpath(ow_must(mkdtemp(pattern)), NULL));
+    char *folder = NULL;
+    struct ow_error err;
+    if (ow_folder_make_temporary(&folder, &err) != OW_OK)
+        fail_msg("%s", err.message);
+    *state = ow_must(realpath(folder, NULL));
+    free(folder);
     ow_json_init();
     unsetenv("ONCEWARD_CONFIG");
     unsetenv("XDG_CONFIG_HOME");
@@ -23,17 +26,11 @@ int enter_folder(void **state)
     return chdir(*state);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status, (void)type, (void)walk;
-    return remove(path);
-}
-
 int leave_folder(void **state)
 {
-    int status = nftw(*state, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    ow_folder_remove(*state);
     free(*state);
-    return status;
+    return 0;
 }
 
 void write_file(const char *path, const char *text)

@@ -11,7 +11,8 @@
  * What other operations and the configuration do:
  *   forbidden, overtaken, busy, created ID, subject_denied ROUTES, last_denied ROUTES, clear
  * What people do:
- *   resume, recheck, cancel, approve, reject, retry, resolve OUTCOME, release, cannot ACTION
+ *   resume, recheck, cancel, approve, reject, retry, resolve OUTCOME, correct ID, acknowledge,
+ *   release, cannot ACTION
  * What the record must show:
  *   is STATE, reached LEVEL, result ID, duplicates ID..., needs_operator yes|no, says TEXT */
 #pragma once

@@ -1,6 +1,5 @@
 #include <stdio.h>
 
-#include "base/text.h"
 #include "ledger/database.h"
 #include "ledger/fixture.h"
 
@@ -26,22 +25,6 @@ static void add(struct ow_store *store, struct ow_identity identity, const struc
     ow_operation_append(operation, outcome);
     ASSERT_OK(ow_store_insert(store, operation, json_null(), &err));
     ow_operation_free(operation);
-}
-
-static char *spelled(struct ow_serials serials)
-{
-    struct ow_text text = {0};
-    for (size_t i = 0; i < serials.count; i++)
-        ow_text_printf(&text, "%s%d", i ? " " : "", (int)serials.values[i]);
-    free(serials.values);
-    return ow_text_take(&text);
-}
-
-static void assert_serials(struct ow_serials serials, const char *want)
-{
-    char *got = spelled(serials);
-    assert_string_equal(got, want);
-    free(got);
 }
 
 static size_t draw(unsigned *seed, size_t count)
@@ -78,8 +61,8 @@ static void browsing_finds_what_reading_every_row_finds(void **state)
         ASSERT_OK(ow_store_select(store, &selection, &want, &err));
         ASSERT_OK(ow_store_browse(store, &selection, &got, &err));
         rows_found += want.count;
-        char *wanted = spelled(want);
-        assert_serials(got, wanted);
+        char *wanted = spell_serials(want);
+        assert_serials("browsing", got, wanted);
         free(wanted);
     }
     assert_true(rows_found > MIXED);
@@ -122,13 +105,13 @@ static void a_rare_filter_does_not_read_the_history(void **state)
     struct ow_store *store = store_with_history(*state);
     for (size_t i = 0; i < OW_COUNT(rows); i++) {
         ASSERT_OK(ow_store_browse(store, &rows[i].selection, &got, &err));
-        assert_serials(got, rows[i].want);
+        assert_serials("a rare filter", got, rows[i].want);
         assert_in_range(steps_taken(store), 1, HISTORY);
     }
     ASSERT_OK(ow_store_inbox(store, NULL, &got, &err));
-    assert_serials(got, "2 4");
+    assert_serials("the whole inbox", got, "2 4");
     ASSERT_OK(ow_store_inbox(store, "editor", &got, &err));
-    assert_serials(got, "4");
+    assert_serials("one caller's inbox", got, "4");
     assert_in_range(steps_taken(store), 1, HISTORY);
     commit_and_close(store);
 }
@@ -154,7 +137,7 @@ static void a_search_takes_beginnings_and_says_when_it_stopped_short(void **stat
         bool is_partial = false;
         ASSERT_OK(
             ow_store_search(store, &rows[i].selection, rows[i].prefix, &got, &is_partial, &err));
-        assert_serials(got, rows[i].want);
+        assert_serials(rows[i].prefix, got, rows[i].want);
         assert_int_equal(is_partial, rows[i].is_partial);
     }
     commit_and_close(store);

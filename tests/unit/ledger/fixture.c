@@ -1,6 +1,5 @@
 #include "ledger/fixture.h"
 
-#include <ftw.h>
 #include <libpq-fe.h>
 #include <signal.h>
 #include <stdio.h>
@@ -9,13 +8,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "ledger/sqlite/connection.h"
 
 int fixture_setup(void **state)
 {
     struct fixture *fixture = ow_alloc(1, sizeof *fixture);
-    fixture->folder = ow_copy("/tmp/onceward-ledger-XXXXXX");
-    assert_non_null(mkdtemp(fixture->folder));
+    struct ow_error err;
+    ASSERT_OK(ow_folder_make_temporary(&fixture->folder, &err));
     const char *url = getenv("ONCEWARD_TEST_POSTGRES");
     fixture->path = url ? ow_copy(url) : ow_format("%s/ledger.db", fixture->folder);
     if (url)
@@ -25,29 +25,38 @@ int fixture_setup(void **state)
     return 0;
 }
 
-static int remove_file(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status;
-    (void)type;
-    (void)walk;
-    return remove(path);
-}
-
 int fixture_teardown(void **state)
 {
     struct fixture *fixture = *state;
-    int result = nftw(fixture->folder, remove_file, 8, FTW_DEPTH | FTW_PHYS);
+    ow_folder_remove(fixture->folder);
     event_base_free(fixture->loop);
     free(fixture->path);
     free(fixture->folder);
     free(fixture);
-    return result;
+    return 0;
 }
 
 void assert_mentions(const char *message, const char *words)
 {
     if (!strstr(message, words))
         fail_msg("\"%s\" does not say \"%s\"", message, words);
+}
+
+char *spell_serials(struct ow_serials serials)
+{
+    struct ow_text text = {0};
+    for (size_t i = 0; i < serials.count; i++)
+        ow_text_printf(&text, "%s%d", i ? " " : "", (int)serials.values[i]);
+    free(serials.values);
+    return ow_text_take(&text);
+}
+
+void assert_serials(const char *name, struct ow_serials serials, const char *want)
+{
+    char *got = spell_serials(serials);
+    if (!ow_same(got, want))
+        fail_msg("%s: got \"%s\", want \"%s\"", name, got, want);
+    free(got);
 }
 
 struct ow_ledger *open_ledger(const struct fixture *fixture)

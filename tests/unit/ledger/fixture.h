@@ -26,6 +26,10 @@ int fixture_teardown(void **state);
 
 void assert_mentions(const char *message, const char *words);
 
+/* Both take `serials`, and spell them as "4 1". The caller frees the text. */
+char *spell_serials(struct ow_serials serials);
+void assert_serials(const char *name, struct ow_serials serials, const char *want);
+
 struct ow_ledger *open_ledger(const struct fixture *fixture);
 
 /* A store inside a transaction that writes; commit_and_close() ends both. */

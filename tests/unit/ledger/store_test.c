@@ -1,6 +1,5 @@
 #include <stdio.h>
 
-#include "base/text.h"
 #include "ledger/database.h"
 #include "ledger/fixture.h"
 
@@ -11,7 +10,6 @@ static const struct ow_entry completed = {.kind = OW_ENTRY_COMPLETED, .at = 100}
 static const struct ow_entry abandoned = {
     .kind = OW_ENTRY_ENDED, .at = 200, .state = OW_STATE_ABANDONED, .by = "local"};
 
-/* Stores `operation`, then appends `next` if there is one, and frees it. */
 static void assert_same_evidence(const struct ow_operation *one, const struct ow_operation *other)
 {
     json_t *lists[] = {ow_operation_evidence(one), ow_operation_evidence(other)};
@@ -20,6 +18,7 @@ static void assert_same_evidence(const struct ow_operation *one, const struct ow
     json_decref(lists[1]);
 }
 
+/* Stores `operation`, then appends `next` if there is one, and frees it. */
 static void add(struct ow_store *store, struct ow_operation *operation, const struct ow_entry *next)
 {
     struct ow_error err;
@@ -29,17 +28,6 @@ static void add(struct ow_store *store, struct ow_operation *operation, const st
         ASSERT_OK(ow_store_append(store, operation, &err));
     }
     ow_operation_free(operation);
-}
-
-static void assert_serials(const char *name, struct ow_serials serials, const char *want)
-{
-    struct ow_text got = {0};
-    for (size_t i = 0; i < serials.count; i++)
-        ow_text_printf(&got, "%s%d", i ? " " : "", (int)serials.values[i]);
-    if (!ow_same(ow_text_string(&got), want))
-        fail_msg("%s: got \"%s\", want \"%s\"", name, ow_text_string(&got), want);
-    ow_text_free(&got);
-    free(serials.values);
 }
 
 static void an_operation_reads_back_as_it_was_stored(void **state)

@@ -1,9 +1,8 @@
 #include "routes/bench.h"
 
-#include <ftw.h>
-#include <stdio.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/json.h"
 #include "base/json_write.h"
 
@@ -11,18 +10,14 @@ int bench_set_up(void **state)
 {
     ow_json_init();
     struct bench *bench = ow_alloc(1, sizeof *bench);
-    *bench = (struct bench){
-        .loop = event_base_new(), .limits = OW_DEFAULT_LIMITS, .folder = "/tmp/ow-routes-XXXXXX"};
+    *bench = (struct bench){.loop = event_base_new(), .limits = OW_DEFAULT_LIMITS};
+    struct ow_error err;
+    if (ow_folder_make_temporary(&bench->folder, &err) != OW_OK)
+        fail_msg("%s", err.message);
     ow_secrets_add(&bench->secrets, SECRET);
     bench_restart(bench);
     *state = bench;
-    return mkdtemp(bench->folder) ? 0 : -1;
-}
-
-static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *walk)
-{
-    (void)about, (void)kind, (void)walk;
-    return remove(path);
+    return 0;
 }
 
 int bench_tear_down(void **state)
@@ -31,11 +26,12 @@ int bench_tear_down(void **state)
     ow_routes_free(bench->routes);
     event_base_free(bench->loop);
     ow_secrets_free(&bench->secrets);
-    int removed = nftw(bench->folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    ow_folder_remove(bench->folder);
+    free(bench->folder);
     free(bench->detail);
     free(bench->value);
     free(bench);
-    return removed;
+    return 0;
 }
 
 void bench_restart(struct bench *bench)
@@ -102,7 +98,7 @@ static void on_compared(void *context, bool ok, const char *detail, int64_t retr
     bench->retry_after_ms = retry_after_ms;
 }
 
-static void on_errand_done(void *bench, json_t *output, const char *detail)
+static void on_subprocess_done(void *bench, json_t *output, const char *detail)
 {
     note(bench, output != NULL, detail, output);
 }
@@ -158,9 +154,9 @@ void bench_probe(struct bench *bench, const struct ow_call *call, json_t *reques
     await_callback(bench);
 }
 
-void bench_run_errand(struct bench *bench, const struct ow_subprocess *subprocess)
+void bench_run_subprocess(struct bench *bench, const struct ow_subprocess *subprocess)
 {
-    ow_routes_run_subprocess(bench->routes, subprocess, on_errand_done, bench);
+    ow_routes_run_subprocess(bench->routes, subprocess, on_subprocess_done, bench);
     await_callback(bench);
 }
 

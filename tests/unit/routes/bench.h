@@ -15,7 +15,7 @@ struct bench {
     struct ow_routes *routes;
     struct ow_limits limits;
     struct ow_secrets secrets;
-    char folder[32];
+    char *folder;
 
     /* What the last callback was given. */
     size_t callbacks;
@@ -43,7 +43,7 @@ void bench_look(struct bench *bench, const struct ow_lookup *lookup, json_t *req
 void bench_read_back(struct bench *bench, const struct ow_call *call, json_t *request,
                      const char *conditions);
 void bench_probe(struct bench *bench, const struct ow_call *call, json_t *request);
-void bench_run_errand(struct bench *bench, const struct ow_subprocess *subprocess);
+void bench_run_subprocess(struct bench *bench, const struct ow_subprocess *subprocess);
 
 /* `detail` need only be a part of it. `value` may be NULL, for any. */
 void bench_expect(const struct bench *bench, const char *name, int answer, const char *detail,

@@ -1,4 +1,4 @@
-/* The transports that act on this machine: `exec`, with errands, and `file`. */
+/* The transports that act on this machine: `exec`, with subprocesses, and `file`. */
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
@@ -188,18 +188,18 @@ static void a_lookup_answers_on_standard_output(void **state)
     bench_expect(bench, "a failure", OW_LOOKUP_FAILED, "exit status 1", "");
 }
 
-static void an_errand_gives_its_json_unchanged(void **state)
+static void a_subprocess_gives_its_json_unchanged(void **state)
 {
     struct bench *bench = *state;
     json_t *input = json_of("{'html': '" SECRET "'}");
     struct ow_subprocess subprocess = {(const char *[]){"cat", NULL}, input, PATIENCE_MS, 100};
-    bench_run_errand(bench, &subprocess);
+    bench_run_subprocess(bench, &subprocess);
     bench_expect(bench, "its output", true, "", "{'html':'" SECRET "'}");
     subprocess.output_bytes_max = 5;
-    bench_run_errand(bench, &subprocess);
+    bench_run_subprocess(bench, &subprocess);
     bench_expect(bench, "too much", false, "limit of 5 bytes", "");
     subprocess.argv = (const char *[]){"echo", "hi", NULL};
-    bench_run_errand(bench, &subprocess);
+    bench_run_subprocess(bench, &subprocess);
     bench_expect(bench, "words", false, "not JSON", "");
     json_decref(input);
 }
@@ -240,7 +240,7 @@ int main(void)
         BENCH_TEST(the_time_out_ends_the_whole_group),
         BENCH_TEST(freeing_ends_children_without_a_callback),
         BENCH_TEST(a_lookup_answers_on_standard_output),
-        BENCH_TEST(an_errand_gives_its_json_unchanged),
+        BENCH_TEST(a_subprocess_gives_its_json_unchanged),
         BENCH_TEST(a_file_is_replaced_or_left_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
