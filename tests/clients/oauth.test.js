@@ -4,15 +4,15 @@ import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
 
 import Provider from "oidc-provider";
 
+import { PROGRAM } from "../browser/support/program.js";
 import { answerJson, folderFor, listen, shop } from "./support.js";
 
-const PROGRAM = resolve(process.env.ONCEWARD ?? "build/onceward");
 const SECRET = "a secret: with + and %";
 
 function client(id, changes) {

@@ -1,4 +1,4 @@
-// The README's example: an edit whose answer comes too late is retried.
+// The example of docs/guides/assistant.md: an edit whose answer comes too late is retried.
 import assert from "node:assert/strict";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";

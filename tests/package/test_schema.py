@@ -174,7 +174,7 @@ def test_it_accepts_the_configurations_in_the_docs() -> None:
     for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]:
         for block in re.findall(r"^```yaml\n(.*?)^```", page.read_text(), re.M | re.S):
             shown = yaml.safe_load(block)
-            # A recipe, or another program's file.
+            # Destinations, shown without their key.
             if all(isinstance(part, dict) and "recipe" in part for part in shown.values()):
                 shown = {"destinations": shown}
             if "{{with." in block or "jobs" in shown or not known & set(shown):

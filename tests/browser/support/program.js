@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 
-const PROGRAM = resolve(process.env.ONCEWARD ?? "build/onceward");
+export const PROGRAM = resolve(process.env.ONCEWARD ?? "build/onceward");
 
 /** @param {string[]} words @param {string} folder */
 export function launch(words, folder) {

@@ -14,7 +14,7 @@ const browser = await launchBrowser();
 after(() => browser.close());
 
 /** @type {(caller: string) => string} */
-export const tokenOf = (caller) => `${caller}-token-0123456789abcdef`;
+const tokenOf = (caller) => `${caller}-token-0123456789abcdef`;
 
 export const CALLERS = {
   bot: { token: tokenOf("bot"), may: ["*"] },
