@@ -39,7 +39,7 @@ def write_blog(folder: Path) -> None:
 def publish(folder: Path, outcome: str) -> float:
     began = time.perf_counter()
     done = subprocess.run([PROGRAM, "publish", "posts", "--json"], cwd=folder, capture_output=True,
-                          env={"XDG_STATE_HOME": str(folder / "state")}, check=False)
+                          check=False)
     seconds = time.perf_counter() - began
     counts = json.loads(done.stdout)["counts"]
     if counts[outcome] != ARTICLES:

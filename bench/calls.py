@@ -10,13 +10,10 @@ fsyncs more.
 """
 import asyncio
 import itertools
-import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
-from pathlib import Path
 
 from harness import HERE, PROGRAM, Goals
 from wrap import medians, time_fsync
@@ -100,10 +97,5 @@ def measure_node(goals: Goals) -> None:
 if __name__ == "__main__":
     results = Goals()
     for measure in measure_command, measure_python, measure_node:
-        with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
-            os.chdir(folder)
-            path = os.environ["PATH"]
-            os.environ.clear()  # Or it could write to the user's own ledger.
-            os.environ.update(PATH=path, HOME=str(Path.cwd()))
-            measure(results)
+        measure(results)
     results.finish()

@@ -7,17 +7,15 @@ It needs 2 GB in /var/tmp. Both ledgers begin with the same real operations, and
 copies of one that is complete. So what a filter looks for lies behind all the rest.
 """
 import json
-import sqlite3
 import tempfile
 import time
-import uuid
 from contextlib import closing
 from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
 
 from harness import Goals, Server, medians, running
-from ledger import ENTRIES_MAX, copy_rows
+from ledger import fill
 
 SHORT, LONG = 1000, 1_000_000
 EACH_KIND = 60  # More than a page.
@@ -74,16 +72,7 @@ def make_ledger(folder: Path, total: int) -> Path:
             for id in (f"{name}-{number}" for number in range(EACH_KIND)):
                 ask(server, "guest" if name == "rare" else "bot", f"operations/{id}",
                     {"destination": name, "subject": id, "content": {"title": id}})
-    with closing(sqlite3.connect(folder / "onceward.db")) as database:
-        database.create_function("uuid", 0, lambda: str(uuid.uuid4()))
-        database.executescript("PRAGMA journal_mode = OFF; PRAGMA cache_size = -1000000")
-        with database:
-            copy_rows(database, "operation", "serial = 1", total, serial="n", id="uuid()",
-                      subject="'page-' || n")
-            copy_rows(database, "evidence", f"place < {2 * ENTRIES_MAX}", total,
-                      place=f"place + (n - 1) * {ENTRIES_MAX}")
-            copy_rows(database, "content", "serial = 1", total, serial="n")
-        database.execute("PRAGMA journal_mode = WAL")
+    fill(folder / "onceward.db", total, subject="'page-' || n")
     return folder
 
 

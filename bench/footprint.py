@@ -4,10 +4,8 @@
 Usage: bench/footprint.py [PROGRAM]
 """
 import json
-import os
 import shlex
 import subprocess
-import tempfile
 import time
 from pathlib import Path
 
@@ -35,10 +33,8 @@ def measure_idle(folder: Path, goals: Goals) -> None:
 
 def main() -> None:
     goals = Goals()
-    with tempfile.TemporaryDirectory(dir="/var/tmp") as name:
-        os.environ["XDG_STATE_HOME"] = name  # The default ledger and site go there.
-        compare_replay(Path(name), goals)
-        measure_idle(Path(name), goals)
+    compare_replay(Path.home(), goals)
+    measure_idle(Path.home(), goals)
     goals.finish()
 
 

@@ -21,8 +21,9 @@ from functools import partial
 from http.server import ThreadingHTTPServer
 from pathlib import Path
 
+from harness import PROGRAM
 from histories import HISTORIES
-from verify import ROOT, QuietHandler
+from verify import QuietHandler
 
 SIZES = 100_000, 1_000_000
 RATIO_MAX = 15
@@ -66,7 +67,6 @@ CONTENTS = {
 
 @dataclass(frozen=True)
 class Place:
-    program: Path
     folder: Path  # Its subfolder `public` is served at `url`.
     url: str
 
@@ -95,7 +95,7 @@ def repeat(piece: str, size: int) -> str:
 def article(piece: str, place: Place, size: int) -> Command:
     file = place.write("content/post.md", "# Post\n\n" + repeat(piece, size))
     previous = place.write("previous.md", "# Post\n\n" + repeat(piece.replace("{n}", "9{n}"), size))
-    subprocess.run([place.program, "render", "--content", file.parent, "--public",
+    subprocess.run([PROGRAM, "render", "--content", file.parent, "--public",
                     place.folder / "public", "--url", place.url], check=True, capture_output=True)
     return Command(["verify", file, "--url", f"{place.url}/post/", "--previous", previous])
 
@@ -162,7 +162,7 @@ def cost(place: Place, command: Command) -> tuple[float, float]:
     """Seconds and MiB. Unless time(1) stands between, this script's own memory would count."""
     report = place.folder / "memory"
     with tempfile.TemporaryFile("w+") as output:
-        child = subprocess.Popen(["time", "-qf", "%M", "-o", report, place.program,
+        child = subprocess.Popen(["time", "-qf", "%M", "-o", report, PROGRAM,
                                   *command.arguments], stdout=output, stderr=output)
         _, status, usage = os.wait4(child.pid, 0)
         child.returncode = os.waitstatus_to_exitcode(status)
@@ -199,12 +199,11 @@ def measure_histories(wanted: str) -> bool:
 
 
 def main() -> None:
-    program = Path(sys.argv[1]).resolve() if sys.argv[1:] else ROOT / "build" / "onceward"
     with tempfile.TemporaryDirectory() as folder:
         handler = partial(QuietHandler, directory=f"{folder}/public")
         with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
             threading.Thread(target=server.serve_forever, daemon=True).start()
-            place = Place(program, Path(folder), f"http://127.0.0.1:{server.server_port}")
+            place = Place(Path(folder), f"http://127.0.0.1:{server.server_port}")
             wanted = "".join(sys.argv[2:3])
             if not all([measure(place, wanted), measure_histories(wanted)]):
                 sys.exit("a ratio is over its limit")

@@ -1,5 +1,11 @@
-"""What the load benchmarks share: a service that counts, onceward as a server, and wrk."""
+"""What the benchmarks share: a private home, a service that counts, onceward as a server, and wrk.
+
+Importing it moves the process into that home, away from the user's configuration and ledger.
+"""
+import atexit
+import os
 import re
+import shutil
 import statistics
 import subprocess
 import sys
@@ -17,6 +23,19 @@ SERVICE_PORT = 18500
 SERVICE_URL = f"http://127.0.0.1:{SERVICE_PORT}"
 CONNECTIONS = 64
 SECONDS = 5
+
+
+def enter_private_home() -> None:
+    """It is on a disk, as the default ledger is in it."""
+    home = tempfile.mkdtemp(dir="/var/tmp")
+    atexit.register(shutil.rmtree, home)
+    kept = {name: os.environ[name] for name in ("PATH", "TMPDIR") if name in os.environ}
+    os.environ.clear()
+    os.environ.update(kept, HOME=home)
+    os.chdir(home)
+
+
+enter_private_home()
 
 
 def medians(rounds: Iterable[Iterable[float]]) -> list[float]:

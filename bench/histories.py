@@ -80,6 +80,7 @@ def configure(folder: Path, url: str, step: dict[str, object], **destination: ob
     routes: object = [{"name": "r", "http": {"url": url, "json": {}}}]
     steps = [{"name": "s", "routes": routes, **step}]
     (folder / "onceward.yaml").write_text(json.dumps({
+        "ledger": "onceward.db",  # Unless it is named, wrap refuses a second one for its server.
         "retry": {"first_delay": "1ms", "max_delay": "1ms", "patience": "1h"},
         "limits": {"calls": 10_000},
         "destinations": {"d": {"intents": {"i": {"steps": steps}}, **destination}}}))

@@ -22,7 +22,7 @@ ENTRIES_MAX = 1 << 24  # See src/ledger/sqlite/schema.c.
 ROUNDS = 5
 
 
-def copy_rows(database: sqlite3.Connection, table: str, where: str, total: int = OPERATIONS,
+def copy_rows(database: sqlite3.Connection, table: str, where: str, total: int,
               **changes: str) -> None:
     columns = [row[1] for row in database.execute(f"PRAGMA table_info({table})")]
     values = ", ".join(changes.get(column, column) for column in columns)
@@ -37,20 +37,20 @@ def count_operations(database: sqlite3.Connection, table: str = "operation") -> 
     return int(database.execute(f"SELECT max(serial) FROM {table}").fetchone()[0])
 
 
-def fill(ledger: Path) -> str:
-    """Returns the id of an operation in the middle."""
+def fill(ledger: Path, total: int, **changes: str) -> None:
+    """With copies of its first operation. `changes` has SQL for columns of the `n`th copy."""
     with closing(sqlite3.connect(ledger)) as database:
         database.create_function("uuid", 0, lambda: str(uuid.uuid4()))
         database.executescript("PRAGMA journal_mode = OFF; PRAGMA cache_size = -1000000")
         with database:
-            copy_rows(database, "operation", "serial = 1", serial="n", id="uuid()")
-            copy_rows(database, "evidence", f"place < {2 * ENTRIES_MAX}",
+            copy_rows(database, "operation", "serial = 1", total, serial="n", id="uuid()",
+                      **changes)
+            copy_rows(database, "evidence", f"place < {2 * ENTRIES_MAX}", total,
                       place=f"place + (n - 1) * {ENTRIES_MAX}")
-            copy_rows(database, "answer", "serial = 1", serial="n")
-            copy_rows(database, "content", "serial = 1", serial="n")
+            copy_rows(database, "answer", "serial = 1", total, serial="n")
+            copy_rows(database, "content", "serial = 1", total, serial="n")
         database.execute("PRAGMA journal_mode = WAL")
     os.sync()
-    return id_of(ledger, OPERATIONS // 2)
 
 
 def id_of(ledger: Path, serial: int) -> str:
@@ -86,7 +86,8 @@ def measure(folder: Path, ledger: Path, known_id: str) -> tuple[float, float, fl
 def compare_lengths(folder: Path, goals: Goals) -> None:
     long = folder / "long.db"
     seed(folder, long)
-    known_id = fill(long)
+    fill(long, OPERATIONS)
+    known_id = id_of(long, OPERATIONS // 2)
     rounds = []
     for number in range(ROUNDS):
         empty = folder / f"empty-{number}.db"

@@ -17,7 +17,8 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
+from harness import PROGRAM
+
 SIZES = {"short": 100_000, "long": 1_000_000}
 RATIO_MAX = 12
 RUNS = 7
@@ -69,12 +70,12 @@ def article(size: int) -> str:
     return "# Crossings\n" + "".join(CHAPTER.format(n=1000 + n) for n in range(count))
 
 
-def seconds_to_verify(program: Path, folder: Path, url: str, slug: str, case: Case) -> float:
+def seconds_to_verify(folder: Path, url: str, slug: str, case: Case) -> float:
     file = folder / "asked.md"
     file.write_text(article(SIZES[slug]) + case.ending)
     previous = ["--previous", str(folder / "content" / f"{slug}.md")] if case.has_previous else []
     start = time.perf_counter()
-    done = subprocess.run([program, "verify", file, "--url", f"{url}/{slug}/", "--json", *previous],
+    done = subprocess.run([PROGRAM, "verify", file, "--url", f"{url}/{slug}/", "--json", *previous],
                           capture_output=True)
     seconds = time.perf_counter() - start
     faults = [each["detail"] for each in json.loads(done.stdout)["checks"] if not each["ok"]]
@@ -84,16 +85,16 @@ def seconds_to_verify(program: Path, folder: Path, url: str, slug: str, case: Ca
     return seconds
 
 
-def measure(program: Path, folder: Path, url: str) -> bool:
+def measure(folder: Path, url: str) -> bool:
     (folder / "content").mkdir()
     for slug, size in SIZES.items():
         (folder / "content" / f"{slug}.md").write_text(article(size) + ENDING)
-    subprocess.run([program, "render", "--content", folder / "content",
+    subprocess.run([PROGRAM, "render", "--content", folder / "content",
                     "--public", folder / "public", "--url", url], check=True)
     print(f"{f'best of {RUNS}':24}{'100 KB':>10}{'1 MB':>10}{'ratio':>8}")
     ratios = []
     for case in CASES:
-        runs = [[seconds_to_verify(program, folder, url, slug, case) for slug in SIZES]
+        runs = [[seconds_to_verify(folder, url, slug, case) for slug in SIZES]
                 for _ in range(RUNS)]
         short, long = min(run[0] for run in runs), min(run[1] for run in runs)
         ratios.append(long / short)
@@ -102,12 +103,11 @@ def measure(program: Path, folder: Path, url: str) -> bool:
 
 
 def main() -> None:
-    program = Path(sys.argv[1]).resolve() if sys.argv[1:] else ROOT / "build" / "onceward"
     with tempfile.TemporaryDirectory() as folder:
         handler = partial(QuietHandler, directory=f"{folder}/public")
         with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
             threading.Thread(target=server.serve_forever, daemon=True).start()
-            if not measure(program, Path(folder), f"http://127.0.0.1:{server.server_port}"):
+            if not measure(Path(folder), f"http://127.0.0.1:{server.server_port}"):
                 sys.exit(f"a ratio is over {RATIO_MAX}")
 
 
