@@ -17,7 +17,7 @@ static const char walk[] =
     "            _command_offset $((i + 1))\n"
     "            return\n"
     "        elif [[ ${words[i]} != -* ]] && ! _onceward_option \"${words[i - 1]}\"; then\n"
-    "            position=$((position + 1))\n"
+    "            [[ ${operands[position]-} == @files ]] || position=$((position + 1))\n"
     "        fi\n"
     "    done\n"
     "    if _onceward_option \"$prev\"; then\n"
@@ -30,7 +30,7 @@ static const char walk[] =
     "}\n\n"
     "_onceward_offer() {\n"
     "    case $1 in\n"
-    "    @file) _filedir ;;\n"
+    "    @file | @files) _filedir ;;\n"
     "    @folder) _filedir -d ;;\n"
     "    @program) _onceward_offer -- ;;\n"
     "    *) mapfile -t COMPREPLY < <(compgen -W \"$1\" -- \"$cur\") ;;\n"
@@ -39,11 +39,9 @@ static const char walk[] =
 
 static void add_hint(struct ow_text *script, const struct ow_hint *hint)
 {
-    static const char *const kinds[] = {[OW_HINT_NONE] = "",
-                                        [OW_HINT_FILE] = "@file",
-                                        [OW_HINT_FOLDER] = "@folder",
-                                        [OW_HINT_WORDS] = "",
-                                        [OW_HINT_PROGRAM] = "@program"};
+    static const char *const kinds[] = {
+        [OW_HINT_NONE] = "",          [OW_HINT_FILE] = "@file", [OW_HINT_FILES] = "@files",
+        [OW_HINT_FOLDER] = "@folder", [OW_HINT_WORDS] = "",     [OW_HINT_PROGRAM] = "@program"};
     ow_text_printf(script, "'%s%s'", kinds[hint->kind], hint->words);
 }
 

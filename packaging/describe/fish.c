@@ -9,7 +9,7 @@ static const char helpers[] =
     "    set -l words (commandline -opc)\n"
     "    test \"$words[2]\" = $name; and not contains -- -- $words\n"
     "end\n\n"
-    "function __onceward_at_operand --argument-names name position\n"
+    "function __onceward_at_operand --argument-names name position comparison\n"
     "    set -l words (commandline -opc)\n"
     "    test \"$words[2]\" = $name; or return\n"
     "    set -l previous $name\n"
@@ -19,7 +19,7 @@ static const char helpers[] =
     "        end\n"
     "        set previous $word\n"
     "    end\n"
-    "    test $position = 0\n"
+    "    test $position $comparison 0\n"
     "end\n\n"
     "function __onceward_program\n"
     "    set -l words (commandline -opc)\n"
@@ -46,6 +46,7 @@ static void add_hint(struct ow_text *script, const struct ow_hint *hint)
 {
     static const char *const flags[] = {[OW_HINT_NONE] = " -f",
                                         [OW_HINT_FILE] = " -F",
+                                        [OW_HINT_FILES] = " -F",
                                         [OW_HINT_FOLDER] = " -f -a '(__fish_complete_directories)'",
                                         [OW_HINT_PROGRAM] = " -a '(__onceward_program)'"};
     if (hint->kind == OW_HINT_WORDS)
@@ -77,8 +78,8 @@ static void add_command(struct ow_text *script, const struct ow_command *command
             ow_text_printf(script, "complete -c onceward -n '__fish_seen_subcommand_from %s'",
                            command->name);
         else
-            ow_text_printf(script, "complete -c onceward -n '__onceward_at_operand %s %zu'",
-                           command->name, i);
+            ow_text_printf(script, "complete -c onceward -n '__onceward_at_operand %s %zu %s'",
+                           command->name, i, hint.kind == OW_HINT_FILES ? "-le" : "-eq");
         add_hint(script, &hint);
         ow_text_add(script, "\n");
     }

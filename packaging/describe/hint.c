@@ -26,7 +26,9 @@ struct ow_hint ow_hint_for_value(const char *value)
 {
     struct ow_hint hint = {.kind = OW_HINT_NONE};
     snprintf(hint.name, sizeof hint.name, "%s", value);
-    if (ow_starts_with(value, "FILE")) {
+    if (ow_same(value, "FILE...")) {
+        hint.kind = OW_HINT_FILES;
+    } else if (ow_starts_with(value, "FILE")) {
         hint.kind = OW_HINT_FILE;
     } else if (ow_same(value, "FOLDER")) {
         hint.kind = OW_HINT_FOLDER;

@@ -3,7 +3,14 @@
 
 #include "doors/cli/command.h"
 
-enum ow_hint_kind { OW_HINT_NONE, OW_HINT_FILE, OW_HINT_FOLDER, OW_HINT_WORDS, OW_HINT_PROGRAM };
+enum ow_hint_kind {
+    OW_HINT_NONE,
+    OW_HINT_FILE,
+    OW_HINT_FILES,
+    OW_HINT_FOLDER,
+    OW_HINT_WORDS,
+    OW_HINT_PROGRAM
+};
 
 struct ow_hint {
     enum ow_hint_kind kind;

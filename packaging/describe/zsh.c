@@ -15,6 +15,7 @@ static void add_hint(struct ow_text *specification, const struct ow_hint *hint)
 {
     static const char *const actions[] = {[OW_HINT_NONE] = " ",
                                           [OW_HINT_FILE] = "_files",
+                                          [OW_HINT_FILES] = "_files",
                                           [OW_HINT_FOLDER] = "_files -/",
                                           [OW_HINT_PROGRAM] = "_normal"};
     ow_text_add(specification, ":");
@@ -53,7 +54,10 @@ static void add_command(struct ow_text *script, const struct ow_command *command
         add_argument(script, &specification);
     }
     for (size_t i = 0; ow_hint_for_operand(command, i, &hint); i++) {
-        ow_text_add(&specification, hint.kind == OW_HINT_PROGRAM ? "*::" : "");
+        if (hint.kind == OW_HINT_PROGRAM)
+            ow_text_add(&specification, "*::");
+        else if (hint.kind == OW_HINT_FILES)
+            ow_text_add(&specification, "*");
         add_hint(&specification, &hint);
         add_argument(script, &specification);
     }
