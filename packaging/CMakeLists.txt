@@ -31,7 +31,7 @@ install(TARGETS onceward)
 install(DIRECTORY ${described}/ TYPE DATA)
 install(FILES onceward.schema.json systemd/onceward.yaml DESTINATION ${CMAKE_INSTALL_DATADIR}/onceward)
 install(DIRECTORY ../docs ../examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
-install(FILES ../LICENSE TYPE DOC)
+install(FILES ../CHANGELOG.md ../LICENSE TYPE DOC)
 install(FILES systemd/onceward.conf DESTINATION lib/sysusers.d)
 
 # The unit names the program by its path, and the prefix is known only when installing.
