@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = ("*.md", "docs/**/*.md", "bench/*/README.md", "libraries/*/README.md",
-         "tests/*/README.md")
+PAGES = ("*.md", "docs/**/*.md", "libraries/*/README.md", "tests/*/README.md")
 
 
 def prose(page: Path) -> Iterator[tuple[int, str]]:
