@@ -1,6 +1,5 @@
 """The fixtures of the end-to-end tests, which drive the built program from outside."""
 import signal
-import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from support.blog import Blog  # noqa: E402
 from support.ledgers import Ledgers  # noqa: E402
 from support.ports import Ports, default_ports_lock  # noqa: E402
 from support.program import Onceward  # noqa: E402
+from support.proxy import Proxy  # noqa: E402
 from support.service import Service  # noqa: E402
 from support.website import Website  # noqa: E402
 
@@ -49,6 +49,16 @@ def service(ports: Ports) -> Iterator[Service]:
 
 
 @pytest.fixture
+def pager(ports: Ports) -> Service:
+    return ports.enter_context(Service(ports))
+
+
+@pytest.fixture
+def proxy(onceward: Onceward, service: Service) -> Proxy:
+    return onceward.proxy(service.url)
+
+
+@pytest.fixture
 def website(ports: Ports) -> Iterator[Website]:
     with Website(ports) as running:
         yield running
@@ -67,12 +77,8 @@ def ledgers(tmp_path: Path) -> Ledgers:
 @pytest.fixture
 def clock_set(onceward: Onceward) -> Callable[[int], dict[str, str]]:
     """Gives the environment in which the wall clock is off by so many seconds."""
-    library = onceward.temporary / "set_clock.so"
-    subprocess.run(["cc", "-shared", "-fPIC", "-o", library,
-                    Path(__file__).parent / "support/set_clock.c"], check=True)
-    return lambda seconds: {
-        "LD_PRELOAD": str(library), "CLOCK_SET_SECONDS": str(seconds),
-        "ASAN_OPTIONS": onceward.env["ASAN_OPTIONS"] + ":verify_asan_link_order=0"}
+    env = onceward.preloading("set_clock")
+    return lambda seconds: {**env, "CLOCK_SET_SECONDS": str(seconds)}
 
 
 @pytest.fixture

@@ -7,16 +7,14 @@ import yaml
 
 from support import Json, config
 from support.articles import article
+from support.notices import notices, telling, told, wait_for_notices
 from support.ports import Ports
 from support.program import ROOT, Onceward
 from support.service import Hold, Service, refuse
 from support.waiting import wait_for
 from support.web import fetch
 from support.website import Website
-from test_notices import notices, pager, telling, told, wait_for_notices
 from vendors.slack import CHANNEL, TOKEN, Slack
-
-__all__ = ["pager"]
 
 
 def announcing(pager: Service, document: Json, **changes: Json) -> Json:

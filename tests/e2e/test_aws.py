@@ -7,6 +7,7 @@ from support import Json, config
 from support.ports import Ports
 from support.process import Outcome
 from support.program import Onceward
+from support.records import verdicts
 from support.service import commit_then_cut, cut, reply
 from support.web import Response
 from vendors.aws import KEYS, QUEUE, Ec2, Sqs, ec2_error, form, sqs_error
@@ -41,7 +42,7 @@ def test_a_name_stays_text_and_is_launched_once(onceward: Onceward, ec2: Ec2) ->
 
 
 def test_the_token_makes_a_resend_safe_while_reads_lag(onceward: Onceward, ec2: Ec2) -> None:
-    ec2.write_script.append(commit_then_cut())
+    ec2.script(commit_then_cut())
     ec2.lagging_reads = 3
     assert launch(onceward).expect(0).json["state"] == "confirmed"
     assert (len(ec2.writes), len(ec2.effects)) == (2, 1)
@@ -49,7 +50,7 @@ def test_the_token_makes_a_resend_safe_while_reads_lag(onceward: Onceward, ec2: 
 
 def test_with_no_contract_it_only_looks(onceward: Onceward, ec2: Ec2) -> None:
     configure_ec2(onceward, ec2, override={"contract": "none"})
-    ec2.write_script.append(commit_then_cut())
+    ec2.script(commit_then_cut())
     ec2.lagging_reads, ec2.empty_pages = 7, 2
     assert launch(onceward).expect(0).json["result"] == {"id": ec2.effects[0]["instanceId"]}
     assert len(ec2.writes) == 1
@@ -82,7 +83,7 @@ def test_an_instance_is_confirmed_only_when_it_runs(onceward: Onceward, ec2: Ec2
 ])
 def test_each_error_has_its_verdict(onceward: Onceward, ec2: Ec2, answer: Response, verdict: str,
                                     detail: str) -> None:
-    ec2.write_script.append(reply(answer))
+    ec2.script(reply(answer))
     attempt = launch(onceward).json["attempts"][0]
     assert attempt["verdict"] == verdict and detail in attempt["detail"]
 
@@ -103,9 +104,8 @@ def test_doctor_tries_the_keys(onceward: Onceward, ec2: Ec2) -> None:
 def test_no_key_reaches_the_ledger(onceward: Onceward, ec2: Ec2) -> None:
     keys = [KEYS["access_key"], KEYS["secret_key"], "temporary/token=="]
     configure_ec2(onceward, ec2, {"session_token": keys[-1]})
-    ec2.write_script.append(reply(ec2_error(403, " ".join(keys))))
-    kept = launch(onceward).expect(4).output.encode()
-    kept += b"".join(path.read_bytes() for path in onceward.folder.glob("onceward.db*"))
+    ec2.script(reply(ec2_error(403, " ".join(keys))))
+    kept = launch(onceward).expect(4).output.encode() + onceward.ledger_bytes()
     assert [key for key in keys if key.encode() in kept] == []
 
 
@@ -121,9 +121,9 @@ def enqueue(onceward: Onceward, sqs: Sqs, content: Json = None, queue: str = QUE
 
 
 def test_a_message_is_sent_again_within_its_keys_life(onceward: Onceward, sqs: Sqs) -> None:
-    sqs.write_script.extend([reply(sqs_error(400, "RequestThrottled")), commit_then_cut()])
+    sqs.script(reply(sqs_error(400, "RequestThrottled")), commit_then_cut())
     record = enqueue(onceward, sqs, {"body": {"job": 1}, "group": 7}).expect(0).json
-    assert [each["verdict"] for each in record["attempts"]] == ["throttled", "unknown", "applied"]
+    assert verdicts(record) == ["throttled", "unknown", "applied"]
     assert record["state"] == "delivery_started"
     [message] = sqs.effects
     assert (json.loads(message["MessageBody"]), message["MessageGroupId"]) == ({"job": 1}, "7")
@@ -132,7 +132,7 @@ def test_a_message_is_sent_again_within_its_keys_life(onceward: Onceward, sqs: S
 @pytest.mark.parametrize("name, verdict", [("ThrottlingException", "throttled"),
                                            ("ServiceUnavailable", "unknown")])
 def test_the_name_of_a_503_decides(onceward: Onceward, sqs: Sqs, name: str, verdict: str) -> None:
-    sqs.write_script.append(reply(sqs_error(503, name)))
+    sqs.script(reply(sqs_error(503, name)))
     assert enqueue(onceward, sqs).expect(0).json["attempts"][0]["verdict"] == verdict
     assert len(sqs.effects) == 1
 
@@ -140,7 +140,7 @@ def test_the_name_of_a_503_decides(onceward: Onceward, sqs: Sqs, name: str, verd
 @pytest.mark.parametrize("timeout, status, sends", [("270s", 0, 2), ("5m", 7, 1)])
 def test_a_resend_must_end_within_five_minutes(onceward: Onceward, sqs: Sqs, timeout: str,
                                                status: int, sends: int) -> None:
-    sqs.write_script.append(cut())
+    sqs.script(cut())
     enqueue(onceward, sqs, override={"timeout": timeout}).expect(status)
     assert len(sqs.writes) == sends
 

@@ -4,33 +4,17 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support import Json, config
-from support.ledgers import Ledgers
+from support import config
+from support.ledgers import Ledgers, follow, make_format_2, page_after, use
 from support.people import Caller, callers, expect
 from support.program import ROOT, Onceward
 from support.service import Service, refuse
 from support.waiting import wait_for
-from test_upkeep import make_format_2, plain, use
-
-
-def page_after(onceward: Onceward, cursor: str, *options: str) -> Json:
-    return onceward.run("list", "--changed-after", cursor, "--json", *options).expect(0).json
-
-
-def follow(onceward: Onceward, cursor: str, *options: str) -> tuple[list[str], str]:
-    """The ids on every page, and the cursor after the last."""
-    ids: list[str] = []
-    while True:
-        page = page_after(onceward, cursor, *options)
-        ids += [each["id"] for each in page["operations"]]
-        cursor = page["next"]
-        if not page["more"]:
-            return ids, cursor
 
 
 def test_changes_come_in_order_from_any_cursor(onceward: Onceward, service: Service,
                                                ledgers: Ledgers) -> None:
-    use(onceward, plain(service), ledgers.new("live"))
+    use(onceward, config.plain(service), ledgers.new("live"))
     onceward.serve().stop()
     nothing, first = follow(onceward, "start")
     assert nothing == []
@@ -55,7 +39,7 @@ def test_changes_come_in_order_from_any_cursor(onceward: Onceward, service: Serv
 
 def test_changes_obey_filters_and_access(onceward: Onceward, service: Service,
                                          ledgers: Ledgers) -> None:
-    use(onceward, {**plain(service), "callers": callers()}, ledgers.new("live"))
+    use(onceward, {**config.plain(service), "callers": callers()}, ledgers.new("live"))
     server = onceward.serve()
     bot, other, ops = (Caller(server, name) for name in ("bot", "other", "ops"))
     service.script(refuse(400))
@@ -78,7 +62,7 @@ def test_changes_obey_filters_and_access(onceward: Onceward, service: Service,
 
 def test_a_reader_misses_nothing_of_two_busy_nodes(onceward: Onceward, service: Service,
                                                    ledgers: Ledgers) -> None:
-    use(onceward, plain(service), ledgers.new("live"))
+    use(onceward, config.plain(service), ledgers.new("live"))
     nodes = onceward.serve(), onceward.serve()
     cursor = "start"
     complete: list[str] = []
@@ -101,13 +85,13 @@ def test_a_reader_misses_nothing_of_two_busy_nodes(onceward: Onceward, service: 
 @pytest.mark.parametrize("how", ["restore", "in place", "move"])
 def test_a_cursor_is_refused_once_the_ledger_is_another(onceward: Onceward, service: Service,
                                                         ledgers: Ledgers, how: str) -> None:
-    use(onceward, plain(service), ledgers.new("live") if how == "in place" else "old.db")
+    use(onceward, config.plain(service), ledgers.new("live") if how == "in place" else "old.db")
     for id in "ab":
         onceward.send(id).expect(0)
     _, cursor = follow(onceward, "now")
     onceward.run("backup", "backup.db").expect(0)
     if how != "in place":
-        use(onceward, plain(service), ledgers.new("new"))
+        use(onceward, config.plain(service), ledgers.new("new"))
     onceward.run(*{"restore": ["restore", "backup.db"], "in place": ["restore", "--in-place"],
                    "move": ["move", "old.db"]}[how]).expect(0)
     if how != "move":
@@ -121,7 +105,7 @@ def test_a_cursor_is_refused_once_the_ledger_is_another(onceward: Onceward, serv
 @pytest.mark.parametrize("version", [1, 2])
 def test_what_an_older_format_holds_is_listed_first(onceward: Onceward, service: Service,
                                                     ledgers: Ledgers, version: int) -> None:
-    ledger = use(onceward, plain(service), ledgers.new("old"))
+    ledger = use(onceward, config.plain(service), ledgers.new("old"))
     onceward.run("restore", shutil.copy(ROOT / f"tests/fixtures/ledger-{version}/ledger.db",
                                         onceward.folder / "kept.db")).expect(0)
     onceward.run("restore", "--confirm").expect(0)

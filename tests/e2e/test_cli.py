@@ -22,8 +22,10 @@ from support.website import Website
 ARTICLE = "# Time-outs\n\nFirst words.\n\nLast words.\n"
 HTML = "<p>First words.</p><p>Last words.</p>"
 SEND = ["send", "tracker", "--id", "a", "--content", '{"title": "a"}']
-COMMANDS = ("publish send status list recheck verify resume cancel retry resolve adopt release "
-            "demo init doctor serve render help").split()
+COMMANDS = ("publish unpublish rename send run status list export recheck audit verify review "
+            "approve reject resume cancel retry resolve correct acknowledge adopt release backup "
+            "restore move prune demo init login doctor drill serve protect mcp wrap proxy render "
+            "help").split()
 
 
 @pytest.fixture
@@ -61,7 +63,7 @@ def in_shell(onceward: Onceward, redirection: str, *arguments: str) -> Outcome:
 class TestWords:
     def test_the_overview_names_every_command(self, onceward: Onceward) -> None:
         overview = onceward.run("--help").expect(0).stdout
-        assert set(COMMANDS) <= set(re.findall(r"^  (\w+)  ", overview, re.MULTILINE))
+        assert re.findall(r"^  ([a-z]+)  ", overview, re.MULTILINE) == COMMANDS
         assert "task" not in overview
         assert onceward.run().expect(2).stderr == overview
         assert re.fullmatch(r"onceward [\d.]+\n", onceward.run("--version").expect(0).stdout)
@@ -70,7 +72,9 @@ class TestWords:
     def test_each_help_has_examples_that_parse(self, onceward: Onceward, command: str) -> None:
         text = onceward.run("help", command).expect(0).stdout
         for example in text.split("Examples\n")[1].splitlines():
-            assert onceward.run(*shlex.split(example)[1:], "--help").expect(0).stdout == text
+            words = shlex.split(example)[1:]
+            words.insert(words.index("--") if "--" in words else len(words), "--help")
+            assert onceward.run(*words).expect(0).stdout == text
 
     @pytest.mark.parametrize("command", ["publish", "prune", "wrap", "proxy"])
     def test_options_are_explained_in_one_column(self, onceward: Onceward, command: str) -> None:

@@ -1,6 +1,5 @@
 """Each destination has its own share of a server, and its own line."""
 import socket
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -71,12 +70,6 @@ def test_a_crash_leaves_those_in_line_free_of_doubt(
     onceward.run("status", "out").expect(7)
 
 
-def stalled_resolver(folder: Path) -> str:
-    source, library = Path(__file__).parent / "support/stalled_resolver.c", folder / "resolver.so"
-    subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library, source], check=True)
-    return str(library)
-
-
 def stalling(silent: str) -> Json:
     """Destinations whose sends never end. Nobody answers at the address `silent`."""
     def of(**route: Json) -> Json:
@@ -97,11 +90,9 @@ def test_no_kind_of_stall_delays_another_destination(onceward: Onceward, service
     onceward.configure(config.document(
         {"tracker": config.destination(config.step(config.route(service))),
          **{name: {**each, "concurrency": 4} for name, each in stalled.items()}}))
-    resolver = stalled_resolver(onceward.temporary)
-    server = onceward.serve(env={
-        "LD_PRELOAD": resolver,
-        "ASAN_OPTIONS": onceward.env["ASAN_OPTIONS"] + ":verify_asan_link_order=0"})
-    assert resolver in Path(f"/proc/{server.process.pid}/maps").read_text()
+    env = onceward.preloading("stalled_resolver")
+    server = onceward.serve(env=env)
+    assert env["LD_PRELOAD"] in Path(f"/proc/{server.process.pid}/maps").read_text()
 
     content = {"markdown": "M\n", "to": "b@mail.test", "subject": "S", "text": "T"}
     for name in stalled:

@@ -45,7 +45,7 @@ def test_a_lost_article_is_found_behind_drafts(onceward: Onceward, forem: Forem)
         for _ in range(600):
             forem.add("A draft")
 
-    forem.write_script.append(lose_then_draft)
+    forem.script(lose_then_draft)
     record = publish(onceward).expect(0).json
     article = forem.effects[0]
     assert (record["state"], record["result"]["url"]) == ("publicly_verified", article["url"])
@@ -61,7 +61,7 @@ def test_a_page_with_another_canonical_link_is_not_verified(onceward: Onceward,
         return answer
 
     configure(onceward, forem, config.IMPATIENT_RETRY)
-    forem.write_script.append(spoil)
+    forem.script(spoil)
     checks = publish(onceward).expect(6).json["checks"]
     assert [check["name"] for check in checks if not check["ok"]] == ["canonical"]
 

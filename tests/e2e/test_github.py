@@ -6,7 +6,7 @@ import pytest
 from support import Json, config
 from support.ports import Ports
 from support.program import Onceward
-from support.records import first_verdict, seconds_to_wait
+from support.records import first_verdict, seconds_to_wait, verdicts
 from support.service import Behaviour, Honest, accept, commit_then, commit_then_cut, cut, reply
 from support.web import Response, json_response
 from vendors.github import REPO, TOKEN, GitHub, error
@@ -37,7 +37,7 @@ def test_a_lost_issue_is_found_on_a_later_page_though_closed(onceward: Onceward,
         github.effects[-1]["state"] = "closed"
         github.add(title="Fix", body=github.effects[-1]["body"], pull_request={})
 
-    github.write_script.append(lose_then_close_and_quote)
+    github.script(lose_then_close_and_quote)
     record = onceward.send("first", to=ISSUE, content={"title": " T\n", "body": "B"}).expect(0).json
     assert (record["state"], record["result"]["number"]) == ("confirmed", 651)
     assert record["duplicates"] == [] and len(github.writes) == 1
@@ -48,7 +48,7 @@ def test_a_comment_answered_with_502_is_not_repeated(onceward: Onceward, github:
     github.add(title="Busy")
     for _ in range(120):
         github.add(issue=1, body="Me too.")
-    github.write_script.append(commit_then(error(502, "Server Error")))
+    github.script(commit_then(error(502, "Server Error")))
     record = onceward.send("first", to="github.comment", content={"issue": 1, "body": "B"}).json
     assert (record["state"], record["result"]["id"]) == ("confirmed", github.effects[-1]["id"])
     assert len(github.writes) == 1
@@ -63,23 +63,23 @@ def test_a_reply_that_quotes_a_comment_is_not_taken_for_it(onceward: Onceward,
 
     configure(onceward, github, config.IMPATIENT_RETRY)
     github.add(title="Busy")
-    github.write_script.append(quote_and_cut)
+    github.script(quote_and_cut)
     onceward.send("first", to="github.comment", content={"issue": 1, "body": "B"}).expect(7)
 
 
 def test_an_issue_that_is_not_found_is_not_sent_again(onceward: Onceward, github: GitHub) -> None:
     configure(onceward, github, config.IMPATIENT_RETRY)
-    github.write_script.append(cut())
+    github.script(cut())
     assert onceward.send("first", to=ISSUE).expect(7).json["needs_operator"]
     assert len(github.writes) == 1
 
 
 def test_a_rate_limit_is_waited_out(onceward: Onceward, github: GitHub) -> None:
     reset = int(time.time()) + 2
-    github.write_script.append(reply(error(
+    github.script(reply(error(
         403, "API rate limit exceeded", x_ratelimit_remaining="0", x_ratelimit_reset=str(reset))))
-    attempts = onceward.send("first", to=ISSUE).expect(0).json["attempts"]
-    assert [attempt["verdict"] for attempt in attempts] == ["throttled", "applied"]
+    record = onceward.send("first", to=ISSUE).expect(0).json
+    assert verdicts(record) == ["throttled", "applied"]
     assert github.effects[0]["updated"] >= reset
 
 
@@ -90,7 +90,7 @@ def test_a_rate_limit_is_waited_out(onceward: Onceward, github: GitHub) -> None:
 ])
 def test_a_secondary_limit_sets_the_wait(onceward: Onceward, github: GitHub, answer: Response,
                                          seconds: int) -> None:
-    github.write_script.append(reply(answer))
+    github.script(reply(answer))
     onceward.start_send("first", to=ISSUE)
     entry = first_verdict(onceward, "first")
     assert entry["verdict"] == "throttled" and abs(seconds_to_wait(entry) - seconds) < 20
@@ -105,8 +105,8 @@ def test_a_read_waits_out_a_rate_limit(onceward: Onceward, github: GitHub,
         times.append(time.time())
         return honest() if times[1:] else error(403, "Slow down", retry_after="1")
 
-    github.write_script.append(write)
-    github.read_script.extend([limit_then_answer] * 2)
+    github.script(write)
+    github.script_reads(*[limit_then_answer] * 2)
     assert onceward.send("first", to=ISSUE).expect(0).json["state"] == "confirmed"
     assert times[1] - times[0] >= 1
 
@@ -116,8 +116,8 @@ def test_a_read_waits_out_a_rate_limit(onceward: Onceward, github: GitHub,
 def test_an_endless_rate_limit_ends_patience(onceward: Onceward, github: GitHub, write: Behaviour,
                                              status: int) -> None:
     configure(onceward, github, config.IMPATIENT_RETRY)
-    github.write_script.append(write)
-    github.read_script.extend([accept(), *[reply(error(403, "Slow down", retry_after="1"))] * 3])
+    github.script(write)
+    github.script_reads(accept(), *[reply(error(403, "Slow down", retry_after="1"))] * 3)
     assert onceward.send("first", to=ISSUE).expect(status).json["needs_operator"]
 
 
@@ -127,13 +127,13 @@ def test_a_read_back_waits_for_the_quota(onceward: Onceward, github: GitHub, to:
 
     def use_up_the_quota(honest: Honest) -> Response:
         times.append(reset := int(time.time()) + 2)
-        github.read_script.append(reply(error(403, "API rate limit exceeded",
-                                              x_ratelimit_remaining="0",
-                                              x_ratelimit_reset=str(reset))))
+        github.script_reads(reply(error(403, "API rate limit exceeded",
+                                        x_ratelimit_remaining="0",
+                                        x_ratelimit_reset=str(reset))))
         return honest()
 
     github.add(title="Busy")
-    github.write_script.append(use_up_the_quota)
+    github.script(use_up_the_quota)
     onceward.send("first", to=to, content={"issue": 1, "title": "T", "body": "B"}).expect(0)
     assert time.time() >= times[0]
 
@@ -145,14 +145,14 @@ def test_a_read_back_waits_for_the_quota(onceward: Onceward, github: GitHub, to:
 ])
 def test_a_422_gives_its_reason(onceward: Onceward, github: GitHub, item: Json,
                                 reason: str) -> None:
-    github.write_script.append(reply(json_response(
+    github.script(reply(json_response(
         {"message": "Validation Failed", "errors": [item]}, 422)))
     assert reason in onceward.send("first", to=ISSUE).expect(5).json["summary"]
 
 
 def test_any_other_403_is_a_denial(onceward: Onceward, github: GitHub) -> None:
-    github.write_script.append(reply(error(403, "Resource not accessible by integration",
-                                           x_ratelimit_remaining="4999")))
+    github.script(reply(error(403, "Resource not accessible by integration",
+                              x_ratelimit_remaining="4999")))
     assert "write access" in onceward.send("first", to=ISSUE).expect(4).json["summary"]
 
 
@@ -175,7 +175,7 @@ def test_a_changed_issue_is_not_confirmed(onceward: Onceward, github: GitHub) ->
         return answer
 
     configure(onceward, github, config.IMPATIENT_RETRY)
-    github.write_script.append(store_another_title)
+    github.script(store_another_title)
     record = onceward.send("first", to=ISSUE, content={"title": "é" * 201}).expect(6).json
     assert record["state"] == "saved"
     assert record["checks"][0]["detail"].endswith(f'is …{"é" * 20} and another", not …{"é" * 21}"')

@@ -14,6 +14,7 @@ from support.ports import Ports
 from support.program import Onceward
 from support.serve import Serve
 from support.service import refuse
+from support.sockets import connect, request_head
 from support.waiting import wait_for
 from support.web import Response
 
@@ -51,12 +52,10 @@ class Session:
 
     def begin_call(self, tool: str, **arguments: Json) -> socket.socket:
         body, headers = self._request("tools/call", {"name": tool, "arguments": arguments})
-        host, port = self._serve.address.split(":")
-        connection = socket.create_connection((host, int(port)))
-        lines = [f"POST {self._path} HTTP/1.1", f"Host: {host}", *map(": ".join, headers.items()),
-                 f"Content-Length: {len(json.dumps(body))}", "", json.dumps(body)]
-        connection.sendall("\r\n".join(lines).encode())
-        return connection
+        raw = json.dumps(body).encode()
+        head = request_head(*map(": ".join, headers.items()), f"Content-Length: {len(raw)}",
+                            line=f"POST {self._path}")
+        return connect(self._serve, head + raw)
 
     def end(self) -> int:
         return self._serve.request("DELETE", self._path, headers=self.headers).status

@@ -2,16 +2,14 @@
 import json
 import re
 import sqlite3
-from collections.abc import Mapping
 from contextlib import closing
 
 import pytest
 from jsonschema import Draft202012Validator
 
-from support import Json, config
-from support.openapi import Description
+from support import Json, config, people
+from support.people import expect
 from support.program import Onceward
-from support.serve import Serve
 from support.service import Hold, Service, commit_then_cut, refuse
 from support.web import Response
 
@@ -22,40 +20,13 @@ OPERATOR_PATHS = ["/v1/operations/a/resolve", "/v1/operations/a/retry", "/v1/sub
                   "/v1/subjects/release"]
 
 
-class Api:
-    def __init__(self, server: Serve) -> None:
-        self.server = server
-        self.description = Description(server.get("/v1/openapi.json").json)
-
-    def ask(self, method: str, target: str, body: Json = None, token: str | None = None,
-            headers: Mapping[str, str] | None = None) -> Response:
-        response = self.server.request(method, target, body, token, headers)
-        self.description.check(method, target, response)
-        return response
-
-    def get(self, target: str) -> Response:
-        return self.ask("GET", target)
-
-    def put(self, id: str, wait: float = 60, **changes: Json) -> Response:
-        body = {"destination": "tracker", "content": {"title": id}, **changes}
-        return self.ask("PUT", f"/v1/operations/{id}?wait={wait}", body)
-
+class Api(people.Api):
     def act(self, id: str, action: str, body: Json = None, token: str | None = None) -> Response:
         return self.ask("POST", f"/v1/operations/{id}/{action}?wait=60", body, token)
 
-    def listed(self, query: str = "") -> list[str]:
-        page = answer(self.get(f"/v1/operations?{query}"), 200)
-        return [record["id"] for record in page["operations"]]
-
-
-def answer(response: Response, status: int, /, **members: Json) -> Json:
-    assert response.status == status, response.text
-    assert {name: response.json.get(name) for name in members} == members, response.text
-    return response.json
-
 
 def problem(response: Response, status: int, code: str, saying: str = "") -> Json:
-    document = answer(response, status, status=status, code=code,
+    document = expect(response, status, status=status, code=code,
                       type=f"urn:onceward:problem:{code}")
     assert saying in document["detail"]
     return document
@@ -79,22 +50,22 @@ def api(onceward: Onceward, service: Service) -> Api:
 
 
 def test_a_repeat_gets_the_record_and_sends_nothing(api: Api, service: Service) -> None:
-    first = answer(api.put("a"), 200, state="confirmed", caller="local", replayed=False)
-    answer(api.put("a"), 200, replayed=True, result=first["result"])
-    answer(api.get("/v1/operations/a"), 200, version=first["version"], result=first["result"])
+    first = expect(api.put("a"), 200, state="confirmed", caller="local", replayed=False)
+    expect(api.put("a"), 200, replayed=True, result=first["result"])
+    expect(api.get("/v1/operations/a"), 200, version=first["version"], result=first["result"])
     assert len(service.writes) == 1
 
 
 def test_an_open_operation_is_202_and_can_be_waited_for(api: Api, service: Service) -> None:
     service.script(hold := Hold())
-    answer(api.put("a", wait=0), 202, complete=False)
+    expect(api.put("a", wait=0), 202, complete=False)
     hold.wait_for_request()
-    running = answer(api.put("a", wait=0.05), 202, state="in_flight")
+    running = expect(api.put("a", wait=0.05), 202, state="in_flight")
     assert running["attempts"][0]["verdict"] is None
-    answer(api.get("/v1/operations/a"), 200, state="in_flight")
+    expect(api.get("/v1/operations/a"), 200, state="in_flight")
     problem(api.act("a", "cancel"), 409, "wrong_state")
     hold.release()
-    answer(api.act("a", "resume"), 200, complete=True)
+    expect(api.act("a", "resume"), 200, complete=True)
     assert len(service.writes) == 1
 
 
@@ -102,24 +73,24 @@ def test_an_open_operation_is_202_and_can_be_waited_for(api: Api, service: Servi
 def test_an_ended_operation_is_424_until_an_operator_retries(api: Api, service: Service,
                                                              status: int, state: str) -> None:
     service.script(refuse(status))
-    answer(api.put("a"), 424, state=state)
-    answer(api.act("a", "resume"), 424, state=state)
-    answer(api.get("/v1/operations/a"), 200, state=state)
-    answer(api.act("a", "retry", token=api.server.token), 200, complete=True)
+    expect(api.put("a"), 424, state=state)
+    expect(api.act("a", "resume"), 424, state=state)
+    expect(api.get("/v1/operations/a"), 200, state=state)
+    expect(api.act("a", "retry", token=api.server.token), 200, complete=True)
     assert len(service.effects) == 1
 
 
 def test_an_operator_settles_a_lost_answer(api: Api, service: Service) -> None:
     service.script(commit_then_cut())
-    answer(api.put("a"), 202, state="unknown", needs_operator=True)
+    expect(api.put("a"), 202, state="unknown", needs_operator=True)
     decision = {"outcome": "applied", "attempt": 1, "note": "It is there.",
                 "result": {"id": 1, "url": service.effects[0]["url"]}}
     token = api.server.token
     problem(api.act("a", "resolve", decision), 403, "forbidden")
     problem(api.act("a", "resolve", token=token), 400, "invalid")
     problem(api.act("a", "resolve", {**decision, "attempt": 2}, token), 409, "wrong_state")
-    answer(api.act("a", "resolve", decision, token), 200, result=decision["result"])
-    evidence = answer(api.get("/v1/operations/a/evidence"), 200)["evidence"]
+    expect(api.act("a", "resolve", decision, token), 200, result=decision["result"])
+    evidence = expect(api.get("/v1/operations/a/evidence"), 200)["evidence"]
     assert [entry["seq"] for entry in evidence] == list(range(1, len(evidence) + 1))
     assert {"accepted", "attempt", "verdict", "resolved"} <= {entry["kind"] for entry in evidence}
     assert len(service.writes) == 1
@@ -127,26 +98,26 @@ def test_an_operator_settles_a_lost_answer(api: Api, service: Service) -> None:
 
 def test_cancel_ends_an_operation_that_got_nowhere(api: Api, service: Service) -> None:
     service.down()
-    answer(api.put("a"), 202, state="queued", needs_operator=True)
-    answer(api.act("a", "cancel"), 424, state="cancelled")
+    expect(api.put("a"), 202, state="queued", needs_operator=True)
+    expect(api.act("a", "cancel"), 424, state="cancelled")
 
 
 def test_recheck_says_what_is_so_now(api: Api, service: Service) -> None:
-    answer(api.put("a"), 200)
+    expect(api.put("a"), 200)
     service.effects[0]["title"] = "Edited"
-    record = answer(api.act("a", "recheck"), 202, state="saved", complete=False)
+    record = expect(api.act("a", "recheck"), 202, state="saved", complete=False)
     assert [(check["name"], check["ok"]) for check in record["checks"]] == [("readback", False)]
 
 
 def test_a_subject_is_adopted_and_released(api: Api, service: Service) -> None:
     subject: Json = {"destination": "fleet", "subject": "web-1"}
     adoption = {**subject, "result": {"id": 7, "url": f"{service.url}/items/7"}}
-    answer(api.ask("POST", "/v1/subjects/adopt", adoption, api.server.token), 200, **adoption)
-    answer(api.put("a", **subject), 200, result=adoption["result"])
+    expect(api.ask("POST", "/v1/subjects/adopt", adoption, api.server.token), 200, **adoption)
+    expect(api.put("a", **subject), 200, result=adoption["result"])
     problem(api.put("b", **subject), 409, "held")
     assert not service.effects
-    answer(api.ask("POST", "/v1/subjects/release", subject, api.server.token), 200, **subject)
-    answer(api.put("b", **subject), 200)
+    expect(api.ask("POST", "/v1/subjects/release", subject, api.server.token), 200, **subject)
+    expect(api.put("b", **subject), 200)
     assert len(service.effects) == 1
 
 
@@ -161,24 +132,24 @@ def test_the_list_is_filtered_and_paged_newest_first(api: Api, service: Service)
     assert api.listed("subject=caf%C3%A9+%26%20cr%C3%A8me") == ["b"]
     assert api.listed("destination=tracker&state=confirmed") == ["d", "b"]
 
-    first = answer(api.get("/v1/operations?limit=2"), 200)
+    first = expect(api.get("/v1/operations?limit=2"), 200)
     api.put("e")
     rest = f"limit=2&after={first['next']}"
     assert api.listed(rest) == ["b", "a"]
-    answer(api.get(f"/v1/operations?{rest}"), 200, next=None)
+    expect(api.get(f"/v1/operations?{rest}"), 200, next=None)
 
 
 def test_an_id_is_percent_decoded_and_may_be_an_actions_name(api: Api) -> None:
-    answer(api.put("job%3A7"), 200, id="job:7")
-    answer(api.get("/v1/operations/job:7"), 200, id="job:7")
-    answer(api.put("evidence"), 200, id="evidence")
+    expect(api.put("job%3A7"), 200, id="job:7")
+    expect(api.get("/v1/operations/job:7"), 200, id="job:7")
+    expect(api.put("evidence"), 200, id="evidence")
 
 
 def test_the_spelling_of_a_body_makes_no_difference(api: Api, service: Service) -> None:
-    answer(api.ask("PUT", "/v1/operations/a", TICKET), 200)
+    expect(api.ask("PUT", "/v1/operations/a", TICKET), 200)
     spelled = "\ufeff\r\n" + json.dumps(TICKET, indent=2).replace("\n", "\r\n") + "\r\n"
     as_curl_does = {"Content-Type": "application/x-www-form-urlencoded"}
-    answer(api.ask("PUT", "/v1/operations/a", spelled.encode(), headers=as_curl_does), 200,
+    expect(api.ask("PUT", "/v1/operations/a", spelled.encode(), headers=as_curl_does), 200,
            replayed=True)
     assert len(service.writes) == 1
 
@@ -240,13 +211,13 @@ def test_of_several_problems_the_gravest_is_given(api: Api, service: Service) ->
     assert problem(api.ask("PUT", path, repeat_of_a), 422, "id_reused")["differs"] == ["version"]
     assert problem(api.put("c", **repeat_of_a), 409, "held")["held_by"] == "a"
     assert len(service.writes) == 2
-    answer(api.put("c", distinct_from=["a"], **repeat_of_a), 200)
+    expect(api.put("c", distinct_from=["a"], **repeat_of_a), 200)
 
 
 def test_content_is_limited_in_size_and_depth(api: Api, service: Service) -> None:
     limit = 8 << 20
-    answer(api.put("a", content={"title": "Long", "more": "x" * (limit - 100)}), 200)
-    answer(api.put("b", content=nested(64)), 200)
+    expect(api.put("a", content={"title": "Long", "more": "x" * (limit - 100)}), 200)
+    expect(api.put("b", content=nested(64)), 200)
     for length in limit, 3 * limit:
         problem(api.put("c", content={"title": "Long", "more": "x" * length}), 413, "too_large")
     problem(api.put("c", content=nested(65)), 413, "too_large", "64")
@@ -259,7 +230,7 @@ def test_content_is_limited_in_size_and_depth(api: Api, service: Service) -> Non
 
 
 def test_an_unreadable_ledger_is_503(api: Api, onceward: Onceward, service: Service) -> None:
-    answer(api.get("/healthz"), 200, status="ok")
+    expect(api.get("/healthz"), 200, status="ok")
     with closing(sqlite3.connect(onceward.ledger, timeout=60)) as ledger:
         tables = ledger.execute("SELECT name FROM sqlite_schema WHERE type = 'table'"
                                 " AND name NOT LIKE 'sqlite_%'").fetchall()
@@ -286,8 +257,8 @@ def test_a_wrong_token_is_401_everywhere_but_at_healthz(api: Api) -> None:
             problem(response, 401, "unauthenticated")
             assert str(response.header("WWW-Authenticate")).startswith("Bearer")
             assert token[:-1] not in response.text
-    answer(api.ask("GET", "/healthz", token=WRONG_TOKEN), 200)
-    answer(api.ask("GET", "/v1/operations", headers={"Authorization": f"bearer  {token}"}), 200)
+    expect(api.ask("GET", "/healthz", token=WRONG_TOKEN), 200)
+    expect(api.ask("GET", "/v1/operations", headers={"Authorization": f"bearer  {token}"}), 200)
 
 
 def test_a_foreign_origin_or_host_is_refused(api: Api, service: Service) -> None:
@@ -305,7 +276,7 @@ def test_a_foreign_origin_or_host_is_refused(api: Api, service: Service) -> None
 
     for host in own, f"LocalHost:{port}", f"[::1]:{port}", "localhost":
         headers = {"Host": host, "Origin": f"http://{host}"}
-        answer(api.ask("GET", "/v1/session", headers=headers), 200)
+        expect(api.ask("GET", "/v1/session", headers=headers), 200)
 
 
 # What the server says of itself

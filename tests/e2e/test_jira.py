@@ -32,7 +32,7 @@ def test_a_lost_issue_is_found_once_the_index_has_it(onceward: Onceward, jira: J
             jira.add()
 
     jira.lag = 5
-    jira.write_script.append(lose_among_others)
+    jira.script(lose_among_others)
     record = onceward.send("first", to="jira.create_issue", content=ISSUE).expect(0).json
     assert (record["state"], record["result"]["url"]) == ("confirmed", jira.url + "/browse/OPS-1")
     assert len(jira.writes) == 1 and jira.effects[0]["fields"]["description"] == "On *db-2*."
@@ -42,7 +42,7 @@ def test_a_lost_comment_is_found_on_a_later_page(onceward: Onceward, jira: Jira)
     issue = jira.add()
     for _ in range(120):
         jira.add(issue=issue["id"], body="Fixed.")
-    jira.write_script.append(commit_then_cut())
+    jira.script(commit_then_cut())
     sent = onceward.send("first", to="jira.comment", content={"issue": "OPS-1", "body": "Fixed."})
     assert sent.expect(0).json["result"] == {"id": jira.effects[121]["id"]}
     assert len(jira.writes) == 1

@@ -6,10 +6,9 @@ from pathlib import Path
 import pytest
 
 from support import config
-from support.ledgers import Ledgers
+from support.ledgers import Ledgers, follow
 from support.program import ROOT, Onceward
 from support.service import Service
-from test_changes import follow
 
 KEPT = sorted((ROOT / "tests" / "fixtures").glob("ledger-*"))
 

@@ -230,7 +230,7 @@ def test_a_flood_of_empty_objects_is_refused_in_little_memory(onceward: Onceward
     assert "one object for every" in refusal.stderr
     proxy = onceward.proxy(service.url)
     service.on_write = reply(Response(201, b"{}"))
-    with proxy.connect() as client:
+    with connect(proxy) as client:
         client.sendall(request_head("Idempotency-Key: k", "Content-Type: application/json",
                                     f"Content-Length: {len(flood)}") + flood.encode())
         assert receive(client).status == 201

@@ -7,6 +7,7 @@ from support import Json, config
 from support.ports import Ports
 from support.process import Outcome
 from support.program import Onceward
+from support.records import verdicts
 from support.service import accept, commit_then_cut, reply
 from vendors.mastodon import TOKEN, Mastodon, error
 
@@ -54,7 +55,7 @@ def test_a_server_that_ignores_the_key_fails_the_drill(onceward: Onceward,
 
 def test_two_lost_answers_make_one_post_with_its_picture(onceward: Onceward,
                                                          mastodon: Mastodon) -> None:
-    mastodon.write_script.extend([commit_then_cut(), accept(), commit_then_cut()])
+    mastodon.script(commit_then_cut(), accept(), commit_then_cut())
     record = post_picture(onceward).expect(0).json
     [status] = mastodon.effects
     assert (record["state"], record["result"]["url"]) == ("confirmed", status["url"])
@@ -86,9 +87,9 @@ def test_a_long_text_is_refused(onceward: Onceward, mastodon: Mastodon) -> None:
 
 
 def test_a_duplicate_record_is_doubt(onceward: Onceward, mastodon: Mastodon) -> None:
-    mastodon.write_script.append(reply(error(422, "Duplicate record")))
-    attempts = post(onceward).expect(0).json["attempts"]
-    assert [attempt["verdict"] for attempt in attempts] == ["unknown", "applied"]
+    mastodon.script(reply(error(422, "Duplicate record")))
+    record = post(onceward).expect(0).json
+    assert verdicts(record) == ["unknown", "applied"]
 
 
 def test_a_post_that_is_dropped_as_spam_is_not_confirmed(onceward: Onceward,

@@ -1,7 +1,6 @@
 """Configured intents as tools, over stdio and at /mcp."""
 import json
 import re
-import socket
 
 from support import Json, config
 from support.assistant import Assistant
@@ -9,6 +8,7 @@ from support.mcp_client import MODERN, about, text
 from support.program import Onceward
 from support.serve import Serve
 from support.service import Hold, Service, commit_then_cut, refuse
+from support.sockets import connect, request_head
 from support.waiting import wait_for
 
 CREATE = "tracker_create"
@@ -173,11 +173,8 @@ def test_a_client_that_hangs_up_has_not_heard(onceward: Onceward, service: Servi
     onceward.configure(config.tracker(config.route(service)))
     service.script(hold := Hold())
     server = onceward.serve()
-    host, port = server.address.split(":")
-    body = json.dumps(creation("a"))
-    with socket.create_connection((host, int(port))) as connection:
-        connection.sendall(f"POST /mcp HTTP/1.1\r\nHost: {server.address}\r\n"
-                           f"Content-Length: {len(body)}\r\n\r\n{body}".encode())
+    body = json.dumps(creation("a")).encode()
+    with connect(server, request_head(f"Content-Length: {len(body)}", line="POST /mcp") + body):
         hold.wait_for_request()
     assert "held_by" in about(post(server, creation("a!"))["result"])
     hold.release()

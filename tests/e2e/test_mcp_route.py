@@ -5,6 +5,7 @@ import pytest
 from support import Json, config
 from support.assistant import Assistant
 from support.program import Onceward
+from support.records import path_of
 from support.service import Behaviour, Hold, Service, commit_then, commit_then_cut, refuse, reply
 from support.web import Response, json_response
 
@@ -16,10 +17,6 @@ def connector(server: Json, then: str = "", **changes: Json) -> Json:
             "result": {"id": "/number"}, **changes}
 
 
-def verdicts(record: Json) -> list[tuple[str, str]]:
-    return [(attempt["route"], attempt["verdict"]) for attempt in record["attempts"]]
-
-
 @pytest.mark.parametrize("is_modern", [False, True])
 def test_an_api_that_is_down_falls_back_to_a_connector(assistant: Assistant, onceward: Onceward,
                                                        service: Service, is_modern: bool) -> None:
@@ -28,7 +25,7 @@ def test_an_api_that_is_down_falls_back_to_a_connector(assistant: Assistant, onc
     service.down()
     onceward.configure(config.tracker(config.route(service), connector({"argv": server.command})))
     record = onceward.send("milk").expect(0).json
-    assert verdicts(record) == [("api", "not_sent"), ("connector", "applied")]
+    assert path_of(record) == ["api not_sent", "connector applied"]
     assert record["result"] == {"id": 1} and server.notes == ["milk"]
 
 
@@ -36,8 +33,7 @@ def test_an_api_that_is_down_falls_back_to_a_connector(assistant: Assistant, onc
 def test_a_connector_that_does_not_start_falls_back_to_the_api(onceward: Onceward, service: Service,
                                                                argv: list[str]) -> None:
     onceward.configure(config.tracker(connector({"argv": argv}), config.route(service)))
-    assert verdicts(onceward.send("milk").expect(0).json) == [("connector", "not_sent"),
-                                                              ("api", "applied")]
+    assert path_of(onceward.send("milk").expect(0).json) == ["connector not_sent", "api applied"]
 
 
 @pytest.mark.parametrize("then", ["die", "fail"])
@@ -46,7 +42,7 @@ def test_doubt_bars_the_fallback_until_a_lookup_settles_it(
     server = {"argv": assistant.server.command}
     routes = connector(server, then), config.route(service)
     onceward.configure(config.tracker(*routes))
-    assert verdicts(onceward.send("milk").expect(7).json) == [("connector", "unknown")]
+    assert path_of(onceward.send("milk").expect(7).json) == ["connector unknown"]
     onceward.configure(config.tracker(*routes, lookup={
         "mcp": {**server, "tool": "notes"}, "items": "/notes",
         "match": {"/text": "{{content.title}}"}, "result": {"id": "/number"}}))
@@ -78,7 +74,7 @@ def test_a_denial_at_the_greeting_is_an_answer(onceward: Onceward, service: Serv
     gate = service.second_entrance()
     gate.on_write = refuse(401)
     onceward.configure(config.tracker(connector({"url": gate.url}), config.route(service)))
-    assert verdicts(onceward.send("milk").expect(4).json) == [("connector", "denied")]
+    assert path_of(onceward.send("milk").expect(4).json) == ["connector denied"]
     assert not service.writes
 
 
@@ -108,7 +104,7 @@ def test_a_call_in_doubt_is_not_repeated_and_its_session_is_left_alone(
         onceward: Onceward, service: Service, call: Behaviour) -> None:
     service.script(*GREETING, call)
     onceward.configure(config.tracker(connector({"url": service.url})))
-    assert verdicts(onceward.send("milk").expect(7).json) == [("connector", "unknown")]
+    assert path_of(onceward.send("milk").expect(7).json) == ["connector unknown"]
     assert (len(service.requests), len(service.effects)) == (3, 1)
 
 
@@ -118,7 +114,7 @@ def test_no_words_after_a_doubtful_status_prove_a_refusal(onceward: Onceward, se
     error = {"jsonrpc": "2.0", "id": 3, "error": {"code": -32600, "message": "Invalid Request"}}
     service.script(*GREETING, commit_then(json_response(error, status)))
     onceward.configure(config.tracker(connector({"url": service.url})))
-    assert verdicts(onceward.send("milk").json) == [("connector", "unknown")]
+    assert path_of(onceward.send("milk").json) == ["connector unknown"]
     assert len(service.effects) == 1
 
 

@@ -5,6 +5,7 @@ import pytest
 
 from support import Json, config
 from support.assistant import Assistant
+from support.notices import CONSOLE, notices, telling, told, wait_for_notices
 from support.people import Caller, callers, expect
 from support.ports import Ports
 from support.program import Onceward
@@ -12,31 +13,6 @@ from support.service import Hold, Service, commit_then_cut, cut, refuse
 from support.waiting import wait_for
 from support.web import fetch
 from vendors.slack import CHANNEL, TOKEN, Slack
-
-CONSOLE = "https://onceward.example"
-
-
-@pytest.fixture
-def pager(ports: Ports) -> Service:
-    return ports.enter_context(Service(ports))
-
-
-def telling(pager: Service, document: Json, **changes: Json) -> Json:
-    document["destinations"]["pager"] = {"recipe": "webhook", "with": {"url": pager.url}}
-    return {**document, "console_url": CONSOLE, "notices": {"ops": {"to": "pager", **changes}}}
-
-
-def told(pager: Service) -> list[tuple[str, str]]:
-    return sorted((each["operation"]["id"], each["reason"]) for each in pager.effects)
-
-
-def notices(onceward: Onceward) -> list[Json]:
-    """A notice is stored with its cause, so one that is not here by now will never be."""
-    return list(onceward.run("list", "--caller", "onceward", "--json").json["operations"])
-
-
-def wait_for_notices(onceward: Onceward) -> None:
-    wait_for(lambda: all(each["complete"] for each in notices(onceward)), "the notices to be sent")
 
 
 def test_a_command_tells_of_each_concern_with_no_server(onceward: Onceward, service: Service,
@@ -193,7 +169,7 @@ def test_slack_gets_the_link_once_and_a_subject_as_text(onceward: Onceward, serv
         "recipe": "slack", "with": {"url": slack.url, "token": TOKEN, "channel": CHANNEL}}
     onceward.configure({**document, "console_url": CONSOLE, "notices": {"ops": {"to": "chat"}}})
     service.script(cut())
-    slack.write_script.append(commit_then_cut())
+    slack.script(commit_then_cut())
     onceward.serve().put("a", subject="<!channel>")
     wait_for_notices(onceward)
     [message] = slack.effects

@@ -12,6 +12,7 @@ from support.authority import SECRET, SEED, Authority, GuardedService
 from support.ports import Ports
 from support.process import Process
 from support.program import Onceward
+from support.records import verdicts
 from support.service import (Behaviour, Hold, Service, commit_then, commit_then_cut,
                              commit_then_fail, commit_then_half_answer, cut, refuse, reply)
 from support.waiting import wait_for
@@ -37,10 +38,6 @@ def tracker(service: Service, auth: Json, **route_changes: Json) -> Json:
     for call in route, lookup, verify["readback"]:
         call["http"]["auth"] = auth
     return config.tracker(route, lookup=lookup, verify=verify)
-
-
-def verdicts(record: Json) -> list[str]:
-    return [attempt["verdict"] for attempt in record["attempts"]]
 
 
 class TestTokens:
@@ -137,9 +134,8 @@ class TestTokens:
         authority.refresh_tokens.clear()
         shown += [onceward.send("third").expect(4), onceward.run("export").expect(0),
                   onceward.run("review", "third", "--json").expect(0), onceward.run("doctor")]
-        text = "".join(outcome.output for outcome in shown) + "".join(
-            path.read_text(errors="replace") for path in onceward.folder.glob("onceward.db*")
-            if path.is_file())
+        text = "".join(outcome.output for outcome in shown)
+        text += onceward.ledger_bytes().decode(errors="replace")
         assert "[hidden] may not" in text and "[hidden] is unknown" in text
         assert not re.search(rf"access/\d|refresh-\d|{SECRET}", text)
         folder = onceward.folder / "onceward.db.tokens"

@@ -6,6 +6,7 @@ import pytest
 from support import Json, config
 from support.ports import Ports
 from support.program import ROOT, Onceward
+from support.records import path_of
 from support.service import Service, commit_then_cut, cut, refuse
 from support.website import Website
 
@@ -21,10 +22,6 @@ def guarded(service: Service, **changes: Json) -> Json:
     guard = {"if": "{{read.items}}", "unless": "{{content.anyway?}}",
              "refuse": "item {{read.items.0.id}} is there; see {{content.title | shell}}"}
     return config.route(service, before=[read_all(service), guard], **changes)
-
-
-def verdicts(record: Json) -> list[str]:
-    return [f"{attempt['route']} {attempt['verdict']}" for attempt in record["attempts"]]
 
 
 def test_a_guard_stops_the_write_and_every_other_route(onceward: Onceward,
@@ -51,7 +48,7 @@ def test_a_refusal_by_a_guard_never_ends_an_earlier_doubt(onceward: Onceward,
     onceward.configure(config.tracker(guarded(service, contract="natural")))
     service.script(commit_then_cut())
     record = onceward.send("first").expect(7).json
-    assert (record["state"], verdicts(record)) == ("unknown", ["api unknown", "api rejected"])
+    assert (record["state"], path_of(record)) == ("unknown", ["api unknown", "api rejected"])
 
 
 def test_a_refusal_by_a_guard_never_lifts_a_denial(onceward: Onceward, service: Service) -> None:
@@ -64,7 +61,7 @@ def test_a_refusal_by_a_guard_never_lifts_a_denial(onceward: Onceward, service: 
     onceward.send("withheld", content={"title": "a", "draft": True}).expect(5)
     service.down()
     record = onceward.send("in-an-outage").json
-    assert (set(verdicts(record)), other.requests) == ({"api not_sent"}, [])
+    assert (set(path_of(record)), other.requests) == ({"api not_sent"}, [])
 
 
 @pytest.mark.parametrize("status, expected", [
@@ -74,7 +71,7 @@ def test_a_failed_read_is_the_verdict_of_the_unsent_write(
     onceward.configure(config.tracker(guarded(service),
                                       config.route(service.second_entrance(), "hook")))
     service.on_read = refuse(status)
-    assert verdicts(onceward.send("first").json) == expected
+    assert path_of(onceward.send("first").json) == expected
     assert service.writes == []
 
 
@@ -86,7 +83,7 @@ def test_each_makes_a_request_for_every_item_and_repeats_a_lost_one(onceward: On
     onceward.configure(config.tracker(config.route(service, before=[labels], http=http)))
     service.script(cut())
     record = onceward.send("first", content={"labels": "red, blue"}).expect(0).json
-    assert verdicts(record) == ["api applied"]
+    assert path_of(record) == ["api applied"]
     onceward.send("second", content={}).expect(0)
     assert [item.get("label", item.get("labels")) for item in service.effects] == [
         "red", "blue", [1, 2], []]

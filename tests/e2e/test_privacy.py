@@ -16,8 +16,7 @@ SECRET = "hunter2-c0rrect-horse"
 
 
 def all_that_is_kept(onceward: Onceward) -> str:
-    files = b"".join(path.read_bytes() for path in onceward.folder.glob("onceward.db*"))
-    return files.decode(errors="replace") + onceward.run("export").stdout
+    return onceward.ledger_bytes().decode(errors="replace") + onceward.run("export").stdout
 
 
 @pytest.mark.skipif(os.getuid() != 0, reason="only root can ask as another user")

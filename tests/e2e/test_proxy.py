@@ -8,16 +8,12 @@ from support.program import Onceward
 from support.proxy import Proxy
 from support.service import (Behaviour, Hold, Service, commit_then, commit_then_cut,
                              commit_then_fail, commit_then_half_answer, cut, refuse)
+from support.sockets import connect, request_head
 from support.waiting import wait_for
 from support.web import Response, json_response
 
 ALICE = {"Authorization": "Bearer alice-secret"}
 BOB = {"Authorization": "Bearer bob-secret"}
-
-
-@pytest.fixture
-def proxy(onceward: Onceward, service: Service) -> Proxy:
-    return onceward.proxy(service.url)
 
 
 def problem(response: Response) -> tuple[int, str]:
@@ -103,9 +99,9 @@ def test_the_api_describes_the_ids_that_keys_give(onceward: Onceward, service: S
 
 def test_a_key_for_this_hop_alone_is_not_passed_over(service: Service, proxy: Proxy) -> None:
     for _ in range(2):
-        with proxy.connect() as client:
-            client.sendall(b"POST /items HTTP/1.1\r\nHost: localhost\r\nIdempotency-Key: k\r\n"
-                           b"Connection: Idempotency-Key\r\nContent-Length: 2\r\n\r\n{}")
+        head = request_head("Idempotency-Key: k", "Connection: Idempotency-Key",
+                            "Content-Length: 2")
+        with connect(proxy, head + b"{}") as client:
             assert client.recv(100).startswith(b"HTTP/1.1 201 ")
     assert len(service.writes) == 1
 
@@ -128,9 +124,7 @@ def test_racing_repeats_make_one_effect(onceward: Onceward, service: Service) ->
 def test_the_answer_is_awaited_after_the_client_left(service: Service, proxy: Proxy) -> None:
     hold = Hold()
     service.script(hold)
-    with proxy.connect() as client:
-        client.sendall(b"POST /items HTTP/1.1\r\nHost: localhost\r\nIdempotency-Key: k\r\n"
-                       b"Content-Length: 1\r\n\r\nx")
+    with connect(proxy, request_head("Idempotency-Key: k", "Content-Length: 1") + b"x"):
         hold.wait_for_request()
     with ThreadPoolExecutor(1) as pool:
         twin = pool.submit(proxy.post, "k", b"x")

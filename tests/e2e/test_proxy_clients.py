@@ -11,11 +11,6 @@ from support.sockets import answer_from, connect, request_head
 from support.web import Response
 
 
-@pytest.fixture
-def proxy(onceward: Onceward, service: Service) -> Proxy:
-    return onceward.proxy(service.url)
-
-
 def test_a_problem_tells_an_sdk_of_its_error(service: Service, proxy: Proxy) -> None:
     service.script(commit_then_cut())
     lost = proxy.post("k")

@@ -12,6 +12,7 @@ from support.program import Onceward
 from support.proxy import Proxy
 from support.service import (Hold, Service, commit_then, commit_then_cut, commit_then_fail, cut,
                              refuse)
+from support.sockets import connect, request_head
 from support.waiting import wait_for
 from support.web import Response, fetch
 
@@ -27,10 +28,6 @@ def with_path(onceward: Onceward, service: Service, **settings: Json) -> Proxy:
 def lookup(service: Service, **changes: Json) -> Json:
     return {"http": {"url": f"{service.url}/items"}, "items": "",
             "match": {"/ref": "{{content.body.ref}}"}, "result": {"id": "/id"}, **changes}
-
-
-def ledger_bytes(onceward: Onceward) -> bytes:
-    return b"".join(path.read_bytes() for path in onceward.folder.glob("onceward.db*"))
 
 
 def test_a_named_header_is_the_key_though_each_delivery_is_signed_anew(onceward: Onceward,
@@ -123,11 +120,9 @@ def test_it_settles_with_no_repeat_and_after_a_crash(onceward: Onceward, service
                       answer={"status": 201,
                               "json": {"order": "{{item}}", "key": "{{content.key}}"}})
     service.script(hold := Hold())
-    with proxy.connect() as client:
-        body = json.dumps(ORDER)
-        client.sendall(f"POST /items HTTP/1.1\r\nHost: localhost\r\nIdempotency-Key: k\r\n"
-                       f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n"
-                       f"{body}".encode())
+    body = json.dumps(ORDER).encode()
+    with connect(proxy, request_head("Idempotency-Key: k", "Content-Type: application/json",
+                                     f"Content-Length: {len(body)}") + body):
         hold.wait_for_request()
         proxy.restart()
     wait_for(lambda: bool(onceward.record("k")["complete"]))
@@ -173,7 +168,7 @@ def test_only_what_is_asked_for_is_kept(onceward: Onceward, service: Service, ke
     proxy.post("l", b"ref=b&pwd=hunter22&payload=%7B%22token%22%3A%22sesame77%22%7D", FORM)
     proxy.post("m", b"<password>hunter22</password>", FORM, "/items?code=abcdefgh")
     proxy.stop()
-    kept = ledger_bytes(onceward)
+    kept = onceward.ledger_bytes()
     assert b"a&b" in kept and (b"private words" in kept) == keeps
     assert not [each for each in (b"hunter22", b"biscuit", b"sesame7", b"abcdefgh") if each in kept]
 

@@ -16,11 +16,6 @@ EVERY_BYTE = bytes(range(256)) * 8
 keyed_or_not = pytest.mark.parametrize("key", ["k", None])
 
 
-@pytest.fixture
-def proxy(onceward: Onceward, service: Service) -> Proxy:
-    return onceward.proxy(service.url)
-
-
 @keyed_or_not
 def test_binary_and_compressed_bodies_pass_unchanged(service: Service, proxy: Proxy,
                                                      key: str | None) -> None:
@@ -49,9 +44,8 @@ def test_hop_by_hop_headers_stop_here(service: Service, proxy: Proxy, key: str |
 
 
 def test_a_chunked_request_that_expects_100(service: Service, proxy: Proxy) -> None:
-    with proxy.connect() as client:
-        client.sendall(b"POST /items HTTP/1.1\r\nHost: localhost\r\nIdempotency-Key: k\r\n"
-                       b"Expect: 100-continue\r\nTransfer-Encoding: chunked\r\n\r\n")
+    head = request_head("Idempotency-Key: k", "Expect: 100-continue", "Transfer-Encoding: chunked")
+    with connect(proxy, head) as client:
         assert client.recv(100).startswith(b"HTTP/1.1 100 ")
         client.sendall(b"2\r\nab\r\n1\r\nc\r\n0\r\n\r\n")
         assert answer_from(client).status == 201

@@ -46,12 +46,22 @@ def test_a_line_goes_on_after_the_pause(onceward: Onceward, service: Service) ->
 
 def test_no_stretch_has_more_writes_than_the_rate(onceward: Onceward, service: Service) -> None:
     configure(onceward, service, rate={"writes": ["2/1s", "5/h"]})
+    times = []
+
+    def note_the_time(honest: Honest) -> Response:
+        times.append(time.monotonic())
+        return honest()
+
+    service.on_write = note_the_time
     server = onceward.serve()
+    began = time.monotonic()
     for name in "abc":
         server.put(name, wait=0)
     for process in [onceward.start_send(name) for name in "de"]:
         process.wait().expect(0)
     wait_for(lambda: len(service.effects) == 5)
+    # From the start and not from the first write, which a loaded machine may deliver late.
+    assert times[2] - began > 0.99 and times[4] - began > 1.99
     assert "`rate` is used up" in onceward.send("f", "--wait", "200ms").json["summary"]
     assert len(service.writes) == 5
 

@@ -123,19 +123,20 @@ def test_a_large_output_is_replayed_whole_in_little_memory(onceward: Onceward) -
     onceward.write("measure.py", measure)
     peaks = []
     for id, size in ("small", 1), ("job", 80_000_000), ("job", 80_000_000):
-        got = shell(onceward, f"ASAN_OPTIONS=quarantine_size_mb=1 {sys.executable} measure.py $OW "
-                              f"run --id {id} -- sh -c 'head -c {size} /dev/urandom | tee made' "
-                              "| sha256sum")
+        got = shell(onceward, "ASAN_OPTIONS=$ASAN_OPTIONS:quarantine_size_mb=1 "
+                              f"{sys.executable} measure.py $OW run --id {id} -- "
+                              f"sh -c '{ACT}head -c {size} /dev/urandom | tee made' | sha256sum")
         assert got[:64].decode() == hashlib.sha256(
             (onceward.folder / "made").read_bytes()).hexdigest()
         peaks.append(int((onceward.folder / "kib").read_text()))
     assert max(peaks) - peaks[0] < 50_000
+    assert effects(onceward) == 2
 
 
 def test_a_reader_that_stalls_changes_no_time_out(onceward: Onceward) -> None:
     for id, then in ("quick", "true"), ("slow", "sleep 2; echo x >> effects"):
-        shell(onceward, f"$OW run --id {id} --timeout 1s -- sh -c 'head -c 100000 /dev/zero; {then}'"
-                        " | (sleep 2.5; cat)")
+        shell(onceward, f"$OW run --id {id} --timeout 1s -- "
+                        f"sh -c 'head -c 100000 /dev/zero; {then}' | (sleep 2.5; cat)")
     assert [onceward.record(id)["state"] for id in ("quick", "slow")] == ["saved", "unknown"]
     assert effects(onceward) == 0
 

@@ -12,10 +12,6 @@ from support.program import Onceward
 from support.service import Service, refuse
 
 
-def plain(service: Service) -> Json:
-    return config.tracker(config.route(service))
-
-
 def test_a_proxy_keeps_its_ledger_until_it_is_told(onceward: Onceward, service: Service) -> None:
     proxy = onceward.proxy(service.url)
     proxy.post("k")
@@ -54,8 +50,9 @@ def test_a_ledger_that_is_in_use_for_other_work_frees_no_key(onceward: Onceward,
     proxy = onceward.proxy(service.url, "--config", "a/shop.yaml")
     proxy.post("k")
     proxy.stop()
-    assert "a/onceward.db" in onceward.run("proxy", "--upstream", service.url, "--listen",
-                                           "127.0.0.1:0", "--config", "b/shop.yaml").expect(2).stderr
+    refused = onceward.run("proxy", "--upstream", service.url, "--listen", "127.0.0.1:0",
+                           "--config", "b/shop.yaml")
+    assert "a/onceward.db" in refused.expect(2).stderr
 
 
 def test_two_projects_may_guard_one_service(onceward: Onceward, service: Service) -> None:
@@ -79,7 +76,7 @@ def test_a_wrapper_keeps_its_ledger(onceward: Onceward, assistant: Assistant) ->
 @pytest.mark.parametrize("was_copy", [False, True], ids=["new", "with a ledger beside the link"])
 def test_a_linked_configuration_has_one_ledger(onceward: Onceward, service: Service,
                                                names: tuple[str, str], was_copy: bool) -> None:
-    text = onceward.configure(plain(service)).read_text()
+    text = onceward.configure(config.plain(service)).read_text()
     link = onceward.write("a/link.yaml", text)
     if was_copy:
         onceward.send("x", "--config", "a/link.yaml").expect(0)
@@ -94,7 +91,7 @@ def test_a_linked_configuration_has_one_ledger(onceward: Onceward, service: Serv
                                   "rm -r onceward.db $HOME/.local"])
 def test_a_lost_ledger_is_made_anew_only_on_purpose(onceward: Onceward, service: Service,
                                                     loss: str) -> None:
-    onceward.configure(plain(service))
+    onceward.configure(config.plain(service))
     onceward.send("a").expect(0)
     subprocess.run(loss, shell=True, cwd=onceward.folder, env=onceward.env, check=True)
     for command in ["list"], ["backup", "b.db"], ["serve"]:
@@ -107,7 +104,7 @@ def test_a_lost_ledger_is_made_anew_only_on_purpose(onceward: Onceward, service:
 
 
 def test_a_ledger_that_held_nothing_may_go(onceward: Onceward, service: Service) -> None:
-    onceward.configure(plain(service))
+    onceward.configure(config.plain(service))
     onceward.run("list").expect(0)
     onceward.ledger.unlink()
     onceward.send("a").expect(0)
@@ -179,7 +176,7 @@ class TestAskingFirst:
 @pytest.mark.parametrize("is_open", [False, True], ids=["at rest", "in use"])
 def test_a_read_only_ledger_can_be_read(onceward: Onceward, service: Service, is_open: bool,
                                         tmp_path: Path) -> None:
-    onceward.configure(plain(service))
+    onceward.configure(config.plain(service))
     if is_open:
         onceward.serve()
     onceward.send("a").expect(0)

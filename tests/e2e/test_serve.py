@@ -14,7 +14,7 @@ from support.ports import Ports
 from support.program import Onceward
 from support.serve import Serve
 from support.service import Hold, Service
-from support.sockets import HEALTH, connect, receive
+from support.sockets import HEALTH, connect, receive, request_head
 from support.waiting import wait_for
 from support.web import fetch
 
@@ -22,8 +22,7 @@ TICKET = json.dumps({"destination": "tracker", "content": {"title": "Disk is ful
 
 
 def put_head(*headers: str) -> bytes:
-    lines = ["PUT /v1/operations/a?wait=600 HTTP/1.1", "Host: localhost", *headers, "", ""]
-    return "\r\n".join(lines).encode()
+    return request_head(*headers, line="PUT /v1/operations/a?wait=600")
 
 
 PUT = put_head(f"Content-Length: {len(TICKET)}") + TICKET

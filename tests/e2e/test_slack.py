@@ -5,7 +5,7 @@ from support import Json, config
 from support.ports import Ports
 from support.process import Outcome
 from support.program import Onceward
-from support.records import first_verdict, seconds_to_wait
+from support.records import first_verdict, seconds_to_wait, verdicts
 from support.service import Honest, commit_then, commit_then_cut, reply
 from support.web import Response
 from vendors.slack import CHANNEL, TOKEN, Slack, error
@@ -32,7 +32,7 @@ def test_a_lost_message_is_found_behind_later_ones(onceward: Onceward, slack: Sl
         for _ in range(450):
             slack.add(text="Hello")
 
-    slack.write_script.append(lose_then_chatter)
+    slack.script(lose_then_chatter)
     record = post(onceward, slack).expect(0).json
     assert (record["state"], record["result"]) == ("confirmed", {"ts": slack.effects[0]["ts"]})
     assert len(slack.writes) == 1
@@ -41,7 +41,7 @@ def test_a_lost_message_is_found_behind_later_ones(onceward: Onceward, slack: Sl
 @pytest.mark.parametrize("code", ["internal_error", "fatal_error", "service_unavailable",
                                   "an_error_of_next_year"])
 def test_an_error_after_the_post_is_doubt(onceward: Onceward, slack: Slack, code: str) -> None:
-    slack.write_script.append(commit_then(error(code)))
+    slack.script(commit_then(error(code)))
     [attempt] = post(onceward, slack).expect(0).json["attempts"]
     assert attempt["verdict"] == "unknown" and code in attempt["detail"]
     assert len(slack.effects) == 1
@@ -49,29 +49,29 @@ def test_an_error_after_the_post_is_doubt(onceward: Onceward, slack: Slack, code
 
 @pytest.mark.parametrize("code", ["rate_limited", "message_limit_exceeded", "request_timeout"])
 def test_a_rate_limit_is_tried_again(onceward: Onceward, slack: Slack, code: str) -> None:
-    slack.write_script.append(reply(error(code)))
-    attempts = post(onceward, slack).expect(0).json["attempts"]
-    assert [attempt["verdict"] for attempt in attempts] == ["throttled", "applied"]
+    slack.script(reply(error(code)))
+    record = post(onceward, slack).expect(0).json
+    assert verdicts(record) == ["throttled", "applied"]
 
 
 @pytest.mark.parametrize("code", ["restricted_action_read_only_channel", "accesslimited",
                                   "metadata_must_be_sent_from_app", "app_access_restricted",
                                   "two_factor_setup_required", "method_deprecated"])
 def test_a_restriction_is_a_denial(onceward: Onceward, slack: Slack, code: str) -> None:
-    slack.write_script.append(reply(error(code)))
+    slack.script(reply(error(code)))
     assert code in post(onceward, slack).expect(4).json["summary"]
 
 
 @pytest.mark.parametrize("code", ["slack_connect_file_link_sharing_blocked", "missing_post_type"])
 def test_a_refused_message_has_failed(onceward: Onceward, slack: Slack, code: str) -> None:
-    slack.write_script.append(reply(error(code)))
+    slack.script(reply(error(code)))
     assert code in post(onceward, slack).expect(5).json["summary"]
     assert slack.effects == []
 
 
 def test_a_migration_is_waited_out(onceward: Onceward, slack: Slack) -> None:
     configure(onceward, slack)
-    slack.write_script.append(reply(error("org_login_required")))
+    slack.script(reply(error("org_login_required")))
     onceward.start_send("first", to="slack", content={"text": "Hello"})
     entry = first_verdict(onceward, "first")
     assert entry["verdict"] == "throttled" and seconds_to_wait(entry) > 40
@@ -82,7 +82,7 @@ def test_a_copy_made_on_the_way_is_reported(onceward: Onceward, slack: Slack) ->
         honest()
         return honest()
 
-    slack.write_script.append(deliver_twice)
+    slack.script(deliver_twice)
     record = post(onceward, slack).json
     assert (len(slack.writes), len(slack.effects)) == (1, 2)
     assert record["duplicates"] == [{"ts": slack.effects[0]["ts"]}] and record["needs_operator"]
@@ -106,7 +106,7 @@ def test_a_text_that_was_cut_is_not_confirmed(onceward: Onceward, slack: Slack, 
         slack.effects[0]["text"] = slack.effects[0]["text"][:-2]
         return answer
 
-    slack.write_script.append(cut_short)
+    slack.script(cut_short)
     assert post(onceward, slack, text, retry=config.IMPATIENT_RETRY).json["state"] == "saved"
 
 
@@ -125,8 +125,8 @@ def test_what_slack_rewrites_is_no_alarm(onceward: Onceward, slack: Slack, marku
 
 
 def test_history_that_may_not_be_read_stops_the_operation(onceward: Onceward, slack: Slack) -> None:
-    slack.write_script.append(commit_then_cut())
-    slack.read_script.extend([reply(error("missing_scope"))] * 2)
+    slack.script(commit_then_cut())
+    slack.script_reads(*[reply(error("missing_scope"))] * 2)
     assert "channels:history" in post(onceward, slack).expect(7).json["summary"]
 
 
@@ -154,7 +154,7 @@ def test_text_calls_nobody_unless_markup_is_on(onceward: Onceward, slack: Slack,
 
 def test_doctor_finds_a_missing_scope(onceward: Onceward, slack: Slack) -> None:
     post(onceward, slack).expect(0)
-    slack.read_script.append(reply(error("missing_scope")))
+    slack.script_reads(reply(error("missing_scope")))
     assert "channels:history" in onceward.run("doctor", "--json").expect(1).stdout
     onceward.run("doctor").expect(0)
     assert len(slack.writes) == 1

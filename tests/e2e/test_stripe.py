@@ -7,6 +7,7 @@ from support import Json, config
 from support.ports import Ports
 from support.process import Outcome
 from support.program import Onceward
+from support.records import verdicts
 from support.service import Honest, commit_then_cut, reply
 from support.web import Response
 from vendors.stripe import KEY, PAID, PAYMENT, Stripe, error
@@ -44,7 +45,7 @@ def test_a_500_that_the_key_would_replay_is_settled_by_the_list(onceward: Oncewa
         return answer
 
     stripe.fails_after_commit = True
-    stripe.write_script.append(fail_then_refund_more)
+    stripe.script(fail_then_refund_more)
     record = refund(onceward).expect(0).json
     assert (record["state"], record["result"]["id"]) == ("confirmed", stripe.effects[0]["id"])
     assert [item["amount"] for item in stripe.effects].count(700) == 1
@@ -54,7 +55,7 @@ def test_a_lost_customer_is_sought_only_among_recent_ones(onceward: Onceward,
                                                           stripe: Stripe) -> None:
     for _ in range(150):
         stripe.add("customer", created=1)
-    stripe.write_script.append(commit_then_cut())
+    stripe.script(commit_then_cut())
     onceward.send("first", to="stripe.create_customer", content={"name": "A & B [Ltd]"}).expect(0)
     assert [item["name"] for item in stripe.effects[150:]] == ["A & B [Ltd]"]
     after = stripe.requests[stripe.requests.index(stripe.writes[0]):]
@@ -70,18 +71,18 @@ def test_a_lost_customer_is_sought_only_among_recent_ones(onceward: Onceward,
 ])
 def test_it_sends_again_under_the_key(onceward: Onceward, stripe: Stripe, answer: Response,
                                       verdict: str) -> None:
-    stripe.write_script.append(reply(answer))
-    attempts = refund(onceward).expect(0).json["attempts"]
-    assert [attempt["verdict"] for attempt in attempts] == [verdict, "applied"]
+    stripe.script(reply(answer))
+    record = refund(onceward).expect(0).json
+    assert verdicts(record) == [verdict, "applied"]
     assert len(stripe.effects) == 1
 
 
 def test_the_key_holds_while_the_list_is_down(onceward: Onceward, stripe: Stripe) -> None:
     def lose_and_break_the_list(honest: Honest) -> Response | None:
-        stripe.read_script.append(reply(error(503, "Down")))
+        stripe.script_reads(reply(error(503, "Down")))
         return commit_then_cut()(honest)
 
-    stripe.write_script.append(lose_and_break_the_list)
+    stripe.script(lose_and_break_the_list)
     refund(onceward).expect(0)
     assert (len(stripe.writes), len(stripe.effects)) == (2, 1)
 

@@ -7,21 +7,12 @@ import pytest
 
 from support import Json, config
 from support.articles import article, picture
-from support.ledgers import Ledgers
+from support.ledgers import Ledgers, make_format_2, use
 from support.openapi import Description
 from support.ports import Ports
 from support.program import ROOT, Onceward
 from support.service import Hold, Service, commit_then_cut, refuse, reply
 from support.web import Response
-
-
-def use(onceward: Onceward, document: Json, ledger: str) -> str:
-    onceward.configure({**document, "ledger": ledger})
-    return ledger
-
-
-def plain(service: Service, **changes: Json) -> Json:
-    return config.tracker(config.route(service), **changes)
 
 
 def with_approval(document: Json) -> Json:
@@ -39,7 +30,7 @@ def evidence(onceward: Onceward, id: str) -> list[Json]:
 
 def test_a_backup_of_a_busy_ledger_is_whole(onceward: Onceward, service: Service,
                                             ledgers: Ledgers) -> None:
-    use(onceward, plain(service), ledgers.new("live"))
+    use(onceward, config.plain(service), ledgers.new("live"))
     server = onceward.serve()
     answers = [server.put(f"early-{number}").status for number in range(20)]
     done = threading.Event()
@@ -59,7 +50,7 @@ def test_a_backup_of_a_busy_ledger_is_whole(onceward: Onceward, service: Service
     assert list(backup.parent.iterdir()) == [backup] and backup.stat().st_mode & 0o777 == 0o600
     assert "exists already" in onceward.run("backup", backup).expect(2).stderr
     backup.chmod(0o400)
-    use(onceward, plain(service), ledgers.new("restored"))
+    use(onceward, config.plain(service), ledgers.new("restored"))
     assert onceward.run("restore", backup, "--json").expect(0).json["operations"] >= 20
     assert "restore --confirm" in onceward.run("doctor").expect(1).stdout
     onceward.run("restore", "--confirm").expect(0)
@@ -128,7 +119,7 @@ def test_once_a_step_is_settled_as_not_sent_the_rest_goes_on(
 
 def test_a_restore_takes_only_a_backup_and_fills_only_an_empty_ledger(
         onceward: Onceward, service: Service, ledgers: Ledgers) -> None:
-    use(onceward, plain(service), ledgers.new("live"))
+    use(onceward, config.plain(service), ledgers.new("live"))
     onceward.send("a").expect(0)
     onceward.run("backup", "backup.db").expect(0)
     onceward.send("b").expect(0)
@@ -136,7 +127,7 @@ def test_a_restore_takes_only_a_backup_and_fills_only_an_empty_ledger(
     assert onceward.record("b")["complete"]
 
     whole = (onceward.folder / "backup.db").read_bytes()
-    use(onceward, plain(service), ledgers.new("other"))
+    use(onceward, config.plain(service), ledgers.new("other"))
     for content, words in ((b"", "not a ledger"), (b"words\n" * 99, "not a ledger"),
                            (whole[:len(whole) // 2], "damaged")):
         outcome = onceward.run("restore", onceward.write("bad.db", content))
@@ -156,7 +147,7 @@ def test_a_file_in_use_is_not_restored_and_a_missing_one_not_exported(onceward: 
 
 def test_a_move_brings_everything_and_retires_the_file(onceward: Onceward, service: Service,
                                                        ledgers: Ledgers) -> None:
-    document = plain(service)
+    document = config.plain(service)
     use(onceward, document, "old.db")
     service.script(commit_then_cut(), *[refuse(429)] * 3, refuse(403))
     ids = ["unknown", "queued", "denied", "saved"]
@@ -182,8 +173,8 @@ def test_a_move_brings_everything_and_retires_the_file(onceward: Onceward, servi
 
 def test_prune_drops_content_and_keeps_what_the_rules_read(onceward: Onceward, service: Service,
                                                            ledgers: Ledgers) -> None:
-    ledger = use(onceward, plain(service, per_subject="once", verify=config.readback(service)),
-                 ledgers.new("live"))
+    document = config.plain(service, per_subject="once", verify=config.readback(service))
+    ledger = use(onceward, document, ledgers.new("live"))
     service.script(commit_then_cut(), commit_then_cut(), refuse(400), refuse(403))
     ids = ["unknown", "abandoned", "failed", "denied", "confirmed"]
     for id in ids:
@@ -219,7 +210,7 @@ def test_prune_drops_content_and_keeps_what_the_rules_read(onceward: Onceward, s
 
 def test_prune_keeps_what_a_recheck_needs_to_mend(onceward: Onceward, service: Service,
                                                   ledgers: Ledgers) -> None:
-    use(onceward, plain(service, verify=config.readback(service)), ledgers.new("live"))
+    use(onceward, config.plain(service, verify=config.readback(service)), ledgers.new("live"))
     onceward.send("a").expect(0)
     honest, service.on_read = service.on_read, refuse(404)
     onceward.run("recheck", "a").expect(6)
@@ -240,7 +231,7 @@ def test_a_dense_result_can_be_exported(onceward: Onceward, service: Service,
 
 def test_a_pruned_key_is_not_new_to_the_proxy(onceward: Onceward, service: Service,
                                               ledgers: Ledgers) -> None:
-    ledger = use(onceward, plain(service), ledgers.new("live"))
+    ledger = use(onceward, config.plain(service), ledgers.new("live"))
     proxy = onceward.proxy(service.url)
     service.script(refuse(429))
     assert [proxy.post(key).status for key in ("throttled", "applied")] == [429, 201]
@@ -271,7 +262,7 @@ def test_prune_keeps_the_article_that_readers_have(onceward: Onceward, ports: Po
 ], ids=["entry", "state", "content", "oldest", "newest"])
 def test_doctor_finds_damage(onceward: Onceward, service: Service, ledgers: Ledgers, damage: str,
                              words: str) -> None:
-    ledger = use(onceward, plain(service), ledgers.new("live"))
+    ledger = use(onceward, config.plain(service), ledgers.new("live"))
     onceward.send("a").expect(0)
     onceward.send("b").expect(0)
     assert "2 operations" in onceward.run("doctor").expect(0).stdout
@@ -282,7 +273,7 @@ def test_doctor_finds_damage(onceward: Onceward, service: Service, ledgers: Ledg
 
 def test_a_newer_format_is_refused_untouched(onceward: Onceward, service: Service,
                                              ledgers: Ledgers) -> None:
-    ledger = use(onceward, plain(service), ledgers.new("live"))
+    ledger = use(onceward, config.plain(service), ledgers.new("live"))
     onceward.send("a").expect(0)
     ledgers.set_format(ledger, 99)
     before = ledgers.dump(ledger)
@@ -321,16 +312,9 @@ def test_files_outlast_a_backup_and_are_pruned_once_sent(onceward: Onceward, por
     assert (onceward.folder / "public/tides/chart.png").read_bytes() == picture(3)
 
 
-def make_format_2(ledgers: Ledgers, ledger: str) -> None:
-    for statement in ("DROP INDEX changed_operation", "DROP TABLE era",
-                      "ALTER TABLE operation DROP COLUMN changed"):
-        ledgers.sql(ledger, statement)
-    ledgers.set_format(ledger, 2)
-
-
 def test_a_ledger_of_format_1_is_migrated(onceward: Onceward, service: Service,
                                           ledgers: Ledgers) -> None:
-    ledger = use(onceward, plain(service), ledgers.new("old"))
+    ledger = use(onceward, config.plain(service), ledgers.new("old"))
     onceward.run("restore", shutil.copy(ROOT / "tests/fixtures/ledger-1/ledger.db",
                                         onceward.folder / "old.db")).expect(0)
     onceward.run("restore", "--confirm").expect(0)

@@ -186,5 +186,5 @@ def test_credentials_stay_out_of_the_ledger(assistant: Assistant, onceward: Once
     client.call("add", text="milk", password="hush-in-arguments")
     assert b"hush-in-arguments" in assistant.server.lives[0].lines[-1]
     client.leave()
-    stored = b"".join(path.read_bytes() for path in onceward.folder.glob("onceward.db*"))
+    stored = onceward.ledger_bytes()
     assert b"milk" in stored and b"hush" not in stored

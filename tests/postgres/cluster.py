@@ -2,11 +2,10 @@
 from collections.abc import Mapping, Sequence
 
 from postgres.wire import Wire
-from support import Json, config
+from support import Json
 from support.ports import Ports
 from support.program import Onceward
 from support.serve import Serve
-from support.service import Service
 
 
 class Cluster:
@@ -22,7 +21,3 @@ class Cluster:
         self._onceward.configure({**document, "ledger": self.ledger})
         urls = self.wire.url, self.ledger, self.ledger
         return [self._onceward.serve("--ledger", url, env=env) for url, env in zip(urls, envs)]
-
-
-def plain(service: Service, **changes: Json) -> Json:
-    return config.tracker(config.route(service), **changes)

@@ -4,7 +4,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 import pytest
 
-from postgres.cluster import Cluster, plain
+from postgres.cluster import Cluster
 from postgres.wire import Cut
 from support import Json, config
 from support.program import Onceward
@@ -32,7 +32,7 @@ def race(cluster: Cluster, marker: bytes, first: Request, second: Request) -> li
 ], ids=["subject", "content"])
 def test_a_hold_that_is_being_committed_holds(cluster: Cluster, service: Service, changes: Json,
                                               ours: Json, theirs: Json) -> None:
-    first, second, _ = cluster.start(plain(service, **changes))
+    first, second, _ = cluster.start(config.plain(service, **changes))
     assert first.put("earlier", subject="other").status == 200
     won, lost = race(cluster, b'"accepted"', lambda: first.put("a", **ours),
                      lambda: second.put("b", **theirs))
@@ -57,7 +57,7 @@ def test_a_denial_that_is_being_committed_bars_the_other_route(cluster: Cluster,
 
 
 def test_a_rate_is_counted_across_nodes(cluster: Cluster, service: Service) -> None:
-    document = plain(service)
+    document = config.plain(service)
     document["destinations"]["tracker"]["rate"] = "2/1h"
     first, second, _ = cluster.start(document)
     assert first.put("earlier").status == 200

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from crash.soak import Soak
-from postgres.cluster import Cluster, plain
+from postgres.cluster import Cluster
 from postgres.databases import Databases
 from postgres.wire import Cut
 from support import config
@@ -28,7 +28,7 @@ def pause(node: Serve) -> None:
 
 def test_a_race_for_one_id_makes_one_effect(cluster: Cluster, onceward: Onceward,
                                             service: Service) -> None:
-    nodes = cluster.start(plain(service))
+    nodes = cluster.start(config.plain(service))
     with ThreadPoolExecutor(12) as pool:
         for number in range(10):
             id = f"raced-{number}"
@@ -44,7 +44,7 @@ def test_a_race_for_one_id_makes_one_effect(cluster: Cluster, onceward: Onceward
 def test_three_nodes_make_one_notice(cluster: Cluster, onceward: Onceward, service: Service,
                                      ports: Ports) -> None:
     pager = ports.enter_context(Service(ports))
-    document = plain(service)
+    document = config.plain(service)
     document["destinations"]["pager"] = {"recipe": "webhook", "with": {"url": pager.url}}
     nodes = cluster.start({**document, "notices": {"ops": {"to": "pager"}}})
     service.script(commit_then_cut())
@@ -57,7 +57,7 @@ def test_three_nodes_make_one_notice(cluster: Cluster, onceward: Onceward, servi
 
 
 def test_a_race_for_one_subject_has_one_winner(cluster: Cluster, service: Service) -> None:
-    nodes = cluster.start(plain(service, per_subject="once"))
+    nodes = cluster.start(config.plain(service, per_subject="once"))
     with ThreadPoolExecutor(12) as pool:
         for number in range(20):
             answers = [pool.submit(node.put, f"{number}-{rival}", subject=f"s{number}")
@@ -126,7 +126,7 @@ def test_a_node_that_was_paused_just_before_its_send_no_longer_sends(cluster: Cl
 @pytest.mark.parametrize("stops_midway", [False, True], ids=["between_messages", "in_a_message"])
 def test_a_node_that_stalls_in_a_transaction_is_dropped(cluster: Cluster, service: Service,
                                                         stops_midway: bool) -> None:
-    first, second, _ = cluster.start(plain(service))
+    first, second, _ = cluster.start(config.plain(service))
     assert second.put("first").status == 200
     cluster.wire.cut = stall = Cut(b"stalled", commits=False, hangs=True, stops_midway=stops_midway)
     with ThreadPoolExecutor() as pool:
@@ -159,7 +159,7 @@ def test_absence_proves_nothing_while_a_node_that_is_cut_off_may_be_sending(
 
 def test_while_the_database_is_away_nothing_is_sent(cluster: Cluster, onceward: Onceward,
                                                     ledgers: Databases, service: Service) -> None:
-    nodes = cluster.start(plain(service))
+    nodes = cluster.start(config.plain(service))
     proxy = onceward.proxy(service.url)
     assert nodes[0].put("before").status == 200
     service.script(hold := Hold())
@@ -184,7 +184,7 @@ def test_while_the_database_is_away_nothing_is_sent(cluster: Cluster, onceward: 
 
 
 def test_a_silent_database_is_503_too(cluster: Cluster, service: Service) -> None:
-    first, _, _ = cluster.start(plain(service))
+    first, _, _ = cluster.start(config.plain(service))
     cluster.wire.is_silent = True
     assert first.put("a").status == 503
     assert not service.writes
@@ -198,7 +198,7 @@ def test_a_silent_database_is_503_too(cluster: Cluster, service: Service) -> Non
 ])
 def test_a_connection_cut_during_commit(cluster: Cluster, service: Service, marker: bytes,
                                         commits: bool, status: int | None) -> None:
-    first, second, _ = cluster.start(plain(service))
+    first, second, _ = cluster.start(config.plain(service))
     cluster.wire.cut = cut = Cut(b'"' + marker + b'"', commits)
     answer = first.put("a")
     assert cut.happened and status in (None, answer.status)
@@ -209,7 +209,7 @@ def test_a_connection_cut_during_commit(cluster: Cluster, service: Service, mark
 
 def test_a_commit_that_cannot_be_confirmed_sends_nothing(cluster: Cluster,
                                                          service: Service) -> None:
-    first, second, _ = cluster.start(plain(service))
+    first, second, _ = cluster.start(config.plain(service))
     cluster.wire.cut = Cut(b'"accepted"', commits=True, stays_down=True)
     assert first.put("a").status == 503
     second.wait_for_state("a", "unknown")
@@ -218,7 +218,7 @@ def test_a_commit_that_cannot_be_confirmed_sends_nothing(cluster: Cluster,
 
 def test_a_node_notices_that_its_commits_were_lost(cluster: Cluster, onceward: Onceward,
                                                    ledgers: Databases, service: Service) -> None:
-    nodes = cluster.start(plain(service, lookup=config.lookup(service)))
+    nodes = cluster.start(config.plain(service, lookup=config.lookup(service)))
     service.script(*[refuse(429)] * 3)
     assert nodes[0].put("a").json["state"] == "queued"
     behind = ledgers.dump(cluster.ledger)

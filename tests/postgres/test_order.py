@@ -2,15 +2,15 @@
 import subprocess
 
 from postgres.databases import Databases
+from support import config
+from support.ledgers import follow, use
 from support.program import Onceward
 from support.service import Service
-from test_changes import follow
-from test_upkeep import plain, use
 
 
 def test_a_change_that_commits_late_is_not_passed(onceward: Onceward, service: Service,
                                                   ledgers: Databases) -> None:
-    ledger = use(onceward, plain(service), ledgers.new("live"))
+    ledger = use(onceward, config.plain(service), ledgers.new("live"))
     onceward.send("slow").expect(0)
     _, cursor = follow(onceward, "now")
     with subprocess.Popen([f"{ledgers.server.env['POSTGRES_BIN']}/psql", "-XqAt", ledger],
@@ -28,7 +28,7 @@ def test_a_change_that_commits_late_is_not_passed(onceward: Onceward, service: S
 
 def test_the_ids_of_another_server_are_noticed_and_mended(onceward: Onceward, service: Service,
                                                           ledgers: Databases) -> None:
-    ledger = use(onceward, plain(service), ledgers.new("live"))
+    ledger = use(onceward, config.plain(service), ledgers.new("live"))
     onceward.send("a").expect(0)
     ledgers.sql(ledger, "UPDATE operation SET changed = changed + 1000000")
     assert "restore --in-place" in onceward.run("list", "--changed-after", "start").stderr

@@ -60,6 +60,11 @@ def tracker(*routes: Json, lookup: Json = None, retry: Json = None, **intent_cha
                     retry=retry or QUICK_RETRY)
 
 
+def plain(service: WebServer, **changes: Json) -> Json:
+    """A tracker with one route, and no contract."""
+    return tracker(route(service), **changes)
+
+
 def recipe(name: str, arguments: Json, retry: Json = None, **changes: Json) -> Json:
     """A whole configuration, whose one destination is named after its recipe."""
     return document({name: {"recipe": name, "with": arguments, **changes}},

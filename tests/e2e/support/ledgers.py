@@ -3,6 +3,9 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+from support import Json
+from support.program import Onceward
+
 
 class Ledgers:
     def __init__(self, folder: Path) -> None:
@@ -23,3 +26,30 @@ class Ledgers:
 
     def dump(self, ledger: str) -> bytes:
         return Path(ledger).read_bytes()
+
+
+def use(onceward: Onceward, document: Json, ledger: str) -> str:
+    onceward.configure({**document, "ledger": ledger})
+    return ledger
+
+
+def make_format_2(ledgers: Ledgers, ledger: str) -> None:
+    for statement in ("DROP INDEX changed_operation", "DROP TABLE era",
+                      "ALTER TABLE operation DROP COLUMN changed"):
+        ledgers.sql(ledger, statement)
+    ledgers.set_format(ledger, 2)
+
+
+def page_after(onceward: Onceward, cursor: str, *options: str) -> Json:
+    return onceward.run("list", "--changed-after", cursor, "--json", *options).expect(0).json
+
+
+def follow(onceward: Onceward, cursor: str, *options: str) -> tuple[list[str], str]:
+    """The ids on every page, and the cursor after the last."""
+    ids: list[str] = []
+    while True:
+        page = page_after(onceward, cursor, *options)
+        ids += [each["id"] for each in page["operations"]]
+        cursor = page["next"]
+        if not page["more"]:
+            return ids, cursor

@@ -1,4 +1,6 @@
-"""Callers for a configuration, and a client that asks as one of them."""
+"""Callers for a configuration, and clients that ask as one of them or as nobody."""
+from collections.abc import Mapping
+
 from support import Json
 from support.openapi import Description
 from support.serve import Serve
@@ -18,18 +20,18 @@ def callers(**changes: Json) -> Json:
             for name, caller in everyone.items() if caller is not None}
 
 
-class Caller:
+class Api:
     """Holds every answer against the server's OpenAPI document."""
 
-    def __init__(self, server: Serve, name: str) -> None:
-        self.token = token_of(name)
-        self._server = server
-        self._description = Description(
-            server.request("GET", "/v1/openapi.json", token=self.token).json)
+    def __init__(self, server: Serve, token: str | None = None) -> None:
+        self.server = server
+        self._token = token
+        self.description = Description(server.request("GET", "/v1/openapi.json", token=token).json)
 
-    def ask(self, method: str, target: str, body: Json = None) -> Response:
-        response = self._server.request(method, target, body, self.token)
-        self._description.check(method, target, response)
+    def ask(self, method: str, target: str, body: Json = None, token: str | None = None,
+            headers: Mapping[str, str] | None = None) -> Response:
+        response = self.server.request(method, target, body, token or self._token, headers)
+        self.description.check(method, target, response)
         return response
 
     def get(self, target: str) -> Response:
@@ -39,6 +41,16 @@ class Caller:
         body = {"destination": "tracker", "content": {"title": id}, **changes}
         return self.ask("PUT", f"/v1/operations/{id}?wait={wait}", body)
 
+    def listed(self, query: str = "") -> list[str]:
+        page = expect(self.get(f"/v1/operations?{query}"), 200)
+        return [each["id"] for each in page["operations"]]
+
+
+class Caller(Api):
+    def __init__(self, server: Serve, name: str) -> None:
+        self.token = token_of(name)
+        super().__init__(server, self.token)
+
     def act(self, id: str, action: str, body: Json = None, of: str = "bot",
             wait: float = 60) -> Response:
         return self.ask("POST", f"/v1/operations/{id}/{action}?wait={wait}&caller={of}", body)
@@ -46,10 +58,6 @@ class Caller:
     def approve(self, record: Json, wait: float = 60) -> Response:
         return self.act(record["id"], "approve", {"version": record["version"]}, record["caller"],
                         wait)
-
-    def listed(self, query: str = "") -> list[str]:
-        page = expect(self.get(f"/v1/operations?{query}"), 200)
-        return [each["id"] for each in page["operations"]]
 
 
 def expect(response: Response, status: int, /, **members: Json) -> Json:

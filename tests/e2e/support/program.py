@@ -58,6 +58,19 @@ class Onceward:
                                                                  ensure_ascii=False)
         return self.write("onceward.yaml", text)
 
+    def ledger_bytes(self) -> bytes:
+        """Of the default ledger and the files beside it, to look for a secret in."""
+        return b"".join(path.read_bytes() for path in self.folder.glob(f"{self.ledger.name}*")
+                        if path.is_file())
+
+    def preloading(self, name: str) -> dict[str, str]:
+        """The environment in which support/NAME.c takes the place of the system's functions."""
+        library = self.temporary / f"{name}.so"
+        subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library,
+                        Path(__file__).with_name(f"{name}.c")], check=True)
+        return {"LD_PRELOAD": str(library),
+                "ASAN_OPTIONS": self.env["ASAN_OPTIONS"] + ":verify_asan_link_order=0"}
+
     def start(self, *arguments: str | Path, stdin: str | bytes = b"",
               env: Mapping[str, str] | None = None) -> Process:
         process = Process([self.path, *arguments], self.folder, {**self.env, **(env or {})},

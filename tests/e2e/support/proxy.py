@@ -1,10 +1,9 @@
 """A running `onceward proxy`, and a client for it."""
-import socket
 from collections.abc import Callable, Mapping
 
 from support import Json
 from support.process import Process
-from support.waiting import PATIENCE_SECONDS, wait_for
+from support.waiting import wait_for
 from support.web import Response, fetch
 
 TICKET = {"title": "Disk is full"}
@@ -33,10 +32,6 @@ class Proxy:
              path: str = "/items", method: str = "POST") -> Response:
         keyed = {} if key is None else {"Idempotency-Key": key}
         return fetch(method, self.url + path, body, {**keyed, **(headers or {})})
-
-    def connect(self) -> socket.socket:
-        host, _, port = self.address.partition(":")
-        return socket.create_connection((host, int(port)), PATIENCE_SECONDS)
 
     def _listens(self) -> bool:
         assert self.process.running, f"the proxy ended:\n{self.process.stderr}"

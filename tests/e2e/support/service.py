@@ -7,7 +7,6 @@
 import json
 import ssl
 import threading
-import time
 from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -60,15 +59,6 @@ def commit_then_half_answer() -> Behaviour:
     return lambda honest: replace(honest(), cut_after=5)
 
 
-def slow(seconds: float) -> Behaviour:
-    """Makes the effect at once and answers later. Prefer Hold, which assumes nothing of speed."""
-    def behave(honest: Honest) -> Response:
-        response = honest()
-        time.sleep(seconds)
-        return response
-    return behave
-
-
 class Hold:
     """Keeps a request waiting until release(), after its effect or before it."""
 
@@ -104,25 +94,21 @@ class Late:
         wait_for(lambda: self._pending, "the late request")()
 
 
-@dataclass
-class _Store:
-    items: list[Json] = field(default_factory=list)
-    by_key: dict[str, Json] = field(default_factory=dict)
-    lock: threading.Lock = field(default_factory=threading.Lock)
+class Scripted(WebServer):
+    """Misbehaves as a test scripts it. A subclass gives the honest handling."""
 
-
-class Service(WebServer):
     def __init__(self, ports: Ports, tls: ssl.SSLContext | None = None) -> None:
         super().__init__(ports, tls)
-        self.enforces_key = False  # A repeated Idempotency-Key gets the first one's item.
-        self.lagging = False  # Reads see no item.
-        self.page_size = 1000
+        # Some APIs read with POST too.
+        self.is_write: Callable[[Request], bool] = lambda request: request.method != "GET"
         self.on_write: Behaviour = accept()  # Once the scripts have run out.
         self.on_read: Behaviour = accept()
         self._write_script: deque[Behaviour] = deque()
         self._read_script: deque[Behaviour] = deque()
-        self._store = _Store()
-        self._ports = ports
+        self._script_lock = threading.Lock()
+
+    def handle(self, request: Request) -> Response:
+        raise NotImplementedError
 
     def script(self, *behaviours: Behaviour) -> None:
         """One for each of the next writes."""
@@ -130,6 +116,38 @@ class Service(WebServer):
 
     def script_reads(self, *behaviours: Behaviour) -> None:
         self._read_script.extend(behaviours)
+
+    @property
+    def writes(self) -> list[Request]:
+        return [request for request in self.requests if self.is_write(request)]
+
+    @property
+    def reads(self) -> list[Request]:
+        return [request for request in self.requests if not self.is_write(request)]
+
+    def answer(self, request: Request) -> Response | None:
+        script, usual = ((self._write_script, self.on_write) if self.is_write(request)
+                         else (self._read_script, self.on_read))
+        with self._script_lock:
+            behave = script.popleft() if script else usual
+        return behave(lambda: self.handle(request))
+
+
+@dataclass
+class _Store:
+    items: list[Json] = field(default_factory=list)
+    by_key: dict[str, Json] = field(default_factory=dict)
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+class Service(Scripted):
+    def __init__(self, ports: Ports, tls: ssl.SSLContext | None = None) -> None:
+        super().__init__(ports, tls)
+        self.enforces_key = False  # A repeated Idempotency-Key gets the first one's item.
+        self.lagging = False  # Reads see no item.
+        self.page_size = 1000
+        self._store = _Store()
+        self._ports = ports
 
     def second_entrance(self) -> "Service":
         """Another way to the same effects and keys, with its own port, scripts and requests."""
@@ -141,14 +159,6 @@ class Service(WebServer):
     @property
     def effects(self) -> list[Json]:
         return self._store.items
-
-    @property
-    def writes(self) -> list[Request]:
-        return [request for request in self.requests if request.method != "GET"]
-
-    @property
-    def reads(self) -> list[Request]:
-        return [request for request in self.requests if request.method == "GET"]
 
     def add(self, fields: Json, key: str | None = None) -> Json:
         """Makes an effect, as a write does."""
@@ -162,12 +172,8 @@ class Service(WebServer):
                 self._store.by_key[key] = item
             return item
 
-    def answer(self, request: Request) -> Response | None:
-        is_read = request.method == "GET"
-        script = self._read_script if is_read else self._write_script
-        with self._store.lock:
-            behave = script.popleft() if script else self.on_read if is_read else self.on_write
-        return behave(lambda: self._read(request) if is_read else self._write(request))
+    def handle(self, request: Request) -> Response:
+        return self._write(request) if self.is_write(request) else self._read(request)
 
     def _write(self, request: Request) -> Response:
         try:

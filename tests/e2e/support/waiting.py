@@ -1,4 +1,4 @@
-"""Tests wait for conditions, never for a length of time."""
+"""Waiting for a condition. A test sleeps only where time itself is what it tests."""
 import time
 from collections.abc import Callable
 from typing import TypeVar

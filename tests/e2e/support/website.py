@@ -1,5 +1,4 @@
 """A fake public site, which serves whatever a test puts on it."""
-import ssl
 from collections.abc import Callable
 from html import escape
 
@@ -23,20 +22,20 @@ def listing_page(titles_by_url: dict[str, str]) -> str:
 
 
 class Website(WebServer):
-    def __init__(self, ports: Ports, tls: ssl.SSLContext | None = None) -> None:
-        super().__init__(ports, tls)
+    def __init__(self, ports: Ports) -> None:
+        super().__init__(ports)
         # By path, or by path and query.
         self.pages: dict[str, Response | Callable[[Request], Response | None]] = {}
         self._listed: dict[str, str] = {}
 
-    def put(self, path: str, body: str | bytes, content_type: str = HTML, status: int = 200) -> str:
+    def put(self, path: str, body: str | bytes, content_type: str = HTML) -> str:
         """Returns the page's URL."""
         raw = body.encode() if isinstance(body, str) else body
-        self.pages[path] = Response(status, raw, {"Content-Type": content_type})
+        self.pages[path] = Response(200, raw, {"Content-Type": content_type})
         return self.url + path
 
-    def redirect(self, path: str, location: str, status: int = 301) -> None:
-        self.pages[path] = Response(status, headers={"Location": location})
+    def redirect(self, path: str, location: str) -> None:
+        self.pages[path] = Response(301, headers={"Location": location})
 
     def publish(self, slug: str, title: str, body_html: str) -> str:
         """Serves a well-formed article, lists it on the front page, and returns its URL."""

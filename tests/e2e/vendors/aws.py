@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl
 from xml.sax.saxutils import escape
 
 from support import Json
+from support.ports import Ports
 from support.web import Request, Response, json_response
 from vendors.mock import Mock
 
@@ -63,8 +64,9 @@ class Ec2(Mock):
     empty_pages = 0  # A filtered listing may have pages with no match before the one that has it.
     state = "running"
 
-    def is_write(self, request: Request) -> bool:
-        return form(request)["Action"] == "RunInstances"
+    def __init__(self, ports: Ports) -> None:
+        super().__init__(ports)
+        self.is_write = lambda request: form(request)["Action"] == "RunInstances"
 
     def handle(self, request: Request) -> Response:
         if not is_signed(request, "ec2"):

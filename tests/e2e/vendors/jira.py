@@ -30,9 +30,8 @@ class Jira(Mock):
         super().__init__(ports)
         self.lag = 1  # How many searches miss a new issue.
         self._searches = 0
-
-    def is_write(self, request: Request) -> bool:
-        return request.method != "GET" and not request.path.endswith("/search/jql")
+        self.is_write = lambda request: (request.method != "GET"
+                                         and not request.path.endswith("/search/jql"))
 
     def add(self, **fields: Json) -> Json:
         """An issue; with `issue`, a comment."""
