@@ -128,7 +128,7 @@ test-mcp: all
 	ONCEWARD=$(BUILD)/onceward tests/mcp/run
 
 test-guides: all
-	@scripts/install-packages test node clients
+	@scripts/install-packages test node
 	@[ -d tests/mcp/node_modules ] || npm ci --prefix tests/mcp --no-audit --no-fund
 	ONCEWARD=$(BUILD)/onceward $(PYTHON) -m pytest --quiet tests/guides
 
@@ -137,7 +137,7 @@ test-browser: all node_modules/.package-lock.json
 	ONCEWARD=$(BUILD)/onceward node --test tests/browser/*.test.js
 
 test-clients: all node_modules/.package-lock.json
-	@scripts/install-packages browser test clients
+	@scripts/install-packages browser test
 	ONCEWARD=$(BUILD)/onceward node --test tests/clients/*.test.js
 
 test-functions: all libraries node_modules/.package-lock.json
