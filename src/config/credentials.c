@@ -34,7 +34,7 @@ static char *split_name(const char *name)
 {
     struct ow_text words = {0};
     for (const unsigned char *at = (const unsigned char *)name; *at; at++) {
-        ow_text_printf(&words, "%c", isalpha(*at) ? tolower(*at) : ' ');
+        ow_text_add_bytes(&words, &(char){isalpha(*at) ? (char)tolower(*at) : ' '}, 1);
         if (islower(at[0]) && isupper(at[1]))
             ow_text_add(&words, " ");
     }
