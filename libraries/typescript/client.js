@@ -3,10 +3,9 @@
 /** @import * as Types from "./types.js" */
 import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
-import http from "node:http";
-import https from "node:https";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
+import { Connections } from "./connection.js";
 import { Held, OncewardError, Refused, Unavailable } from "./errors.js";
 
 const LONGEST_WAIT_MS = 25_000; // Of one request, so that no proxy gives up on it.
@@ -73,11 +72,8 @@ export const segment = (id) => encodeURIComponent(id).replaceAll("%3A", ":");
 /** @implements {Types.Client} */
 export class Client {
   #options;
-  // Not fetch, which takes several times as long over a request.
-  #agents = {
-    http: new http.Agent({ keepAlive: true }),
-    https: new https.Agent({ keepAlive: true }),
-  };
+  /** @type {Connections | undefined} */
+  #connections;
   /** @type {ReturnType<typeof attach> | undefined} */
   #server;
 
@@ -112,7 +108,7 @@ export class Client {
   async close() {
     const server = this.#server;
     this.#server = undefined;
-    for (const agent of Object.values(this.#agents)) agent.destroy();
+    this.#connections?.close();
     await server?.address.catch(() => {});
     server?.child.ref();
     server?.child.stdin.destroy();
@@ -157,26 +153,10 @@ export class Client {
     return { url: attached.url, token: attached.token || token };
   }
 
-  /**
-   * @param {string} method @param {string} path @param {string | undefined} data
-   * @returns {Promise<{ status: number, text: string }>}
-   */
+  /** @param {string} method @param {string} path @param {string | undefined} data */
   async #exchange(method, path, data) {
     const { url, token } = await this.#address();
-    if (!/^https?:\/\/[^@]+$/.test(url))
-      throw new Unavailable("onceward's URL must have the form http://HOST:PORT, or https://");
-    const scheme = url.startsWith("https") ? "https" : "http";
-    const headers = token ? { Authorization: `Bearer ${token.trim()}` } : {};
-    const options = { method, headers, agent: this.#agents[scheme], timeout: ANSWER_WITHIN_MS };
-    return new Promise((resolve, reject) => {
-      const request = { http, https }[scheme].request(url.replace(/\/+$/, "") + path, options);
-      request.on("error", reject).on("timeout", () => request.destroy(new Error("timed out")));
-      request.end(data).on("response", (response) => {
-        let text = "";
-        response.setEncoding("utf8").on("data", (piece) => (text += piece));
-        response.on("error", reject);
-        response.on("end", () => resolve({ status: response.statusCode ?? 0, text }));
-      });
-    });
+    if (this.#connections?.url !== url) this.#connections = new Connections(url, ANSWER_WITHIN_MS);
+    return this.#connections.exchange(method, path, token, data);
   }
 }

@@ -224,6 +224,26 @@ def test_a_cancellation_before_it_began_frees_the_id(onceward: Onceward, ports: 
         client.close()
 
 
+def test_a_cancellation_on_its_own_server_frees_the_id_too(client: Client) -> None:
+    @guard(client=client, id=lambda name: name)
+    async def act(name: str) -> object:
+        return name
+
+    async def cancel_and_repeat() -> None:
+        await act("warm")
+        task = asyncio.ensure_future(act("a"))
+        await asyncio.sleep(0)  # It has asked by now, and has no answer yet.
+        task.cancel()
+        await asyncio.wait([task])
+        assert task.cancelled() and await act("a") == "a"
+        assert client._server
+        client._server.kill()
+        client._server.wait()
+        assert await act("b") == "b"
+
+    asyncio.run(cancel_and_repeat())
+
+
 def test_a_forked_child_has_its_own_server_and_does_not_report_for_its_parent(
         client: Client) -> None:
     @guard(id="parent", client=client)

@@ -6,6 +6,7 @@ import threading
 import time
 import weakref
 from collections.abc import Sequence
+from contextlib import suppress
 from http.client import HTTPException
 from pathlib import Path
 from typing import Any, TypedDict, cast
@@ -16,6 +17,7 @@ from .errors import Held, Refused, Unavailable
 
 LONGEST_WAIT = 25.0  # Of one request, in seconds, so that no proxy gives up on it.
 ANSWER_WITHIN = LONGEST_WAIT + 15
+SMALL_BODY = 8192  # In bytes. An idle connection takes so many without waiting.
 INSTALL = ("This package does not contain the program. Unpack onceward's archive for Linux "
            "and put its bin folder on PATH, or build it with `make && sudo make install`. "
            "On macOS and Windows, set ONCEWARD_URL to the address of `onceward serve`")
@@ -133,10 +135,31 @@ class Client:
                 connection.close()
         return Connection(url, ANSWER_WITHIN), token
 
-    def _exchange(self, method: str, path: str, body: bytes) -> tuple[int, bytes]:
-        connection, token = self._connect()
+    def _post_ahead(self, path: str, body: object) -> Connection | None:
+        """Begins a request, if that cannot block: a small one, to its own server, on an idle
+        connection. The connection must then go to _request(), as `begun`."""
+        if not self._lock.acquire(blocking=False):
+            return None
+        is_own = self._server and not (self._url or os.environ.get("ONCEWARD_URL"))
+        token = self._attached.get("token")
+        has_idle = self._idle and self._idle[-1].url == self._attached.get("url")
+        connection = self._idle.pop() if is_own and token and has_idle else None
+        self._lock.release()
+        if connection:
+            with suppress(ValueError, OSError):
+                if len(data := _encode(body)) <= SMALL_BODY and connection.is_open():
+                    connection.send("POST", path, token, data)
+                    return connection
+            connection.close()
+        return None
+
+    def _exchange(self, method: str, path: str, body: bytes,
+                  begun: Connection | None) -> tuple[int, bytes]:
+        connection, token = (begun, None) if begun else self._connect()
         try:
-            answer = connection.exchange(method, path, token, body)
+            if not begun:
+                connection.send(method, path, token, body)
+            answer = connection.receive()
         except BaseException:
             connection.close()
             with self._lock:  # The others have been idle for longer.
@@ -147,13 +170,14 @@ class Client:
             self._idle.append(connection)
         return answer
 
-    def _request(self, method: str, path: str, body: object = None) -> tuple[int, Any]:
+    def _request(self, method: str, path: str, body: object = None,
+                 begun: Connection | None = None) -> tuple[int, Any]:
         """Only for what is safe to repeat: a read, or a request that the ledger would recognise."""
-        data = b"" if body is None else json.dumps(body, allow_nan=False).encode()
+        data = _encode(body)
         deadline, pause = time.monotonic() + self._patience, 0.0
         while True:
             try:
-                status, text = self._exchange(method, path, data)
+                status, text = self._exchange(method, path, data, None if pause else begun)
                 if status < 500:
                     return status, _read(status, text)
                 trouble = f"status {status}, {text[:500].decode(errors='replace')}"
@@ -165,6 +189,10 @@ class Client:
                                   "Repeat this later, unchanged")
             time.sleep(pause)
             pause = min(pause * 2 + 0.02, 1)
+
+
+def _encode(body: object) -> bytes:
+    return b"" if body is None else json.dumps(body, allow_nan=False).encode()
 
 
 def _token_in_file() -> str | None:

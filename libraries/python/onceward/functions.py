@@ -16,6 +16,7 @@ from typing import Any, TypeVar, cast, overload
 from urllib.parse import quote
 
 from .client import Client
+from .connection import Connection
 from .errors import Denied, Error, Held, NoResult, NotApplied, Refused
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -170,10 +171,10 @@ class _Call:
     began_at: float = 0
     replay: Any = None
 
-    def ask(self) -> bool:
+    def ask(self, begun: Connection | None = None) -> bool:
         """False if it should be asked again, since an earlier call is still running."""
         try:
-            answer = self.client._request("POST", "/v1/calls", self.request)[1]
+            answer = self.client._request("POST", "/v1/calls", self.request, begun)[1]
         except Held as held:
             if held.state == "in_flight" and time.monotonic() < self.waits_until:
                 return False
@@ -195,13 +196,18 @@ class _Call:
             error._reported_at = time.perf_counter()
         return {"outcome": outcome, "detail": _describe(error)}
 
-    def report(self, outcome: dict[str, Any]) -> None:
+    def report_of(self, outcome: dict[str, Any]) -> tuple[str, object]:
+        """Its path and body."""
+        assert self.go
+        return (f"/v1/calls/{quote(self.go['id'], safe=':')}/report",
+                {"attempt": self.go["attempt"], **outcome})
+
+    def report(self, outcome: dict[str, Any], begun: Connection | None = None) -> None:
         """Raises no error of its own, which would hide what the function did."""
         if not self.go or os.getpid() != self.pid:  # A child that it forked must not speak for it.
             return
         try:
-            self.client._request("POST", f"/v1/calls/{quote(self.go['id'], safe=':')}/report",
-                                 {"attempt": self.go["attempt"], **outcome})
+            self.client._request("POST", *self.report_of(outcome), begun)
         except (Error, ValueError) as error:
             is_unfit = isinstance(error, ValueError) or (
                 isinstance(error, Refused) and error.code in ("invalid", "too_large"))
@@ -271,7 +277,7 @@ def _on_thread(work: Callable[[], T]) -> "Future[T]":
         return future
 
 
-async def _result_of(work: "Future[T]") -> T:
+async def _end_of(work: "Future[T]") -> None:
     """As asyncio.wrap_future(), which would cancel work that has not begun."""
     import asyncio  # Here, since it is slow to load for a program that has no use for it.
 
@@ -283,22 +289,35 @@ async def _result_of(work: "Future[T]") -> T:
 
     work.add_done_callback(wake)
     await ended.wait()
-    return work.result()
+
+
+async def _await_request(client: Client, request: tuple[str, object],
+                         work: Callable[[Connection | None], T],
+                         if_cancelled: Callable[[], None] = lambda: None) -> T:
+    """Runs `work`, which makes that request, to its end, whatever becomes of this task. Only a
+    quick success is read on the loop, which spares the way to a thread and back."""
+    begun = client._post_ahead(*request)
+    working = None
+    try:
+        if not (begun and await begun.succeeds(within=1)):
+            working = _on_thread(lambda: work(begun))
+            await _end_of(working)
+    except BaseException:
+        (working or _on_thread(lambda: work(begun))).add_done_callback(lambda _: if_cancelled())
+        raise
+    return working.result() if working else work(begun)
 
 
 async def _run_async(call: _Call, function: Callable[[], Any]) -> Any:
     import asyncio
 
-    for pause in _pauses():
-        asking = _on_thread(call.ask)
-        try:
-            if await _result_of(asking):
-                break
-        except asyncio.CancelledError:  # It may yet be told to go, and would leave a false doubt.
-            asking.add_done_callback(lambda _: call.report(
-                {"outcome": "not_applied", "detail": "it was cancelled before it began"}))
-            raise
-        await asyncio.sleep(pause)
+    def withdraw() -> None:
+        """It may yet be told to go, and would leave a false doubt."""
+        call.report({"outcome": "not_applied", "detail": "it was cancelled before it began"})
+
+    pauses = _pauses()
+    while not await _await_request(call.client, ("/v1/calls", call.request), call.ask, withdraw):
+        await asyncio.sleep(next(pauses))
     if not call.go:
         return call.replay
     try:
@@ -306,7 +325,10 @@ async def _run_async(call: _Call, function: Callable[[], Any]) -> Any:
     except BaseException as error:
         reporting = _on_thread(functools.partial(call.report, call.outcome_of(error)))
         if not isinstance(error, GeneratorExit):  # A coroutine that is being closed cannot wait.
-            await _result_of(reporting)
+            await _end_of(reporting)
         raise
-    await _result_of(_on_thread(functools.partial(call.report, call.outcome_with(value))))
+    if os.getpid() == call.pid:
+        outcome = call.outcome_with(value)
+        await _await_request(call.client, call.report_of(outcome),
+                             functools.partial(call.report, outcome))
     return value
