@@ -224,9 +224,9 @@ def test_a_cancellation_before_it_began_frees_the_id(onceward: Onceward, ports: 
         client.close()
 
 
-def test_a_cancellation_on_its_own_server_frees_the_id_too(client: Client) -> None:
-    @guard(client=client, id=lambda name: name)
-    async def act(name: str) -> object:
+def test_a_cancellation_on_its_own_server_leaves_no_doubt(client: Client) -> None:
+    @guard(client=client)
+    async def act(name: str) -> str:
         return name
 
     async def cancel_and_repeat() -> None:

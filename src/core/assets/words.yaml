@@ -35,7 +35,8 @@ repeats: [get, list, read, search, find, query, update, edit, set, delete, remov
 
 # The end of the name of an argument that a model makes up anew for a retry.
 keys: [idempotency key, idempotency token, idempotency id, idempotence key, client token, client request id,
-       x request id, x correlation id, dedupe key, dedup key, deduplication id, deduplication key, nonce]
+       x request id, x correlation id, x trace id, dedupe key, dedup key, deduplication id,
+       deduplication key, nonce]
 # The whole name of one that it may make up, or may mean.
 ids: [request id, correlation id, trace id]
 timestamps: [timestamp, created at, sent at, requested at, current time, now]
