@@ -7,7 +7,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 
-enum { IDLE_CONNECTIONS_MAX = 256 };
+enum { IDLE_CONNECTIONS_MAX = 256, REST_AFTER_MS = 20 };
 
 /* Of a descriptor. A connection stays watched between its transfers, which spares two system calls
  * for each. That is safe only where libcurl leaves the closing to us. */
@@ -25,6 +25,7 @@ struct ow_transfers {
     long count;
     struct watch *watches; /* By descriptor. */
     size_t watch_count;
+    struct event *rest; /* Ends the idle watches, so that they keep no loop running. */
 };
 
 static struct watch *watch_of(struct ow_transfers *transfers, curl_socket_t descriptor)
@@ -67,6 +68,15 @@ static void on_socket(evutil_socket_t descriptor, short what, void *transfers)
         stop_watching(watch);
     else
         on_event(descriptor, what, transfers);
+}
+
+static void rest(evutil_socket_t unused, short events, void *context)
+{
+    (void)unused, (void)events;
+    struct ow_transfers *transfers = context;
+    for (size_t i = 0; i < transfers->watch_count; i++)
+        if (transfers->watches[i].is_idle)
+            stop_watching(&transfers->watches[i]);
 }
 
 static int watch_socket(CURL *handle, curl_socket_t descriptor, int wanted, void *context,
@@ -121,6 +131,7 @@ struct ow_transfers *ow_transfers_new(struct event_base *loop, ow_transfer_ended
     transfers->loop = loop;
     transfers->ended = ended;
     transfers->timer = ow_must(event_new(loop, CURL_SOCKET_TIMEOUT, 0, on_event, transfers));
+    transfers->rest = ow_must(evtimer_new(loop, rest, transfers));
     transfers->multi = ow_must(curl_multi_init());
     curl_multi_setopt(transfers->multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
     curl_multi_setopt(transfers->multi, CURLMOPT_SOCKETDATA, transfers);
@@ -133,6 +144,7 @@ void ow_transfers_free(struct ow_transfers *transfers)
 {
     curl_multi_cleanup(transfers->multi);
     event_free(transfers->timer);
+    event_free(transfers->rest);
     for (size_t i = 0; i < transfers->watch_count; i++)
         stop_watching(&transfers->watches[i]);
     free(transfers->watches);
@@ -157,5 +169,7 @@ void ow_transfers_add(struct ow_transfers *transfers, CURL *handle)
 void ow_transfers_remove(struct ow_transfers *transfers, CURL *handle)
 {
     curl_multi_remove_handle(transfers->multi, handle);
-    transfers->count--;
+    const struct timeval delay = ow_timeval(REST_AFTER_MS);
+    if (--transfers->count == 0)
+        evtimer_add(transfers->rest, &delay);
 }
