@@ -55,10 +55,13 @@ function originOf(owner) {
   const telling = Object.entries(Object.getOwnPropertyDescriptors(owner))
     .filter(
       ([key, { value }]) =>
-        typeof value === "string" || (typeof value === "number" && /(^id|_id|Id)$/.test(key)),
+        typeof value === "string" || (typeof value === "number" && /(^id|_id|Id|ID)$/.test(key)),
     )
     .map(([key, { value }]) => [key, value]);
-  return createHash("sha256").update(JSON.stringify(telling.sort())).digest("hex").slice(0, 16);
+  return createHash("sha256")
+    .update(JSON.stringify([owner.constructor?.name, telling.sort()]))
+    .digest("hex")
+    .slice(0, 16);
 }
 
 /** @param {Client} client @param {object} call @param {number} waitMs */

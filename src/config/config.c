@@ -12,6 +12,7 @@
 #include "config/callers_read.h"
 #include "config/credentials.h"
 #include "config/destination.h"
+#include "config/guard_ledger.h"
 #include "config/hiding.h"
 #include "config/locate.h"
 #include "config/notices.h"
@@ -19,7 +20,6 @@
 #include "config/servers.h"
 #include "config/setting/expand.h"
 #include "config/setting/read.h"
-#include "config/witness.h"
 #include "config/words.h"
 #include "config/wrapped.h"
 #include "core/relay.h"
@@ -159,43 +159,15 @@ static void read_destinations(struct ow_loader *loader, const struct ow_setting 
         *next++ = ow_read_destination(loader, entry, ow_setting_get(root, "retry"));
 }
 
-/* Gives a guard's source what it takes to come by the ledger that it last used. The configuration
- * that chose that one may choose another. */
-static void keep_last_ledger(struct ow_config *config, struct ow_config_source *source)
-{
-    if (!source->guard || source->ledger || ow_named_config(source->path))
-        return;
-    const json_t *last = ow_keep_json(config->memory, ow_witness_guard(source->guard));
-    const char *ledger = ow_json_text(last, "ledger");
-    const char *chosen_by = ow_json_text(last, "chosen_by");
-    const char *found = ow_keep(config->memory, ow_locate_config(NULL));
-    if (!ledger ||
-        ow_same(chosen_by, found ? ow_keep(config->memory, ow_absolute_path(found)) : ""))
-        return;
-    config->ledger_chosen_by = chosen_by;
-    if (ow_is_url(ledger) && chosen_by && *chosen_by)
-        source->path = chosen_by; /* Only that has the password. */
-    else
-        source->ledger = ledger;
-}
-
-static const char *ledger_left(const struct ow_config *config, const char *guard)
-{
-    const char *last =
-        ow_json_text(ow_keep_json(config->memory, ow_witness_guard(guard)), "ledger");
-    return ow_same(last, config->ledger_name) ? NULL : last;
-}
-
 enum ow_code ow_config_load(const struct ow_config_source *given, struct ow_config **out,
                             struct ow_error *err)
 {
     struct ow_config *config = ow_alloc(1, sizeof *config);
     config->memory = ow_config_memory_new();
-    config->guard = ow_keep(config->memory, ow_copy(given->is_one_off ? NULL : given->guard));
     config->is_temporary = given->is_temporary;
     struct ow_config_source *source = &(struct ow_config_source){0};
     *source = *given;
-    keep_last_ledger(config, source);
+    ow_guard_recall_ledger(config, source);
     ow_credentials_of_environment(&config->environment);
     config->secrets.also = &config->environment;
     struct ow_loader loader = {.memory = config->memory, .secrets = &config->secrets, .err = err};
@@ -224,9 +196,8 @@ enum ow_code ow_config_load(const struct ow_config_source *given, struct ow_conf
         place_beside_ledger(&loader, config);
         config->token_folder = loader.token_folder = ow_keep(loader.memory, place_tokens(config));
     }
-    if (config->ledger && source->guard && config->path && !source->ledger &&
-        !ow_setting_get(root, "ledger"))
-        config->ledger_left = ledger_left(config, source->guard);
+    if (config->ledger && !given->ledger && (source->ledger || !ow_setting_get(root, "ledger")))
+        ow_guard_list_ledgers_left(config, given);
     config->logins = loader.logins = ow_keep_json(loader.memory, json_object());
     config->wrapped_tools = ow_read_wrapped_tools(&loader, ow_setting_get(root, "wrap"));
     config->proxied_paths = ow_read_proxied_paths(&loader, ow_setting_get(root, "proxy"));
@@ -250,6 +221,8 @@ void ow_config_free(struct ow_config *config)
 {
     if (!config)
         return;
+    if (config->first_use_lock)
+        fclose(config->first_use_lock);
     ow_secrets_free(&config->secrets);
     ow_secrets_free(&config->environment);
     ow_config_memory_free(config->memory);

@@ -1,6 +1,8 @@
 /* The configuration, as typed structs. It never changes once loaded, so any thread may read it. */
 #pragma once
 
+#include <stdio.h>
+
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/secrets.h"
@@ -34,9 +36,10 @@ struct ow_config {
     const char *ledger_name; /* The same without a password, to be shown. */
     /* The configuration's path, or "" for the defaults; NULL if --ledger chose it. */
     const char *ledger_chosen_by;
-    /* The guard's last ledger, if this configuration states none and so gives another. */
-    const char *ledger_left;
-    const char *guard; /* Whose ledger this is from now on; may be NULL. */
+    /* These three are for guard_ledger.h, and each may be NULL. */
+    const char *guard;           /* The name under which the ledger is remembered. */
+    const char *ledgers_left[2]; /* Other ones that the guard has used, if nobody stated this. */
+    FILE *first_use_lock;
     bool is_temporary;
     const char *token_path; /* Of the operator's token, which is used when there are no callers. */
     const char *token_folder; /* Where OAuth's tokens are kept. */
@@ -66,12 +69,9 @@ struct ow_config_source {
     const char *path;    /* --config; NULL: search the usual places. */
     const char *ledger;  /* --ledger; may be NULL. */
     const char *program; /* The absolute path of onceward, for {{onceward.program}}. */
-    /* The name of a `proxy`, a `wrap`, `run` or the functions; else NULL. Where a client happens to
-     * start it says nothing, so unless a configuration or a ledger is named, it keeps the ledger
-     * that it last used. */
-    const char *guard;
-    bool is_one_off;   /* The guard is not to keep this ledger. */
-    bool is_temporary; /* The ledger is the demo's or a drill's, and has no past. */
+    const char *guard;   /* Its name, or NULL; see guard_ledger.h. */
+    bool is_one_off;     /* This ledger is not to replace the one that the guard keeps. */
+    bool is_temporary;   /* The ledger is the demo's or a drill's, and has no past. */
 };
 
 /* On success the caller owns `*out`. An error names the file, line and key. */

@@ -1,6 +1,7 @@
 #include "config/witness.h"
 
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -110,6 +111,19 @@ static void remember(const char *kind, const char *name, const json_t *memory)
 json_t *ow_witness_guard(const char *name)
 {
     return recall("guards", name);
+}
+
+FILE *ow_witness_lock_guard(const char *name)
+{
+    char *path = path_of("locks", name);
+    char *folder = path ? ow_path_folder(path) : NULL;
+    FILE *file =
+        path && ow_folder_make(folder, &(struct ow_error){0}) == OW_OK ? fopen(path, "ae") : NULL;
+    if (file)
+        flock(fileno(file), LOCK_EX);
+    free(folder);
+    free(path);
+    return file;
 }
 
 void ow_witness_note_guard(const struct ow_config *config)

@@ -187,6 +187,29 @@ def test_a_new_configuration_frees_no_id(onceward: Onceward) -> None:
     assert effects(onceward) == 1
 
 
+@pytest.mark.parametrize("has_own_ledger", [False, True])
+def test_dropping_or_changing_a_configuration_frees_no_id(onceward: Onceward,
+                                                          has_own_ledger: bool) -> None:
+    if has_own_ledger:
+        run(onceward, "true", id="another").expect(0)
+    for name in "a", "b":
+        onceward.write(f"{name}/jobs.yaml", "limits: {}\n")
+    run(onceward, ACT, "--config", "a/jobs.yaml").expect(0)
+    run(onceward, ACT, "--config", "b/jobs.yaml").expect(2)
+    dropped = run(onceward, ACT).expect(2 if has_own_ledger else 0)
+    if has_own_ledger:
+        run(onceward, ACT, *dropped.stderr.split("`")[1].split()).expect(0)
+    assert effects(onceward) == 1
+
+
+def test_first_runs_in_several_folders_agree_on_a_ledger(onceward: Onceward) -> None:
+    for name in range(8):
+        onceward.write(f"{name}/onceward.yaml", "limits: {}\n")
+    shell(onceward, "for n in 0 1 2 3 4 5 6 7; do"
+                    " (cd $n; $OW run --id a -- sh -c 'echo x >> ../effects') & done; wait")
+    assert effects(onceward) == 1
+
+
 def test_an_interrupted_command_is_unknown_though_it_exits_well(onceward: Onceward) -> None:
     process = start(onceward, "trap 'exit 0' TERM; " + ACT + "sleep 60 & wait")
     wait_for(lambda: effects(onceward) == 1)

@@ -230,6 +230,12 @@ class TestConfigured:
         onceward.run("reject", rejected, "--note", "no tea")
         assert "no tea" in text(client.call("onceward_status", id=rejected))
 
+    def test_an_ignored_request_id_is_a_key(self, assistant: Assistant, onceward: Onceward) -> None:
+        client = self.wrap(assistant, onceward, {"add": {"approval": {}, "ignore": "request_id"}})
+        approve(onceward, about(client.call("add", text="milk", request_id="a"))["id"])
+        client.call("add", text="milk", request_id="b")
+        assert sent(assistant) == [{"text": "milk", "request_id": "a"}]
+
     def test_verdicts_come_before_words(self, assistant: Assistant, onceward: Onceward) -> None:
         rules = {"rejected": [{"status": 1, "text": "lock timeout"}]}
         client = self.wrap(assistant, onceward, {"a*": {"verdicts": rules}})

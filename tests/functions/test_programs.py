@@ -124,6 +124,21 @@ def test_another_script_is_not_given_the_first_ones_value(onceward: Onceward) ->
     assert [each.returncode for each in outcomes] == [0, 0, 1] and "Held" in outcomes[2].stderr
 
 
+def test_a_spawned_child_is_the_same_script(onceward: Onceward) -> None:
+    script = onceward.write("a.py", """import multiprocessing, onceward, os
+@onceward.guard
+def pid(): return os.getpid()
+if __name__ == "__main__":
+    assert pid() == multiprocessing.get_context("spawn").Pool(1).apply(pid)
+""")
+    subprocess.run([sys.executable, script], env=onceward.env, check=True)
+
+
+def test_dropping_a_configuration_frees_no_id(program: Program, onceward: Onceward) -> None:
+    program.run(ONCEWARD_CONFIG=str(onceward.write("tools.yaml", "limits: {}\n"))).expect(0)
+    assert program.run().expect(0).stdout == "value\n"
+
+
 def test_a_new_configuration_frees_no_id(program: Program, onceward: Onceward) -> None:
     program.run().expect(0)
     path = onceward.write("tools.yaml", "limits: {}\n")

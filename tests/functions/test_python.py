@@ -1,13 +1,17 @@
 """The Python decorator, on a server that it starts."""
 import asyncio
+import functools
 import inspect
 import os
 import socket
 import threading
 from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import make_dataclass
 from http import HTTPStatus
+from pathlib import Path
 from typing import Any, get_type_hints
+from uuid import uuid4
 
 import pytest
 
@@ -309,3 +313,24 @@ def test_another_object_or_closure_is_not_given_the_first_ones_value(client: Cli
     with pytest.raises(Held):
         mailer("bob")("hi")
     assert [mailer(to, ignore=["to"])("bye") for to in ("ann", "bob")] == ["ann", "ann"]
+
+
+@pytest.mark.parametrize("slots", [False, True])
+@pytest.mark.parametrize("field, values", [
+    ("to", ("ann", "bob")), ("pk", (1, 2)), ("orderId", (1, 2)), ("key", (uuid4(), uuid4())),
+    ("file", (Path("a"), Path("b"))), ("status", (HTTPStatus.OK, HTTPStatus.GONE))])
+def test_what_tells_objects_apart(client: Client, slots: bool, field: str,
+                                  values: tuple[object, object]) -> None:
+    def send(self: object, subject: object = None) -> int:
+        return 1
+
+    kind = make_dataclass("Mail", [field], slots=slots, namespace={
+        "send": guard(client=client)(send), "__call__": send})
+    ways: list[Callable[[object], object]] = [
+        lambda value: kind(value).send(),
+        lambda value: guard(name="object", client=client)(kind(value))(),
+        lambda value: guard(name="partial", client=client)(functools.partial(send, value))()]
+    for call in ways:
+        assert call(values[0]) == call(values[0]) == 1
+        with pytest.raises(Held):
+            call(values[1])

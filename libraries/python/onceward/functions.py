@@ -1,12 +1,8 @@
 """The decorator: it asks onceward, runs the function if told to, and reports."""
 import functools
-import hashlib
 import inspect
 import logging
-import math
 import os
-import re
-import sys
 import time
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -18,6 +14,7 @@ from urllib.parse import quote
 from .client import Client
 from .connection import Connection
 from .errors import Denied, Error, Held, NoResult, NotApplied, Refused
+from .identity import identifier, is_exactly, is_json, name_of
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
@@ -56,8 +53,8 @@ def guard(function: Callable[..., Any] | None = None, /, *,
     def decorate(function: F) -> F:
         if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
             raise TypeError("a generator cannot be guarded; guard the function that consumes it")
-        identify = _identifier(function, id, ignore, None if name else _script_of(function))
-        fixed = {"name": name or _name_of(function), "timeout": timeout,
+        identify = identifier(function, id, ignore, name is None)
+        fixed = {"name": name or name_of(function), "timeout": timeout,
                  "repeat_window": repeat_window, "distinct_from": list(distinct_from)}
 
         def call(args: tuple[Any, ...], kwargs: dict[str, Any]) -> _Call:
@@ -74,90 +71,6 @@ def guard(function: Callable[..., Any] | None = None, /, *,
         return cast(F, functools.wraps(function)(guarded_async if is_async else guarded))
 
     return decorate if function is None else decorate(function)
-
-
-def _name_of(function: Callable[..., Any]) -> str:
-    own = getattr(function, "__qualname__", "<lambda>").replace("<locals>.", "")
-    if "<lambda>" in own:
-        raise TypeError("this function has no name of its own; give it one with name=")
-    # The main module is __mp_main__ in a child that multiprocessing spawns.
-    return re.sub(r"^__(mp_)?main__\.", "", f"{function.__module__}.{own}")
-
-
-def _script_of(function: Callable[..., Any]) -> str | None:
-    """The main program's file name, if the function is its own. Its name does not tell that."""
-    is_own = function.__module__ in ("__main__", "__mp_main__")
-    return os.path.basename(getattr(sys.modules["__main__"], "__file__", "")) if is_own else None
-
-
-def _cells_of(function: Callable[..., Any]) -> dict[str, Any]:
-    inner = inspect.unwrap(function)
-    if not inspect.isfunction(inner):
-        return {}
-    return dict(zip(inner.__code__.co_freevars, inner.__closure__ or ()))
-
-
-def _origin(script: str | None, cells: dict[str, Any], owner: object) -> str:
-    """A digest of the text and the ids that the function has beside its arguments. Other values are
-    more often counters or clients than part of the action."""
-    known = {f"self.{key}": value for key, value in getattr(owner, "__dict__", {}).items()}
-    for key, cell in cells.items():
-        with suppress(ValueError):  # It is not assigned yet.
-            known[key] = cell.cell_contents
-    telling = sorted((key, value) for key, value in known.items() if isinstance(value, str) or (
-        isinstance(value, int) and re.search(r"(^|[._])id$", key)))
-    return hashlib.sha256(ascii([script, telling]).encode()).hexdigest()[:16]
-
-
-def _identifier(function: Callable[..., Any], id: str | Callable[..., str] | None,
-                ignore: Collection[str], script: str | None) -> Callable[..., dict[str, Any]]:
-    """Gives the function that finds a call's `arguments`, and its `id` or `origin`."""
-    signature = inspect.signature(function)
-    parameters = list(signature.parameters)
-    wanted = list(inspect.signature(id).parameters) if callable(id) else []
-    cells = _cells_of(function)
-    if strangers := {*({*ignore} - {*cells}), *wanted} - {*parameters}:
-        raise TypeError(f"id and ignore name {sorted(strangers)}, which are not among the "
-                        f"function's parameters, {parameters}")
-    owners = {"self", "cls"} & {*parameters[:1]}
-    ignored = {*ignore, *owners}
-    cells = {key: cell for key, cell in cells.items() if key not in ignore}
-
-    def identify(args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
-        bound = signature.bind(*args, **kwargs)
-        bound.apply_defaults()
-        arguments = {key: value for key, value in bound.arguments.items() if key not in ignored}
-        for key, value in arguments.items():
-            if not _is_json(value, isinstance):
-                raise TypeError(f"the argument {key} is not JSON, so the function was not run. "
-                                f"Pass plain data, or leave it out with ignore=[{key!r}]")
-        if id is None:
-            owner = next((bound.arguments[key] for key in owners if key not in ignore),
-                         getattr(function, "__self__", None))
-            return {"arguments": arguments, "origin": _origin(script, cells, owner)}
-        own = id(**{key: bound.arguments[key] for key in wanted}) if callable(id) else id
-        if not isinstance(own, str):
-            raise TypeError(f"the id must be a string, not {own!r}; the function was not run")
-        return {"arguments": arguments, "id": own}
-
-    return identify
-
-
-def _is_exactly(value: object, kinds: tuple[type, ...]) -> bool:
-    """A tuple or a subclass would be replayed as something else."""
-    return type(value) in kinds and type(value) is not tuple
-
-
-def _is_json(value: Any, is_a: Callable[[Any, Any], bool], depth: int = 0) -> bool:
-    if depth > 200:  # As in a cycle.
-        return False
-    if is_a(value, (dict,)):
-        return all(is_a(key, (str,)) and _is_json(each, is_a, depth + 1)
-                   for key, each in value.items())
-    if is_a(value, (list, tuple)):
-        return all(_is_json(each, is_a, depth + 1) for each in value)
-    return is_a(value, (str, int, bool, type(None))) or (
-        is_a(value, (float,)) and math.isfinite(value))
 
 
 @dataclass
@@ -219,7 +132,7 @@ class _Call:
                              self.go["id"], outcome["outcome"], error)
 
     def outcome_with(self, value: object) -> dict[str, Any]:
-        if _is_json(value, _is_exactly):
+        if is_json(value, is_exactly):
             return {"outcome": "applied", "result": value}
         _log.warning("onceward: the result of %s is not JSON, so a repeat will raise NoResult",
                      self.request["name"])

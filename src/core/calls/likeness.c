@@ -17,13 +17,17 @@ static bool is_key(const struct ow_vocabulary *words, const char *name, const js
     return json_is_string(value) && ow_name_has(words, OW_WORDS_KEYS, name, OW_AT_END);
 }
 
-json_t *ow_made_up_keys(const struct ow_vocabulary *words, const json_t *arguments)
+json_t *ow_made_up_keys(const struct ow_vocabulary *words, const json_t *arguments,
+                        const json_t *ignored)
 {
     json_t *keys = json_object();
     const char *name = NULL;
     json_t *value = NULL;
     json_object_foreach ((json_t *)arguments, name, value) {
-        if (is_key(words, name, value) && !strstr(json_string_value(value), OW_HIDDEN))
+        bool is_ignored_id = json_is_string(value) && ow_json_lists(ignored, name) &&
+                             ow_name_has(words, OW_WORDS_IDS, name, OW_AT_END);
+        if ((is_ignored_id || is_key(words, name, value)) &&
+            !strstr(json_string_value(value), OW_HIDDEN))
             json_object_set(keys, name, value);
     }
     return keys;

@@ -4,8 +4,10 @@
 
 #include "core/calls/errors.h"
 
-/* A new object: the arguments that are keys which the model made up, and name no thing. */
-json_t *ow_made_up_keys(const struct ow_vocabulary *words, const json_t *arguments);
+/* A new object: the arguments that are keys which the model made up. A request id is one
+ * only if the list `ignored`, which may be NULL, has its name. */
+json_t *ow_made_up_keys(const struct ow_vocabulary *words, const json_t *arguments,
+                        const json_t *ignored);
 
 /* A new object: the arguments that count, without those keys, request ids and timestamps. */
 json_t *ow_arguments_that_count(const struct ow_vocabulary *words, const struct ow_tool_call *call);

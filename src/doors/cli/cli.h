@@ -40,7 +40,7 @@ const char *ow_cli_option(const struct ow_cli *cli, enum ow_option option);
 const char *ow_cli_operand(const struct ow_cli *cli, size_t index);
 
 /* For a door whose one name stands for all its uses: with no ledger or configuration named, it
- * keeps the ledger that it first used. One that is named is for this run alone. */
+ * keeps the ledger that it first used. One that is named does not replace that. */
 enum ow_code ow_cli_configure_steadily(struct ow_cli *cli, const char *name, struct ow_error *err);
 
 /* Loads `cli->config`, unless it is loaded. */

@@ -1,6 +1,7 @@
 #include "engine/loop/opening.h"
 
 #include "base/file.h"
+#include "config/guard_ledger.h"
 #include "config/locate.h"
 #include "config/witness.h"
 #include "engine/transactions/restoration.h"
@@ -60,35 +61,39 @@ static bool knows(struct event_base *loop, const char *location, struct ow_guard
     return code == OW_OK ? question.is_known : code != OW_NOT_FOUND && if_unreadable;
 }
 
-/* A configuration that states no ledger brings one unasked, in which each old key is free. If that
- * knows the guard too, these are two projects whose guards share a name. */
-static enum ow_code refuse_leaving(struct ow_engine *engine, struct ow_guarded guarded,
-                                   struct ow_error *err)
+/* In a ledger that nobody asked for, each old key is free. If it knows the guard too, these are two
+ * projects whose guards share a name. */
+static enum ow_code refuse_leaving(struct ow_engine *engine, const char *left,
+                                   struct ow_guarded guarded, struct ow_error *err)
 {
     const struct ow_config *config = engine->config;
-    const char *left = config->ledger_left;
-    if (!left || !guarded.destination)
-        return OW_OK;
+    bool may_state_it = config->path && ow_same(config->path, config->ledger_chosen_by);
     /* The password of a database is not remembered, so that cannot be asked for an id. */
-    if (ow_is_url(left))
+    if (left && ow_is_url(left))
         guarded.id = NULL;
-    else if (!knows(engine->loop, left, guarded, true))
+    if (!left || !guarded.destination || (!may_state_it && !guarded.id) ||
+        (!ow_is_url(left) && !knows(engine->loop, left, guarded, true)) ||
+        knows(engine->loop, config->ledger, guarded, false))
         return OW_OK;
-    if (knows(engine->loop, config->ledger, guarded, false))
-        return OW_OK;
+    ow_fail(err, OW_INVALID,
+            "the record of %s is in another ledger, so what was sent could be sent again",
+            guarded.id ? guarded.id : guarded.destination);
+    if (!may_state_it)
+        return ow_fail(err, OW_INVALID,
+                       "%s. To keep it, give `--ledger %s`; to start afresh, `--ledger %s`",
+                       err->message, left, config->ledger_name);
     return ow_fail(err, OW_INVALID,
-                   "%s: the record of %s is in another ledger, so what was sent could be sent "
-                   "again. To keep it, add the line `ledger: %s`; to start afresh, `ledger: %s`",
-                   config->path, guarded.id ? guarded.id : guarded.destination, left,
-                   OW_DEFAULT_LEDGER);
+                   "%s: %s. To keep it, add the line `ledger: %s`; to start afresh, `ledger: %s`",
+                   config->path, err->message, left, OW_DEFAULT_LEDGER);
 }
 
 enum ow_code ow_engine_open_ledger(struct ow_engine *engine,
                                    const struct ow_engine_options *options, struct ow_error *err)
 {
     const struct ow_config *config = engine->config;
-    if (refuse_leaving(engine, options->guarded, err) != OW_OK)
-        return err->code;
+    for (size_t i = 0; i < OW_COUNT(config->ledgers_left); i++)
+        if (refuse_leaving(engine, config->ledgers_left[i], options->guarded, err) != OW_OK)
+            return err->code;
     /* To a ledger that was made anew, every old id would be new. */
     bool was_in_use = ow_witness_has_seen(config);
     unsigned opening = (was_in_use || options->is_dry ? OW_OPEN_EXISTING : OW_OPEN_OR_MAKE) |
@@ -109,7 +114,7 @@ enum ow_code ow_engine_open_ledger(struct ow_engine *engine,
         return code;
     if (!engine->blank.age.is_empty)
         ow_witness_note(config);
-    ow_witness_note_guard(config);
+    ow_guard_note_ledger(config);
     if (config->is_temporary)
         engine->blank.age.is_new_until_at = 0;
     return OW_OK;

@@ -1,5 +1,4 @@
 /* Admits a wrapped call, which has no id, by its likeness to earlier ones. */
-#include "core/calls/likeness.h"
 #include "core/relay.h"
 #include "engine/transactions/relay.h"
 #include "engine/transactions/tool_calls.h"
@@ -85,7 +84,7 @@ static enum ow_code carry_keys(struct ow_transaction *tx, const struct ow_survey
         return OW_OK;
     if (ow_store_content(tx->store, survey->first_try, &first, err) != OW_OK)
         return err->code;
-    tx->document = ow_made_up_keys(&tx->config->words, first);
+    tx->document = ow_survey_keys(tx->config, survey, first);
     json_t *content = json_copy(turn->content);
     json_object_update(content, tx->document);
     json_decref(turn->content);

@@ -80,13 +80,21 @@ static enum ow_code weigh_denial(struct ow_transaction *tx, struct weighing *it,
     return code;
 }
 
-/* An approval binds every argument but the made-up keys, which are carried over. */
-static bool is_exactly(const struct ow_vocabulary *words, const struct ow_tool_call *call,
+json_t *ow_survey_keys(const struct ow_config *config, const struct ow_survey *survey,
                        const json_t *stored)
 {
-    json_t *own = json_copy((json_t *)call->arguments);
-    json_object_update_new(own, ow_made_up_keys(words, stored));
-    bool is_equal = !call->arguments || json_equal(own, stored);
+    const struct ow_identity *own = survey->identity;
+    const struct ow_wrapped_tool *tool = ow_wrapped_tool(config, own->destination, own->intent);
+    return ow_made_up_keys(&config->words, stored, tool ? tool->ignored : NULL);
+}
+
+/* An approval binds every argument but the made-up keys, which are carried over. */
+static bool is_exactly(const struct ow_config *config, const struct ow_survey *survey,
+                       const json_t *stored)
+{
+    json_t *own = json_copy((json_t *)survey->content);
+    json_object_update_new(own, ow_survey_keys(config, survey, stored));
+    bool is_equal = !survey->content || json_equal(own, stored);
     json_decref(own);
     return is_equal;
 }
@@ -105,7 +113,7 @@ static enum ow_code resembles(struct ow_transaction *tx, struct weighing *it,
     if (*out || ow_store_content(tx->store, other->serial, &content, err) != OW_OK)
         return *out ? OW_OK : err->code;
     *out = earlier->is_carried           ? carries(it, content)
-           : ruling == OW_RULING_GOES_ON ? is_exactly(&tx->config->words, &call, content)
+           : ruling == OW_RULING_GOES_ON ? is_exactly(tx->config, survey, content)
                                          : ow_calls_are_alike(&tx->config->words, &call, content);
     json_decref(content);
     return OW_OK;

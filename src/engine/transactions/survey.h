@@ -38,6 +38,10 @@ enum ow_code ow_survey_take(struct ow_transaction *tx, struct ow_survey *survey,
                             struct ow_error *err);
 void ow_survey_free(struct ow_survey *survey);
 
+/* A new object: what a retry carries over from the `stored` content of its first try. */
+json_t *ow_survey_keys(const struct ow_config *config, const struct ow_survey *survey,
+                       const json_t *stored);
+
 /* A new list: what `distinct_from` would have to be for the new call to go. */
 json_t *ow_survey_holders(const struct ow_survey *survey);
 

@@ -83,7 +83,7 @@ enum ow_code ow_wrapped_call_read(const struct ow_config *config, json_t *argume
     free(subject);
     *content = content_of(config, tool, arguments);
     /* A `client_token` is no credential, and a retry must carry it. */
-    json_object_update_new(*content, ow_made_up_keys(&config->words, literal));
+    json_object_update_new(*content, ow_made_up_keys(&config->words, literal, NULL));
     json_decref(counted);
     json_decref(literal);
     return OW_OK;
