@@ -20,7 +20,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include_directories(src)
 add_compile_definitions(_GNU_SOURCE ONCEWARD_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wvla
-                    -fstack-protector-strong -fno-plt
+                    -fstack-protector-strong
                     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
 if(ONCEWARD_WERROR)
     add_compile_options(-Werror)

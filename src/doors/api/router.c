@@ -179,8 +179,7 @@ void ow_api_route(void *context, struct ow_exchange *exchange, const struct ow_m
                                          ow_trace_read(ow_message_header(http, "traceparent"))};
     struct ow_error err;
 
-    if (!ow_same(http->first, "POST")) /* No cache keeps the answer to that. */
-        ow_exchange_add_header(exchange, "Cache-Control", "no-store");
+    ow_exchange_add_header(exchange, "Cache-Control", "no-store");
     ow_exchange_add_header(exchange, "X-Content-Type-Options", "nosniff");
     if (route && route->ignores_token)
         ow_confine_browser(exchange);

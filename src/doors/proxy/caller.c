@@ -110,17 +110,6 @@ static size_t length_of_site(const char *host)
     return is_address ? 0 : length;
 }
 
-/* Nearly every request has these, and they need no search. */
-static bool is_commonplace(const char *name)
-{
-    static const char *const names[] = {"Content-Type", "Content-Length", "Idempotency-Key",
-                                        "Host",         "Accept",         "User-Agent"};
-    for (size_t i = 0; i < OW_COUNT(names); i++)
-        if (strcasecmp(name, names[i]) == 0)
-            return true;
-    return false;
-}
-
 /* In an order of their own, since clients keep none. */
 static void add_personal(struct ow_text *credentials, const struct ow_message *request,
                          const struct ow_proxy_options *options, enum ow_key_source source)
@@ -128,8 +117,6 @@ static void add_personal(struct ow_text *credentials, const struct ow_message *r
     json_t *found = NULL;
     for (const char *header = request->headers; *header; header = ow_header_next(header)) {
         const char *value = ow_header_value(header);
-        if (is_commonplace(header))
-            continue;
         char *name = ow_lower_copy(header);
         for (char *at = name; (at = strchr(at, '_'));)
             *at = '-';
