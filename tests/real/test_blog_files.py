@@ -120,13 +120,13 @@ def test_author_cover_and_canonical(ghost: Writer) -> None:
     assert "Nobody" in record["summary"] and owner not in record["summary"]
 
 
-@pytest.mark.parametrize("name, front, on_wordpress, on_ghost", [
-    ("2024", "", "2024-post", "2024"),
-    ("潮汐表", "", "%e6%bd%ae%e6%b1%90%e8%a1%a8", "post-6709b702"),
-    ("post", "slug: Grüße-Aus", "gruse-aus", "grusse-aus")])
-def test_a_derived_slug_is_tidied(writer: Writer, name: str, front: str, on_wordpress: str,
-                                  on_ghost: str) -> None:
-    slug = on_ghost if isinstance(writer.editor, GhostEditor) else on_wordpress
+@pytest.mark.parametrize("name, front, slugs", [
+    ("2024", "", {WordPressEditor: "2024-post", GhostEditor: "2024"}),
+    ("潮汐表", "", {WordPressEditor: "%e6%bd%ae%e6%b1%90%e8%a1%a8", GhostEditor: "post-6709b702"}),
+    ("post", "slug: Grüße-Aus", {WordPressEditor: "gruse-aus", GhostEditor: "grusse-aus"})])
+def test_a_derived_slug_is_tidied(writer: Writer, name: str, front: str,
+                                  slugs: dict[type, str]) -> None:
+    slug = slugs[type(writer.editor)]
     file = writer.onceward.write(f"{name}.md", article(front=front, title=writer.slug))
     first = writer.onceward.run("publish", file, "--json").expect(0).json
     assert writer.onceward.run("publish", file, "--json").expect(0).json["id"] == first["id"]
