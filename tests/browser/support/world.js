@@ -131,7 +131,8 @@ export async function world(test, { hasCallers = true, more, ...options } = {}) 
 
     /** Follows a link into the console, and signs in. @param {string} caller */
     async open(caller, address = "") {
-      await page.goto(`${server.url}/#/${address}`);
+      // A change of the fragment alone has no answer, and would draw the form anew at any moment.
+      if (!(await page.goto(`${server.url}/#/${address}`))) await page.reload();
       await page.getByLabel("Token").fill(tokenOf(caller));
       await page.keyboard.press("Enter");
       await page.getByRole("navigation", { name: "Views" }).waitFor();
