@@ -43,6 +43,15 @@ def test_hop_by_hop_headers_stop_here(service: Service, proxy: Proxy, key: str |
                     "X-Forwarded-Host": proxy.address}
 
 
+def test_no_connection_is_reused_once_one_has_died_under_a_request(service: Service,
+                                                                   proxy: Proxy) -> None:
+    proxy.post(None)
+    service.script(commit_then_cut())
+    assert [proxy.post(None).status for _ in range(3)] == [504, 201, 201]
+    first, lost, *later = (each.port for each in service.writes)
+    assert first == lost and len({lost, *later}) == 3
+
+
 def test_a_chunked_request_that_expects_100(service: Service, proxy: Proxy) -> None:
     head = request_head("Idempotency-Key: k", "Expect: 100-continue", "Transfer-Encoding: chunked")
     with connect(proxy, head) as client:

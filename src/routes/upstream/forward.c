@@ -7,6 +7,8 @@
 
 enum { SPARE_FORWARDS_MAX = 256 };
 
+#define NO_REUSE_MS (10 * OW_MINUTE_MS)
+
 static bool may_leave(void *context)
 {
     const struct ow_carried *now = context;
@@ -108,6 +110,10 @@ static const char *name_trouble(const struct ow_forward *forward, CURLcode code)
 void ow_forward_ended(void *context, CURLcode code)
 {
     struct ow_forward *forward = context;
+    /* libcurl wanted to send it again, so a reused connection died. An upstream that closes them at
+     * once, as uWSGI does, would go on losing requests that way. */
+    if (code == CURLE_ABORTED_BY_CALLBACK && forward->now.departure.has_left)
+        forward->upstream->reuses_from_at = ow_now() + NO_REUSE_MS;
     if (forward->now.tunnel && code == CURLE_OK && !forward->now.has_head)
         ow_tunnel_open(forward->now.tunnel);
     else
@@ -154,6 +160,9 @@ struct ow_forward *ow_forward_start(struct ow_upstream *upstream, const struct o
     LIST_INSERT_HEAD(&upstream->busy, forward, link);
     forward->now =
         (struct ow_carried){.departure = {may_leave, &forward->now}, .listener = *listener};
+    long is_single = ow_now() < upstream->reuses_from_at;
+    curl_easy_setopt(forward->handle, CURLOPT_FRESH_CONNECT, is_single);
+    curl_easy_setopt(forward->handle, CURLOPT_FORBID_REUSE, is_single);
     if (ow_message_header(request, "Upgrade"))
         forward->now.tunnel = ow_tunnel_new(forward, request);
     else

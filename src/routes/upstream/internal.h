@@ -19,6 +19,7 @@ struct ow_upstream {
     LIST_HEAD(, ow_forward) busy;
     LIST_HEAD(, ow_forward) spare; /* Setting a handle up costs more than a request does. */
     size_t spare_count;
+    int64_t reuses_from_at; /* Before this time, each request has a connection of its own. */
 };
 
 struct ow_forward {

@@ -24,6 +24,7 @@ class Request:
     target: str  # As sent: the path and the query.
     headers: Message
     body: bytes
+    port: int  # The sender's, which tells its connections apart.
 
     @property
     def path(self) -> str:
@@ -95,7 +96,8 @@ class _Handler(BaseHTTPRequestHandler):
         return b"".join(chunks)
 
     def exchange(self) -> None:
-        request = Request(self.command, self.path, self.headers, self.read_body())
+        request = Request(self.command, self.path, self.headers, self.read_body(),
+                          self.client_address[1])
         self.server.owner.requests.append(request)
         response = self.server.owner.answer(request)
         if response is None or response.cut_after is not None:
