@@ -37,8 +37,8 @@ struct ow_config {
     /* The configuration's path, or "" for the defaults; NULL if --ledger chose it. */
     const char *ledger_chosen_by;
     /* These three are for guard_ledger.h, and each may be NULL. */
-    const char *guard;           /* The name under which the ledger is remembered. */
-    const char *ledgers_left[2]; /* Other ones that the guard has used, if nobody stated this. */
+    const char *guard;          /* The name under which the ledger is remembered. */
+    const json_t *ledgers_left; /* Other ones that the guard has used, if nobody stated this. */
     FILE *first_use_lock;
     bool is_temporary;
     const char *token_path; /* Of the operator's token, which is used when there are no callers. */

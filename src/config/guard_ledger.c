@@ -64,11 +64,12 @@ void ow_guard_recall_ledger(struct ow_config *config, struct ow_config_source *s
 
 void ow_guard_list_ledgers_left(struct ow_config *config, const struct ow_config_source *source)
 {
-    for (size_t i = 0; source->guard && i < OW_COUNT(config->ledgers_left); i++) {
-        const char *name = i == 0 ? source->guard : aside(config, source->guard);
-        const char *ledger = ow_json_text(recall(config, name), "ledger");
-        config->ledgers_left[i] = ow_same(ledger, config->ledger_name) ? NULL : ledger;
-    }
+    if (!source->guard)
+        return;
+    json_t *left = json_array();
+    ow_witness_list_others(config, recall(config, source->guard), left);
+    ow_witness_list_others(config, recall(config, aside(config, source->guard)), left);
+    config->ledgers_left = ow_keep_json(config->memory, left);
 }
 
 void ow_guard_note_ledger(const struct ow_config *config)

@@ -10,7 +10,7 @@
 #include "base/json_write.h"
 #include "config/locate.h"
 
-enum { FILE_MODE = 0600, FILE_BYTES_MAX = 1 << 20 };
+enum { FILE_MODE = 0600, FILE_BYTES_MAX = 1 << 20, OTHER_LEDGERS_MAX = 16 };
 
 /* NULL if the user has no state folder. */
 static char *path_of(const char *kind, const char *name)
@@ -126,13 +126,28 @@ FILE *ow_witness_lock_guard(const char *name)
     return file;
 }
 
+void ow_witness_list_others(const struct ow_config *config, const json_t *guard, json_t *list)
+{
+    const json_t *earlier = json_object_get(guard, "earlier");
+    for (size_t i = 0; i < OTHER_LEDGERS_MAX; i++) {
+        const char *ledger = i == 0 ? ow_json_text(guard, "ledger")
+                                    : json_string_value(json_array_get(earlier, i - 1));
+        if (ledger && !ow_same(ledger, config->ledger_name) && !ow_json_lists(list, ledger))
+            json_array_append_new(list, json_string(ledger));
+    }
+}
+
 void ow_witness_note_guard(const struct ow_config *config)
 {
     if (!config->guard)
         return;
-    json_t *memory = json_pack("{ss ss ss*}", "name", config->guard, "ledger", config->ledger_name,
-                               "chosen_by", config->ledger_chosen_by);
+    json_t *last = recall("guards", config->guard);
+    json_t *memory =
+        json_pack("{ss ss ss* s[]}", "name", config->guard, "ledger", config->ledger_name,
+                  "chosen_by", config->ledger_chosen_by, "earlier");
+    ow_witness_list_others(config, last, json_object_get(memory, "earlier"));
     remember("guards", config->guard, memory);
+    json_decref(last);
     json_decref(memory);
 }
 

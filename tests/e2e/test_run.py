@@ -202,6 +202,16 @@ def test_dropping_or_changing_a_configuration_frees_no_id(onceward: Onceward,
     assert effects(onceward) == 1
 
 
+def test_no_id_is_freed_by_the_configurations_in_between(onceward: Onceward) -> None:
+    for name in "abcd":
+        onceward.write(f"{name}/jobs.yaml", "limits: {}\n")
+    for name in "abc":
+        run(onceward, ACT, "--config", f"{name}/jobs.yaml", id=name).expect(0)
+    for options in "--config d/jobs.yaml", "":
+        assert "a/onceward.db" in run(onceward, ACT, *options.split(), id="a").expect(2).stderr
+    assert effects(onceward) == 3
+
+
 def test_first_runs_in_several_folders_agree_on_a_ledger(onceward: Onceward) -> None:
     for name in range(8):
         onceward.write(f"{name}/onceward.yaml", "limits: {}\n")

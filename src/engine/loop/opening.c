@@ -69,9 +69,9 @@ static enum ow_code refuse_leaving(struct ow_engine *engine, const char *left,
     const struct ow_config *config = engine->config;
     bool may_state_it = config->path && ow_same(config->path, config->ledger_chosen_by);
     /* The password of a database is not remembered, so that cannot be asked for an id. */
-    if (left && ow_is_url(left))
+    if (ow_is_url(left))
         guarded.id = NULL;
-    if (!left || !guarded.destination || (!may_state_it && !guarded.id) ||
+    if (!guarded.destination || (!may_state_it && !guarded.id) ||
         (!ow_is_url(left) && !knows(engine->loop, left, guarded, true)) ||
         knows(engine->loop, config->ledger, guarded, false))
         return OW_OK;
@@ -91,8 +91,9 @@ enum ow_code ow_engine_open_ledger(struct ow_engine *engine,
                                    const struct ow_engine_options *options, struct ow_error *err)
 {
     const struct ow_config *config = engine->config;
-    for (size_t i = 0; i < OW_COUNT(config->ledgers_left); i++)
-        if (refuse_leaving(engine, config->ledgers_left[i], options->guarded, err) != OW_OK)
+    for (size_t i = 0; i < json_array_size(config->ledgers_left); i++)
+        if (refuse_leaving(engine, json_string_value(json_array_get(config->ledgers_left, i)),
+                           options->guarded, err) != OW_OK)
             return err->code;
     /* To a ledger that was made anew, every old id would be new. */
     bool was_in_use = ow_witness_has_seen(config);
