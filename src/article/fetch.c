@@ -8,11 +8,12 @@
 #include "article/url.h"
 #include "base/limits.h"
 #include "http/client.h"
+#include "http/exchange.h"
 
 #define REDIRECTS_MAX 5
 #define START_BYTES 1024
 
-enum { HTTP_NOT_FOUND = 404, HTTP_GONE = 410 };
+enum { HTTP_GONE = 410 };
 
 enum extent { PAGE, FILE_START, WHOLE_FILE };
 
@@ -158,7 +159,7 @@ bool ow_fetched_is_page(const struct ow_fetched *fetched)
 
 bool ow_fetched_is_gone(const struct ow_fetched *fetched)
 {
-    return fetched->status == HTTP_NOT_FOUND || fetched->status == HTTP_GONE;
+    return fetched->status == OW_HTTP_NOT_FOUND || fetched->status == HTTP_GONE;
 }
 
 void ow_fetched_free(struct ow_fetched *fetched)

@@ -180,3 +180,9 @@ char *ow_wrapped_tool_misspelling(const struct ow_wrapped_tool *tool, const json
     free(names);
     return text.bytes;
 }
+
+void ow_wrapped_tool_drop_ignored(const struct ow_wrapped_tool *tool, json_t *arguments)
+{
+    for (size_t i = 0; tool && i < json_array_size(tool->ignored); i++)
+        json_object_del(arguments, json_string_value(json_array_get(tool->ignored, i)));
+}

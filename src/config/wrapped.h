@@ -27,3 +27,6 @@ const struct ow_wrapped_tool *ow_wrapped_tool(const struct ow_config *config, co
 /* NULL if the server's list of `tools` has each that the entry names. Else the first that it lacks,
  * in a sentence that the caller frees. */
 char *ow_wrapped_tool_misspelling(const struct ow_wrapped_tool *tool, const json_t *tools);
+
+/* `tool` may be NULL. */
+void ow_wrapped_tool_drop_ignored(const struct ow_wrapped_tool *tool, json_t *arguments);

@@ -1,7 +1,6 @@
 #include "article/source/slug.h"
 
 #include <ctype.h>
-#include <regex.h>
 #include <string.h>
 #include <strings.h>
 #include <utf8proc.h>
@@ -9,6 +8,7 @@
 #include "article/site/layout.h"
 #include "base/digest.h"
 #include "base/text.h"
+#include "base/words.h"
 
 #define SLUG_BYTES_MAX 200 /* With an ending, it must fit a file's name. */
 
@@ -76,16 +76,6 @@ static char *in_ascii(const char *slug, bool *has_lost)
     return ow_text_take(&ascii);
 }
 
-static bool is_reserved_by(const struct ow_slug_terms *terms, const char *slug)
-{
-    regex_t reserved;
-    if (!terms->reserved || regcomp(&reserved, terms->reserved, REG_EXTENDED | REG_NOSUB) != 0)
-        return false;
-    bool is_it = regexec(&reserved, slug, 0, NULL, 0) == 0;
-    regfree(&reserved);
-    return is_it;
-}
-
 /* Where words are lost, a few digits keep two slugs apart that differed only in those. */
 char *ow_slug_for(const struct ow_slug_terms *terms, const char *slug)
 {
@@ -102,7 +92,9 @@ char *ow_slug_for(const struct ow_slug_terms *terms, const char *slug)
         fitting = ow_format("%.*s%s-%.*s", (int)length, kept, length > 0 ? "" : "post", DIGITS,
                             ow_sha256(slug, strlen(slug)).text);
     } else {
-        fitting = ow_format("%s%s", kept, is_reserved_by(terms, kept) ? "-post" : "");
+        fitting =
+            ow_format("%s%s", kept,
+                      terms->reserved && ow_matches_whole(terms->reserved, kept) ? "-post" : "");
     }
     free(kept);
     return fitting;

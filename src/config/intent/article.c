@@ -17,9 +17,8 @@ static struct ow_slug_terms read_slug(struct ow_loader *loader, const struct ow_
     slug.length_max = ow_read_count(loader, ow_setting_get(setting, "length"), SLUG_LENGTH_MAX, 0);
     if (!reserved)
         return slug;
-    const char *pattern = ow_read_text(loader, reserved, "");
-    slug.reserved = ow_keep(loader->memory, ow_format("^(%s)$", pattern));
-    if (!ow_pattern_is_valid(pattern))
+    slug.reserved = ow_read_text(loader, reserved, "");
+    if (!ow_pattern_is_valid(slug.reserved))
         ow_refuse(loader, reserved->origin, "expected a POSIX extended regular expression");
     return slug;
 }

@@ -128,8 +128,7 @@ static enum ow_code differs_in_doubt(struct ow_transaction *tx, const struct ow_
     json_t *content = NULL;
     if (ow_store_content(tx->store, other->serial, &content, err) != OW_OK)
         return err->code;
-    for (size_t i = 0; tool && i < json_array_size(tool->ignored); i++)
-        json_object_del(content, json_string_value(json_array_get(tool->ignored, i)));
+    ow_wrapped_tool_drop_ignored(tool, content);
     *out = ow_calls_differ_in_doubt(&tx->config->words,
                                     &(struct ow_tool_call){own->intent, survey->content}, content);
     json_decref(content);

@@ -65,8 +65,7 @@ enum ow_code ow_wrapped_call_read(const struct ow_config *config, json_t *argume
         ow_input_check_size(arguments, &config->limits, err) != OW_OK)
         return err->code;
     json_t *literal = json_copy(arguments);
-    for (size_t i = 0; tool && i < json_array_size(tool->ignored); i++)
-        json_object_del(literal, json_string_value(json_array_get(tool->ignored, i)));
+    ow_wrapped_tool_drop_ignored(tool, literal);
     const struct ow_tool_call made = {identity->intent, literal};
     json_t *counted = ow_arguments_that_count(&config->words, &made);
     char *subject = subject_of(tool ? tool->subject : NULL, literal);
