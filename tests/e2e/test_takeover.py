@@ -52,6 +52,15 @@ def test_a_site_is_taken_over(onceward: Onceward, ports: Ports, has_server: bool
     onceward.run("unpublish", "same", "--to", "blog", *options).expect(0)
 
 
+def test_a_second_block_of_front_matter_is_compared_as_text(onceward: Onceward,
+                                                            ports: Ports) -> None:
+    onceward.configure(config.document({"blog": config.site(ports)}))
+    onceward.write("posts/ferry.md", "---\ntitle: Ferry\n---\n---\nleaves: 9\n---\nOn time.\n")
+    onceward.run("publish", "posts", "--ledger", "earlier.db").expect(0)
+    found = onceward.run("adopt", "blog", "--from", "posts", "--json").json["articles"]
+    assert [each["outcome"] for each in found] == ["same"]
+
+
 def test_a_signal_while_comparing_adopts_nothing(onceward: Onceward, service: Service) -> None:
     onceward.write("posts/ferry.md", article("At nine."))
     found = Response(200, b'{"match": "same", "subject": "ferry", "result": {}}')

@@ -22,7 +22,7 @@ enum ow_code ow_keep_body_as_text(const struct ow_intent *intent, const json_t *
                                   json_t **content, struct ow_error *err)
 {
     const char *markdown = ow_json_text(*content, "markdown");
-    if (!intent->article || !markdown || !ow_starts_with_front_matter(markdown))
+    if (!source || !intent->article || !markdown || !ow_starts_with_front_matter(markdown))
         return OW_OK;
     /* The space makes another version, which only `latest` would not send as a second article. */
     if (intent->per_subject != OW_PER_SUBJECT_LATEST || would_hold_back(markdown))
@@ -30,7 +30,7 @@ enum ow_code ow_keep_body_as_text(const struct ow_intent *intent, const json_t *
                        "%s:%" JSON_INTEGER_FORMAT ": this looks like front matter, which counts "
                        "only at the top of the file. Move it there, or start this line with a "
                        "space to publish it as text",
-                       ow_json_text(source, "name"),
+                       ow_json_text(source, "name") ? ow_json_text(source, "name") : "",
                        json_integer_value(json_object_get(source, "line")));
     /* One space means nothing in Markdown, and no front matter starts with one. */
     struct ow_text text = {0};

@@ -67,6 +67,7 @@ static void add_file(struct takeover *it, const char *path, const struct ow_limi
     struct ow_ask *ask = &it->errands[json_array_size(it->rows)].ask;
     *ask = (struct ow_ask){.kind = OW_ASK_FIND, .body = request_about(it, article.slug)};
     json_object_set(ask->body, "content", article.content);
+    json_object_set(ask->body, "source", article.source);
     add_row(it, path);
     ow_article_free(&article);
 }

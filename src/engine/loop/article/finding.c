@@ -1,6 +1,7 @@
 /* Seeks an article's post with the intent's `find`, and compares them as a reader would. */
 #include <string.h>
 
+#include "article/source/lookalike.h"
 #include "article/source/slug.h"
 #include "base/diff.h"
 #include "base/json.h"
@@ -218,7 +219,7 @@ static enum ow_code read_request(struct find_job *own, const struct ow_actor *ac
     static const struct ow_member members[] = {
         {"destination", JSON_STRING, true}, {"intent", JSON_STRING, false},
         {"subject", JSON_STRING, true},     {"content", JSON_OBJECT, true},
-        {NULL, JSON_NULL, false},
+        {"source", JSON_OBJECT, false},     {NULL, JSON_NULL, false},
     };
     const json_t *request = own->job.kept;
     const char *subject = ow_json_text(request, "subject");
@@ -246,9 +247,14 @@ static enum ow_code read_request(struct find_job *own, const struct ow_actor *ac
     own->report = json_pack("{ss ss ss}", "destination", intent->destination, "intent",
                             intent->name, "subject", slug);
     free(slug);
-    if (ow_article_content(json_object_get(request, "content"), NULL, &own->bindings.content,
-                           err) != OW_OK)
-        return err->code;
+    json_t *given = json_incref(json_object_get(request, "content"));
+    enum ow_code code =
+        ow_keep_body_as_text(intent, ow_input_member(request, "source"), &given, err);
+    if (code == OW_OK)
+        code = ow_article_content(given, NULL, &own->bindings.content, err);
+    json_decref(given);
+    if (code != OW_OK)
+        return code;
     if (!ow_json_text(own->bindings.content, "title") ||
         !ow_json_text(own->bindings.content, "markdown"))
         return ow_fail(err, OW_INVALID, "the content needs a `title` and `markdown`");

@@ -71,8 +71,7 @@ enum ow_code ow_admission_begin(const struct ow_intent *intent, const json_t *so
         ow_files_take_inline(content, admission->parts, err) != OW_OK)
         return err->code;
     /* A repeat gets its record even so. */
-    if (!source ||
-        ow_keep_body_as_text(intent, source, content, &admission->content_fault) == OW_OK)
+    if (ow_keep_body_as_text(intent, source, content, &admission->content_fault) == OW_OK)
         (void)ow_article_content(*content, admission->source, &admission->content,
                                  &admission->content_fault);
     return OW_OK;
