@@ -1,11 +1,11 @@
 // The wrapper: it asks onceward, runs the function if told to, and reports.
 /** @import * as Types from "./types.js" */
 /** @typedef {{ outcome: string, result?: unknown, detail?: string }} Outcome */
-import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { types } from "node:util";
 import { Client, segment } from "./client.js";
 import { Denied, Held, NoResult, NotApplied, Refused } from "./errors.js";
+import { originOf } from "./origin.js";
 
 const NOTHING = "onceward:undefined"; // The result of a function that returns none.
 const defaultClient = new Client();
@@ -46,22 +46,6 @@ function argumentsOf(args, ignore) {
           "Pass plain data, or leave it out with `ignore`",
       );
   return named;
-}
-
-/** A digest of the text and the ids that a method's object has. Other values are more often
- * counters or clients than part of the action. @param {unknown} owner */
-function originOf(owner) {
-  if (typeof owner !== "object" || !owner) return undefined;
-  const telling = Object.entries(Object.getOwnPropertyDescriptors(owner))
-    .filter(
-      ([key, { value }]) =>
-        typeof value === "string" || (typeof value === "number" && /(^id|_id|Id|ID)$/.test(key)),
-    )
-    .map(([key, { value }]) => [key, value]);
-  return createHash("sha256")
-    .update(JSON.stringify([owner.constructor?.name, telling.sort()]))
-    .digest("hex")
-    .slice(0, 16);
 }
 
 /** @param {Client} client @param {object} call @param {number} waitMs */
@@ -133,7 +117,8 @@ export function guard(name, action, options = {}) {
     const id = typeof options.id === "function" ? options.id(...args) : options.id;
     if (options.id !== undefined && typeof id !== "string")
       throw new TypeError(`the id must be a string, not ${id}; the function was not run`);
-    const origin = id === undefined && !ignore.includes("this") ? originOf(this) : undefined;
+    const origin =
+      id === undefined && !ignore.includes("this") ? originOf(name, action, this) : undefined;
     const answer = await ask(
       client,
       { ...fixed, id, origin, arguments: argumentsOf(args, ignore) },

@@ -53,7 +53,9 @@ bool ow_relay_is_repeated_by_content(const struct ow_facts *facts)
 bool ow_relay_has_other_origin(const struct ow_keyed_request *request,
                                const struct ow_facts *earlier)
 {
-    return request->origin && earlier->account && !ow_same(request->origin, earlier->account);
+    /* An unknown one holds it anyway, and says how to settle that. */
+    return request->origin && earlier->account && !ow_same(request->origin, earlier->account) &&
+           ow_facts_state(earlier) != OW_STATE_UNKNOWN;
 }
 
 bool ow_relay_is_held_by(const struct ow_keyed_request *request, const struct ow_operation *other,

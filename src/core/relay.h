@@ -46,7 +46,8 @@ struct ow_keyed_request {
     /* A function or a command, which its caller runs. Its content faces the holds on tool calls. */
     bool is_carried;
     const json_t *distinct_from; /* May be NULL. */
-    const char *origin;          /* See struct ow_carried_call; may be NULL. */
+    const char *origin;          /* For these two, see struct ow_carried_call. */
+    const char *alias;
 };
 
 /* Whether the `earlier` call, which has its name and arguments, was another object's or program's.

@@ -1,5 +1,6 @@
 // The TypeScript wrapper, on a server that it starts. tsc checks the library's types by this file.
 import assert from "node:assert/strict";
+import { AsyncLocalStorage } from "node:async_hooks";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
@@ -22,14 +23,17 @@ afterEach(async () => {
     rmSync(process.cwd(), { recursive: true });
 });
 
-/** Calls a guarded function that returns or throws `outcome`. */
+const outcomes = new AsyncLocalStorage<unknown>();
+const action: (...args: unknown[]) => unknown = () => {
+    runs++;
+    const outcome = outcomes.getStore();
+    if (outcome instanceof Error) throw outcome;
+    return typeof outcome === "function" ? outcome() : outcome;
+};
+
+/** Calls a guarded function that returns, throws or calls `outcome`. */
 function act(outcome: unknown, args: unknown[] = [], options: GuardOptions<unknown[]> = {}) {
-    const action: (...args: unknown[]) => unknown = () => {
-        runs++;
-        if (outcome instanceof Error) throw outcome;
-        return outcome;
-    };
-    return guard("act", action, { client, ...options })(...args);
+    return outcomes.run(outcome, guard("act", action, { client, ...options }), ...args);
 }
 
 const stateOf = async (id: string) => (await client.status(id)).state;
@@ -53,6 +57,57 @@ test("another object is not given the first one's value", async () => {
     );
     assert.deepEqual([await pay.call({ userId: 7 }), await pay.call({ userId: 7 })], [7, 7]);
     await assert.rejects(pay.call({ userId: 8 }), Held);
+});
+
+test("objects differ in any value, and repeat their own calls", async () => {
+    class Mail {
+        to: unknown;
+        sent: string[] = [];
+        constructor(to: unknown) {
+            this.to = to;
+        }
+    }
+    function send(this: Mail, kind: number) {
+        return this.sent.push(`${kind}`);
+    }
+    const kinds = [
+        (n: number) => n,
+        (n: number) => [`user${n}`],
+        (n: number) => ({ user: { id: n } }),
+        (n: number) => new Map([[n, true]]),
+        (n: number) => new Date(n),
+        (n: number) => Buffer.from([n]),
+    ];
+    const guarded = guard("send", send, { client });
+    for (const [number, make] of kinds.entries()) {
+        const first = new Mail(make(1));
+        for (const mail of [first, first, new Mail(make(1))])
+            assert.equal(await guarded.call(mail, number), 1);
+        await assert.rejects(guarded.call(new Mail(make(2)), number), Held);
+    }
+});
+
+test("what cannot be read is not taken to be equal", async () => {
+    class Mailer {
+        #to: string;
+        constructor(to: string) {
+            this.#to = to;
+        }
+        address() {
+            return this.#to;
+        }
+    }
+    const send = guard("method", Mailer.prototype.address, { client });
+    const ann = new Mailer("ann");
+    assert.deepEqual([await send.call(ann), await send.call(ann)], ["ann", "ann"]);
+    await assert.rejects(send.call(new Mailer("bob")), Held);
+
+    const sender = (to: string, ignore: string[] = []) =>
+        guard("closure", () => to, { client, ignore });
+    const toAnn = sender("ann");
+    assert.deepEqual([await toAnn(), await toAnn()], ["ann", "ann"]);
+    await assert.rejects(sender("bob")(), Held);
+    assert.equal(await sender("bob", ["this"])(), "ann");
 });
 
 test("a result that cannot be kept is returned, and the call is not repeated", async (t) => {
@@ -137,6 +192,6 @@ test("repeats wait for a call that is running", async () => {
         await assert.rejects(act("again", [], { waitMs: 50 }), Held);
         return "first";
     };
-    await guard("act", first, { client })();
-    assert.deepEqual([await Promise.all(calls), runs], [["first", "first", "first"], 0]);
+    await act(first);
+    assert.deepEqual([await Promise.all(calls), runs], [["first", "first", "first"], 1]);
 });

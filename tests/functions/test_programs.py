@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from itertools import permutations
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -122,6 +123,25 @@ def test_another_script_is_not_given_the_first_ones_value(onceward: Onceward) ->
     outcomes = [subprocess.run([sys.executable, onceward.write(name, source)], env=onceward.env,
                                capture_output=True, text=True) for name in ("a.py", "a.py", "b.py")]
     assert [each.returncode for each in outcomes] == [0, 0, 1] and "Held" in outcomes[2].stderr
+
+
+@pytest.mark.parametrize("ways", permutations(
+    [["-m", "shop.mail"], ["shop/mail.py"], ["-c", "import shop.mail"]], 2))
+def test_a_module_is_the_same_however_it_is_started(onceward: Onceward,
+                                                    ways: list[list[str]]) -> None:
+    onceward.write("shop/__init__.py", "")
+    onceward.write("shop/mail.py",
+                   "import onceward\n@onceward.guard\ndef send(): print('ran')\nsend()")
+    assert [subprocess.check_output([sys.executable, *way], env=onceward.env, cwd=onceward.folder)
+            for way in ways] == [b"ran\n", b""]
+
+
+def test_a_script_may_share_a_name_with_what_it_imports(onceward: Onceward) -> None:
+    source = "import onceward\n@onceward.guard\ndef send(): return __name__\nprint(send())"
+    onceward.write("mail.py", source)
+    script = onceward.write("a.py", source + "\nimport mail")
+    printed = subprocess.check_output([sys.executable, script], env=onceward.env)
+    assert printed == b"__main__\nmail\n"
 
 
 def test_a_spawned_child_is_the_same_script(onceward: Onceward) -> None:

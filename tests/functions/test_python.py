@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import make_dataclass
 from http import HTTPStatus
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, get_type_hints
 from uuid import uuid4
 
@@ -315,10 +316,30 @@ def test_another_object_or_closure_is_not_given_the_first_ones_value(client: Cli
     assert [mailer(to, ignore=["to"])("bye") for to in ("ann", "bob")] == ["ann", "ann"]
 
 
+def test_a_closure_repeats_its_own_call_whatever_it_has_noted(client: Client) -> None:
+    def mailer(to: list[str]) -> Callable[[], int]:
+        sent: list[object] = [to]
+        sent.append(sent)
+
+        @guard(client=client)
+        def send() -> int:
+            sent.append(1)
+            return len(sent)
+        return send
+
+    to_ann = mailer(["ann"])
+    assert [to_ann(), to_ann(), mailer(["ann"])()] == [3, 3, 3]
+    with pytest.raises(Held):
+        mailer(["bob"])()
+
+
 @pytest.mark.parametrize("slots", [False, True])
 @pytest.mark.parametrize("field, values", [
     ("to", ("ann", "bob")), ("pk", (1, 2)), ("orderId", (1, 2)), ("key", (uuid4(), uuid4())),
-    ("file", (Path("a"), Path("b"))), ("status", (HTTPStatus.OK, HTTPStatus.GONE))])
+    ("file", (Path("a"), Path("b"))), ("status", (HTTPStatus.OK, HTTPStatus.GONE)),
+    ("amount", (5, 7.5)), ("cc", (["ann"], ["bob"])), ("tags", ({"a"}, {"b"})),
+    ("order", ({"lines": [{"count": 1}]}, {"lines": [{"count": 2}]})),
+    ("user", (SimpleNamespace(name="ann"), SimpleNamespace(name="bob")))])
 def test_what_tells_objects_apart(client: Client, slots: bool, field: str,
                                   values: tuple[object, object]) -> None:
     def send(self: object, subject: object = None) -> int:

@@ -14,7 +14,7 @@ from urllib.parse import quote
 from .client import Client
 from .connection import Connection
 from .errors import Denied, Error, Held, NoResult, NotApplied, Refused
-from .identity import identifier, is_exactly, is_json, name_of
+from .identity import identifier, is_exactly, is_json, names_of
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
@@ -53,9 +53,10 @@ def guard(function: Callable[..., Any] | None = None, /, *,
     def decorate(function: F) -> F:
         if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
             raise TypeError("a generator cannot be guarded; guard the function that consumes it")
-        identify = identifier(function, id, ignore, name is None)
-        fixed = {"name": name or name_of(function), "timeout": timeout,
-                 "repeat_window": repeat_window, "distinct_from": list(distinct_from)}
+        names = {"name": name} if name else names_of(function)
+        fixed = {**names, "timeout": timeout, "repeat_window": repeat_window,
+                 "distinct_from": list(distinct_from)}
+        identify = identifier(function, id, ignore, not name)
 
         def call(args: tuple[Any, ...], kwargs: dict[str, Any]) -> _Call:
             return _Call(client or _default_client, {**fixed, **identify(args, kwargs)},

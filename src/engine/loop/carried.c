@@ -49,6 +49,7 @@ void ow_engine_carry(struct ow_engine *engine, const char *caller,
             .repeat_window_ms = call->id ? 0 : call->repeat_window_ms,
             .is_carried = true,
             .origin = ow_job_copy(job, call->origin),
+            .alias = ow_job_copy(job, call->alias),
             .distinct_from = job->kept};
         own->route =
             (struct ow_route){.name = OW_CARRIED_ROUTE, .call.timeout_ms = call->timeout_ms};

@@ -166,7 +166,40 @@ static enum ow_code refuse_other_origin(struct ow_transaction *tx,
         last->identity.id);
 }
 
-/* Where the id is new each time, the caller's last such request is the one that is repeated. */
+/* The caller's last such request under the name `intent`, if this one repeats it. */
+static enum ow_code find_repeated(struct ow_transaction *tx, const struct ow_keyed_request *request,
+                                  const char *intent, struct ow_operation **out,
+                                  struct ow_error *err)
+{
+    struct ow_selection same = ow_on_subject(&request->identity, 0);
+    same.intent = intent;
+    same.version = request->identity.version;
+    same.caller = request->identity.caller;
+    same.open_since_at = tx->now - request->repeat_window_ms;
+    enum ow_code code = ow_store_newest(tx->store, same, out, err);
+    if (*out && (!ow_relay_is_repeated_by_content(&(*out)->facts) ||
+                 ow_json_lists(request->distinct_from, (*out)->identity.id))) {
+        ow_operation_free(*out);
+        *out = NULL;
+    }
+    return code;
+}
+
+/* An unrelated function may have the alias for its name, so only an equal origin counts. */
+static enum ow_code choose_name(struct ow_transaction *tx, struct ow_keyed_request *request,
+                                struct ow_error *err)
+{
+    struct ow_operation *last = NULL;
+    if (!request->alias || !request->origin)
+        return OW_OK;
+    enum ow_code code = find_repeated(tx, request, request->alias, &last, err);
+    if (last && ow_same(last->facts.account, request->origin))
+        request->identity.intent = request->alias;
+    ow_operation_free(last);
+    return code;
+}
+
+/* For a request whose id is new each time. */
 static enum ow_code admit_by_content(struct ow_transaction *tx,
                                      const struct ow_keyed_request *request, struct ow_turn *turn,
                                      struct ow_error *err)
@@ -178,16 +211,12 @@ static enum ow_code admit_by_content(struct ow_transaction *tx,
     struct ow_operation *last = NULL;
     same.version = identity->version;
     same.limit = OTHERS_MAX;
-    enum ow_code code = ow_store_select(tx->store, &same, &namesakes.others, err);
-    same.marks = 0;
-    same.caller = identity->caller;
-    same.open_since_at = tx->now - request->repeat_window_ms;
+    enum ow_code code =
+        request->is_carried ? OW_OK : ow_store_select(tx->store, &same, &namesakes.others, err);
     if (code == OW_OK)
-        code = ow_store_newest(tx->store, same, &last, err);
-    if (last && ow_relay_is_repeated_by_content(&last->facts) &&
-        !ow_json_lists(request->distinct_from, last->identity.id))
-        namesakes.own = last->serial;
-    if (namesakes.own && ow_relay_has_other_origin(request, &last->facts))
+        code = find_repeated(tx, request, identity->intent, &last, err);
+    namesakes.own = last ? last->serial : 0;
+    if (last && ow_relay_has_other_origin(request, &last->facts))
         code = refuse_other_origin(tx, identity, last, err);
     if (code == OW_OK)
         code = admit_by_id(tx, request, &namesakes, turn, err);
@@ -199,9 +228,10 @@ static enum ow_code admit_by_content(struct ow_transaction *tx,
 enum ow_code ow_relay_by_id(struct ow_transaction *tx, const struct ow_keyed_request *request,
                             struct ow_turn *turn, struct ow_error *err)
 {
-    if (request->repeat_window_ms > 0)
-        return admit_by_content(tx, request, turn, err);
     struct ow_keyed_request own = *request;
+    if (request->repeat_window_ms > 0)
+        return choose_name(tx, &own, err) == OW_OK ? admit_by_content(tx, &own, turn, err)
+                                                   : err->code;
     struct ow_namesakes namesakes = {0};
     if (choose_caller(tx, &own, err) != OW_OK)
         return err->code;
