@@ -5,6 +5,7 @@ import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
+import { AttachedConnections } from "./attached.js";
 import { Connections } from "./connection.js";
 import { Held, OncewardError, Refused, Unavailable } from "./errors.js";
 
@@ -72,7 +73,7 @@ export const segment = (id) => encodeURIComponent(id).replaceAll("%3A", ":");
 /** @implements {Types.Client} */
 export class Client {
   #options;
-  /** @type {Connections | undefined} */
+  /** @type {Connections | AttachedConnections | undefined} */
   #connections;
   /** @type {ReturnType<typeof attach> | undefined} */
   #server;
@@ -144,19 +145,19 @@ export class Client {
   async #address() {
     const url = this.#options.url || process.env.ONCEWARD_URL;
     const token = this.#options.token || process.env.ONCEWARD_TOKEN || tokenInFile();
-    if (url) return { url, token };
+    if (url) return { url, token, Kind: Connections };
     if (!this.#server) {
       const server = (this.#server = attach(this.#options.program ?? "onceward"));
       server.ended.then(() => this.#server === server && (this.#server = undefined));
     }
     const attached = await this.#server.address;
-    return { url: attached.url, token: attached.token || token };
+    return { url: attached.url, token: attached.token || token, Kind: AttachedConnections };
   }
 
   /** @param {string} method @param {string} path @param {string | undefined} data */
   async #exchange(method, path, data) {
-    const { url, token } = await this.#address();
-    if (this.#connections?.url !== url) this.#connections = new Connections(url, ANSWER_WITHIN_MS);
+    const { url, token, Kind } = await this.#address();
+    if (this.#connections?.url !== url) this.#connections = new Kind(url, ANSWER_WITHIN_MS);
     return this.#connections.exchange(method, path, token, data);
   }
 }

@@ -1,8 +1,10 @@
+/* OpenSSL's older calls, since the newer ones first load its providers, which takes milliseconds. */
+#define OPENSSL_API_COMPAT 10101
+
 #include "base/digest.h"
 
 #include <assert.h>
 #include <openssl/crypto.h>
-#include <openssl/evp.h>
 #include <openssl/sha.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,44 +23,37 @@ static struct ow_hex to_hex(const unsigned char bytes[SHA256_DIGEST_LENGTH])
     return hex;
 }
 
-/* Finding the algorithm costs more than a short digest does. */
-static EVP_MD *sha256;
-
-static void fetch_sha256(void)
-{
-    sha256 = EVP_MD_fetch(NULL, "SHA256", NULL);
-}
+struct ow_hash {
+    SHA256_CTX state;
+};
 
 struct ow_hex ow_sha256(const void *bytes, size_t length)
 {
-    static CRYPTO_ONCE once = CRYPTO_ONCE_STATIC_INIT;
+    SHA256_CTX state;
     unsigned char digest[SHA256_DIGEST_LENGTH];
-    if (!CRYPTO_THREAD_run_once(&once, fetch_sha256) ||
-        !EVP_Digest(bytes, length, digest, NULL, sha256, NULL))
-        abort();
+    SHA256_Init(&state);
+    SHA256_Update(&state, bytes, length);
+    SHA256_Final(digest, &state);
     return to_hex(digest);
 }
 
 struct ow_hash *ow_hash_new(void)
 {
-    EVP_MD_CTX *context = ow_must(EVP_MD_CTX_new());
-    if (!EVP_DigestInit_ex(context, EVP_sha256(), NULL))
-        abort();
-    return (struct ow_hash *)context;
+    struct ow_hash *hash = ow_alloc(1, sizeof *hash);
+    SHA256_Init(&hash->state);
+    return hash;
 }
 
 void ow_hash_add(struct ow_hash *hash, const void *bytes, size_t length)
 {
-    if (!EVP_DigestUpdate((EVP_MD_CTX *)hash, bytes, length))
-        abort();
+    SHA256_Update(&hash->state, bytes, length);
 }
 
 struct ow_hex ow_hash_end(struct ow_hash *hash)
 {
     unsigned char digest[SHA256_DIGEST_LENGTH];
-    if (!EVP_DigestFinal_ex((EVP_MD_CTX *)hash, digest, NULL))
-        abort();
-    EVP_MD_CTX_free((EVP_MD_CTX *)hash);
+    SHA256_Final(digest, &hash->state);
+    free(hash);
     return to_hex(digest);
 }
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, TypedDict, cast
 from urllib.parse import quote, urlencode
 
-from .connection import Connection
+from .connection import AttachedConnection, Connection
 from .errors import Held, Refused, Unavailable
 
 LONGEST_WAIT = 25.0  # Of one request, in seconds, so that no proxy gives up on it.
@@ -124,6 +124,7 @@ class Client:
     def _connect(self) -> tuple[Connection, str | None]:
         url = self._url or os.environ.get("ONCEWARD_URL")
         token = self._token or os.environ.get("ONCEWARD_TOKEN") or _token_in_file()
+        kind = Connection if url else AttachedConnection
         with self._lock:
             if not url:
                 if not self._server or self._server.poll() is not None:
@@ -133,9 +134,9 @@ class Client:
                 if (connection := self._idle.pop()).url == url:
                     return connection, token
                 connection.close()
-        return Connection(url, ANSWER_WITHIN), token
+        return kind(url, ANSWER_WITHIN), token
 
-    def _post_ahead(self, path: str, body: object) -> Connection | None:
+    def _post_ahead(self, path: str, body: object) -> AttachedConnection | None:
         """Begins a request, if that cannot block: a small one, to its own server, on an idle
         connection. The connection must then go to _request(), as `begun`."""
         if not self._lock.acquire(blocking=False):
@@ -145,11 +146,12 @@ class Client:
         has_idle = self._idle and self._idle[-1].url == self._attached.get("url")
         connection = self._idle.pop() if is_own and token and has_idle else None
         self._lock.release()
-        if connection:
+        if isinstance(connection, AttachedConnection):
             with suppress(ValueError, OSError):
                 if len(data := _encode(body)) <= SMALL_BODY and connection.is_open():
                     connection.send("POST", path, token, data)
                     return connection
+        if connection:
             connection.close()
         return None
 
