@@ -43,7 +43,7 @@ export class AttachedConnections {
   }
 
   #take() {
-    for (let socket; (socket = this.#idle.pop()); ) if (socket.writable) return socket.ref();
+    for (let socket; (socket = this.#idle.pop());) if (socket.writable) return socket.ref();
     const { hostname: host, port } = this.#address;
     const socket = connect({ host, port: Number(port), noDelay: true, timeout: this.#timeoutMs });
     // An error closes it, and answerOn() reports that.

@@ -1,4 +1,4 @@
-/* OpenSSL's older calls, since the newer ones first load its providers, which takes milliseconds. */
+/* OpenSSL's older calls, since the newer ones take milliseconds to load its providers. */
 #define OPENSSL_API_COMPAT 10101
 
 #include "base/digest.h"

@@ -47,6 +47,11 @@ test("a repeat gets the same value", async () => {
     assert.equal(runs, values.length);
 });
 
+test("a long answer arrives whole", async () => {
+    const value = "é\r\n\r\n".repeat(200_000);
+    for (const outcome of [value, "another", "another"]) assert.ok((await act(outcome)) === value);
+});
+
 test("another object is not given the first one's value", async () => {
     const pay = guard(
         "pay",

@@ -316,6 +316,11 @@ def test_another_object_or_closure_is_not_given_the_first_ones_value(client: Cli
     assert [mailer(to, ignore=["to"])("bye") for to in ("ann", "bob")] == ["ann", "ann"]
 
 
+def test_a_long_answer_arrives_whole(act: Action) -> None:
+    value = "é\r\n\r\n" * 200_000
+    assert [act(value), act("another"), act("another")] == [value] * 3
+
+
 def test_a_closure_repeats_its_own_call_whatever_it_has_noted(client: Client) -> None:
     def mailer(to: list[str]) -> Callable[[], int]:
         sent: list[object] = [to]
