@@ -72,11 +72,11 @@ void ow_connection_suspend(struct ow_connection *connection)
 
 void ow_connection_resume(struct ow_connection *connection)
 {
-    if (!connection->is_suspended)
-        return;
+    if (connection->is_suspended)
+        MHD_resume_connection(connection->library);
+    if (connection->is_suspended || (connection->exchange && connection->exchange->runs_lingered))
+        ow_server_run_soon(connection->server);
     connection->is_suspended = false;
-    MHD_resume_connection(connection->library);
-    ow_server_run_soon(connection->server);
 }
 
 /* The library closes it, once it finds the socket shut. */

@@ -10,6 +10,7 @@ static ssize_t give_piece(void *context, uint64_t position, char *bytes, size_t 
     struct ow_exchange *exchange = connection->exchange;
     if (!exchange)
         return MHD_CONTENT_READER_END_WITH_ERROR;
+    ow_server_note_move(connection->server);
     int length = evbuffer_remove(exchange->output, bytes, length_max);
     if (length > 0) {
         connection->moved_bytes += (size_t)length;
@@ -49,9 +50,12 @@ static struct MHD_Response *new_response(struct ow_connection *connection)
 
 enum MHD_Result ow_deliver(struct ow_connection *connection)
 {
-    const struct ow_exchange *exchange = connection->exchange;
+    struct ow_exchange *exchange = connection->exchange;
     if (!exchange)
         return MHD_NO;
+    if (exchange->delivery == OW_UNANSWERED && ow_server_lets_linger(connection->server, exchange))
+        return MHD_YES;
+    ow_server_note_move(connection->server);
     if (connection->direct && exchange->delivery > OW_ANSWER_BEGUN &&
         ow_exchange_unsent_bytes(exchange) == 0)
         return MHD_NO;

@@ -20,6 +20,7 @@ struct ow_http_server {
     struct evconnlistener *listener; /* NULL once the server is stopping. */
     struct event *ready;             /* The library has sockets to look at. */
     struct event *soon;              /* It has other work. */
+    int still_runs; /* Of the library, since a request last moved on; see server.c. */
     struct event *each_second;
     char *url;
     LIST_HEAD(, ow_connection) connections;
@@ -73,10 +74,13 @@ struct ow_exchange {
     bool is_in_chunks;
     struct ow_text headers;
     struct evbuffer *output;
+    int runs_lingered;
 };
 
 /* server.c */
 void ow_server_run_soon(struct ow_http_server *server);
+void ow_server_note_move(struct ow_http_server *server); /* In the library's callbacks. */
+bool ow_server_lets_linger(const struct ow_http_server *server, struct ow_exchange *exchange);
 
 /* connection.c */
 void ow_connection_notice(void *server, struct MHD_Connection *library, void **state,

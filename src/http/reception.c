@@ -39,6 +39,7 @@ void ow_request_ended(void *unused, struct MHD_Connection *library, void **state
 {
     (void)unused, (void)state, (void)how;
     struct ow_connection *connection = ow_connection_of(library);
+    ow_server_note_move(connection->server);
     ow_exchange_detach(connection);
     ow_connection_start_period(connection);
     if (connection->direct || !connection->server->listener)
@@ -262,6 +263,7 @@ enum MHD_Result ow_receive(void *unused, struct MHD_Connection *library, const c
             take_end(exchange);
         return ow_deliver(connection);
     }
+    ow_server_note_move(connection->server);
     if (code != OW_OK)
         ow_refuse_request(connection, ow_problem_from_error(&err));
     return MHD_YES;

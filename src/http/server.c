@@ -14,6 +14,11 @@
 
 enum {
     SERVED_PER_SURPLUS = 8,
+    /* A run takes each connection one step: it asks for an answer, writes it, or ends it. */
+    RUNS_PER_ANSWER = 3,
+    STILL_RUNS_MAX = 2,
+    LINGERING_RUNS_MAX = 64,
+    LULL_US = 4000,
     /* Beside a request's head, the library keeps the answer's. It clears all of that memory after
      * each request, so more would cost speed. */
     SPARE_HEAD_BYTES = 8 << 10,
@@ -29,9 +34,23 @@ static void accept_if_room(const struct ow_http_server *server)
         evconnlistener_disable(server->listener);
 }
 
+void ow_server_note_move(struct ow_http_server *server)
+{
+    server->still_runs = 0;
+}
+
 void ow_server_run_soon(struct ow_http_server *server)
 {
+    ow_server_note_move(server);
     event_active(server->soon, EV_TIMEOUT, 0);
+}
+
+/* To suspend a request until its answer and resume it costs three system calls. So it first
+ * lingers: the library asks for that answer at each run, and always claims to have more work. Once
+ * nothing else moves, the next run is put off, and suspends them all. */
+bool ow_server_lets_linger(const struct ow_http_server *server, struct ow_exchange *exchange)
+{
+    return server->still_runs <= STILL_RUNS_MAX && exchange->runs_lingered++ < LINGERING_RUNS_MAX;
 }
 
 static void run_library(evutil_socket_t unused, short events, void *context)
@@ -39,11 +58,17 @@ static void run_library(evutil_socket_t unused, short events, void *context)
     (void)unused, (void)events;
     struct ow_http_server *server = context;
     size_t count_before = server->count;
-    MHD_UNSIGNED_LONG_LONG wait_ms = 0;
-    MHD_run(server->library);
+    bool has_work = true;
+    bool is_still = false;
+    for (int runs = 0; has_work && !is_still && runs < RUNS_PER_ANSWER; runs++) {
+        server->still_runs += server->still_runs <= STILL_RUNS_MAX;
+        MHD_run(server->library);
+        has_work = MHD_get_timeout(server->library, &(MHD_UNSIGNED_LONG_LONG){0}) == MHD_YES;
+        is_still = server->still_runs >= STILL_RUNS_MAX;
+    }
     /* By a timer, so that the loop's other sockets get their turn first. */
-    if (MHD_get_timeout(server->library, &wait_ms) == MHD_YES)
-        evtimer_add(server->soon, &(struct timeval){0});
+    if (has_work)
+        evtimer_add(server->soon, &(struct timeval){.tv_usec = is_still ? LULL_US : 0});
     if (server->listener && server->count < count_before)
         accept_if_room(server);
     void (*stopped)(void *context) = server->stopped;

@@ -3,6 +3,7 @@ import http.client
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -129,6 +130,19 @@ def test_a_slow_but_steady_reader_gets_it_all(onceward: Onceward, ports: Ports) 
                 assert client.recv(8192)
                 time.sleep(0.2)
             drain(client, 19)
+
+
+def test_a_request_that_waits_lets_the_proxy_sleep(onceward: Onceward, ports: Ports) -> None:
+    def wakings() -> int:
+        status = Path(f"/proc/{proxy.process.pid}/status").read_text()
+        return int(status.split("\nvoluntary_ctxt_switches:")[1].split()[0])
+
+    with by_hand(onceward, ports, request_head(line="GET /slow")) as (client, upstream, proxy):
+        before = wakings()
+        time.sleep(0.5)
+        assert wakings() - before < 10
+        upstream.sendall(b"HTTP/1.1 204 No Content\r\n\r\n")
+        assert receive(client).status == 204
 
 
 def test_a_read_ends_when_its_client_leaves(onceward: Onceward, ports: Ports) -> None:
