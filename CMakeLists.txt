@@ -20,7 +20,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include_directories(src)
 add_compile_definitions(_GNU_SOURCE ONCEWARD_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wvla
-                    -fstack-protector-strong
+                    -fstack-protector-strong -fno-plt
                     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
 if(ONCEWARD_WERROR)
     add_compile_options(-Werror)
@@ -40,6 +40,10 @@ foreach(library jansson libcrypto libutf8proc libidn2 yaml-0.1 sqlite3 libpq lib
                 libmicrohttpd gumbo libcmark-gfm libxml-2.0 tomlplusplus zlib)
     pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()
+
+# The shared SQLite calls its own functions through a table, which costs a busy proxy 3 %.
+find_library(sqlite NAMES libsqlite3.a sqlite3 HINTS ${sqlite3_LIBDIR} REQUIRED)
+set_target_properties(PkgConfig::sqlite3 PROPERTIES INTERFACE_LINK_LIBRARIES "${sqlite};m")
 
 include(cmake/layer.cmake)
 

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <utf8proc.h>
 
-enum { SHORT_BYTES = 64 };
+enum { SHORT_BYTES = 240 };
 
 static void reserve(struct ow_text *text, size_t more)
 {

@@ -61,9 +61,15 @@ const char *ow_header_next(const char *header)
     return after(after(header));
 }
 
+/* A request's names are compared some hundred times, and most differ in their first letter. */
+static bool is_same_name(const char *left, const char *right)
+{
+    return (*left | ' ') == (*right | ' ') && strcasecmp(left, right) == 0;
+}
+
 const char *ow_header_find(const char *header, const char *name)
 {
-    while (*header && strcasecmp(header, name) != 0)
+    while (*header && !is_same_name(header, name))
         header = ow_header_next(header);
     return *header ? header : NULL;
 }
@@ -101,7 +107,7 @@ bool ow_header_name_is_valid(const char *name, size_t length)
 
 static bool is_among(const char *const *names, const char *name)
 {
-    while (*names && strcasecmp(*names, name) != 0)
+    while (*names && !is_same_name(*names, name))
         names++;
     return *names != NULL;
 }

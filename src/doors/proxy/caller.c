@@ -42,6 +42,18 @@ static bool has_part(const char *name, const char *const *parts, size_t count)
     return false;
 }
 
+/* Nearly every request has these, and they are spared the search. */
+static bool is_commonplace(const char *name)
+{
+    static const char *const names[] = {"Content-Type",    "Content-Length",  "Accept",
+                                        "Accept-Encoding", "Idempotency-Key", "User-Agent",
+                                        "X-Forwarded-For"};
+    for (size_t i = 0; i < OW_COUNT(names); i++)
+        if (strcasecmp(name, names[i]) == 0)
+            return true;
+    return false;
+}
+
 static bool is_listed(const char *name, const struct ow_proxy_options *options)
 {
     const json_t *added = options->credential_headers;
@@ -116,6 +128,8 @@ static void add_personal(struct ow_text *credentials, const struct ow_message *r
 {
     json_t *found = NULL;
     for (const char *header = request->headers; *header; header = ow_header_next(header)) {
+        if (is_commonplace(header))
+            continue;
         const char *value = ow_header_value(header);
         char *name = ow_lower_copy(header);
         for (char *at = name; (at = strchr(at, '_'));)

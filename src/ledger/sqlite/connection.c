@@ -18,7 +18,7 @@ static const char settings[] =
     "PRAGMA synchronous = FULL;"        /* A commit lost in a power cut means a second send. */
     "PRAGMA temp_store = MEMORY;"       /* Only a VACUUM puts its data in another file. */
     "PRAGMA cache_size = -2048;"        /* In KiB. */
-    "PRAGMA wal_autocheckpoint = 4000;" /* In pages. */
+    "PRAGMA wal_autocheckpoint = 8000;" /* In pages. */
     "PRAGMA journal_size_limit = 33554432" /* A WAL that one large commit swelled shrinks again. */;
 
 static bool worker_lives(struct ow_store *store, int64_t worker)
