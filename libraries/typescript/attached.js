@@ -1,32 +1,52 @@
 // The connections to the server that this process started. No gateway is between, so each answer
 // states its length. node:http would take longer over it than the server does.
-/** @import { Socket } from "node:net" */
 import { connect } from "node:net";
 
 const HEAD = /^HTTP\/1.1 (\d+) .*?\nContent-Length: (\d+)(?=\r).*?\r\n\r\n/s;
+const buffer = Buffer.alloc(1 << 16); // For every read, which spares each a stream's work.
 
-/** @param {Socket} socket @returns {Promise<{ status: number, text: string, isLast: boolean }>} */
-function answerOn(socket) {
-  return new Promise((resolve, reject) => {
-    let answer = ""; // One character for each byte.
+class Connection {
+  /** @type {((piece: string | Error) => void) | undefined} */
+  #listener;
+
+  /** @param {URL} address @param {number} timeout */
+  constructor({ hostname: host, port }, timeout) {
+    /** @param {number} length */
+    const callback = (length) => {
+      this.#listener?.(buffer.toString("latin1", 0, length)); // One character for each byte.
+      return true;
+    };
+    const onread = { buffer, callback };
+    this.socket = connect({ host, port: Number(port), noDelay: true, timeout, onread })
+      .on("timeout", () => this.socket.destroy(new Error("timed out")))
+      .on("error", (error) => this.#listener?.(error))
+      .on("close", () => this.#listener?.(new Error("the connection closed")));
+  }
+
+  /** @param {string} request @returns {Promise<{ status: number, text: string }>} */
+  exchange(request) {
+    this.socket.ref().write(request);
+    let answer = "";
     /** @type {RegExpExecArray | null} */
     let head = null;
-    const onClose = () => reject(socket.errored ?? new Error("the connection closed"));
-    /** @param {Buffer} piece */
-    function onData(piece) {
-      answer += piece.toString("latin1");
-      head ??= HEAD.exec(answer);
-      if (!head || answer.length < head[0].length + Number(head[2])) return;
-      socket.off("data", onData).off("close", onClose);
-      const text = Buffer.from(answer.slice(head[0].length), "latin1").toString();
-      resolve({ status: Number(head[1]), text, isLast: head[0].includes("\nConnection: close") });
-    }
-    socket.on("data", onData).on("close", onClose);
-  });
+    return new Promise((resolve, reject) => {
+      this.#listener = (piece) => {
+        if (typeof piece !== "string") return reject(piece);
+        answer += piece;
+        head ??= HEAD.exec(answer);
+        if (!head || answer.length < head[0].length + Number(head[2])) return;
+        this.#listener = undefined;
+        if (head[0].includes("\nConnection: close")) this.socket.destroy();
+        this.socket.unref();
+        const text = Buffer.from(answer.slice(head[0].length), "latin1").toString();
+        resolve({ status: Number(head[1]), text });
+      };
+    });
+  }
 }
 
 export class AttachedConnections {
-  /** @type {Socket[]} */
+  /** @type {Connection[]} */
   #idle = [];
   #address;
   #timeoutMs;
@@ -39,28 +59,23 @@ export class AttachedConnections {
   }
 
   close() {
-    for (const socket of this.#idle.splice(0)) socket.destroy();
+    for (const { socket } of this.#idle.splice(0)) socket.destroy();
   }
 
   #take() {
-    for (let socket; (socket = this.#idle.pop());) if (socket.writable) return socket.ref();
-    const { hostname: host, port } = this.#address;
-    const socket = connect({ host, port: Number(port), noDelay: true, timeout: this.#timeoutMs });
-    // An error closes it, and answerOn() reports that.
-    return socket.on("error", () => {}).on("timeout", () => socket.destroy(new Error("timed out")));
+    for (let each; (each = this.#idle.pop());) if (each.socket.writable) return each;
+    return new Connection(this.#address, this.#timeoutMs);
   }
 
   /** @param {string} method @param {string} path @param {string | undefined} token */
   async exchange(method, path, token, data = "") {
-    const socket = this.#take();
+    const connection = this.#take();
     const bearer = token ? `Authorization: Bearer ${token.trim().replace(/\s+/g, " ")}\r\n` : "";
-    socket.write(
+    const answer = await connection.exchange(
       `${method} ${path} HTTP/1.1\r\nHost: ${this.#address.host}\r\n${bearer}` +
         `Content-Length: ${Buffer.byteLength(data)}\r\n\r\n${data}`,
     );
-    const answer = await answerOn(socket);
-    if (answer.isLast) socket.destroy();
-    else this.#idle.push(socket.unref());
+    this.#idle.push(connection);
     return answer;
   }
 }

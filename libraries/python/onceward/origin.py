@@ -101,8 +101,11 @@ class Origin:
     def __init__(self, file: PurePath | None, cells: dict[str, Any]) -> None:
         self._file, self._cells = str(file), cells
         self._first_captured: str | None = None
+        self._of_file = _digest([self._file])
 
     def digest(self, owner: object) -> str:
+        if owner is None and not self._cells:
+            return self._of_file
         known = []
         for key, cell in self._cells.items():
             with suppress(ValueError):  # It is not assigned yet.
