@@ -2,8 +2,10 @@
 // call. The rest counts as it was at the first one, or a counter or a history would keep an object
 // from repeating its own call.
 import { createHash } from "node:crypto";
+import { types } from "node:util";
 
 const VALUES_MAX = 1000; // An object may lead to all of a program's memory.
+const SPELLED = [URL, URLSearchParams, RegExp];
 /** @type {WeakMap<object, string>} */
 const firstStates = new WeakMap();
 /** @type {Map<string, { count: number, numbers: WeakMap<object, number> }>} */
@@ -26,24 +28,39 @@ function numberOf(name, opaque) {
 function hasPrivateFields(owner) {
   for (let kind = owner.constructor; typeof kind === "function"; kind = Object.getPrototypeOf(kind))
     // The second is what compilers make of them for older targets.
-    if (/\.#|__(class)?private/i.test(Function.prototype.toString.call(kind))) return true;
+    if (/this\.#|__(class)?private/i.test(Function.prototype.toString.call(kind))) return true;
   return false;
 }
 
-/** Calls no getter. @param {object} value @returns {Iterable<[unknown, unknown]>} */
-function fieldsOf(value) {
-  if (value instanceof Map || value instanceof Set || Array.isArray(value)) return value.entries();
-  if (value instanceof Date || value instanceof URL) return [["", value.toJSON()]];
-  if (ArrayBuffer.isView(value))
-    return [
-      [
+/** @param {unknown} key @param {unknown} value */
+const tells = (key, value) =>
+  typeof value === "string" || (typeof key === "string" && /(^id|_id|Id|ID)$/.test(key));
+
+/** @param {unknown} value */
+const spelling = (value) => (Object(value) === value ? "" : `${typeof value} ${String(value)}`);
+
+/** Calls no getter. @param {any} value @returns {Generator<[unknown, unknown]>} */
+function* fieldsOf(value) {
+  try {
+    if (types.isMap(value) || types.isSet(value) || Array.isArray(value)) yield* value.entries();
+    else if (types.isDate(value)) yield ["", value.getTime()];
+    else if (SPELLED.some((kind) => value instanceof kind)) yield ["", String(value)];
+    else if (ArrayBuffer.isView(value))
+      yield [
         "",
         createHash("sha256")
           .update(/** @type {Uint8Array} */ (value))
           .digest("hex"),
-      ],
-    ];
-  return Object.keys(value).map((key) => [key, Object.getOwnPropertyDescriptor(value, key)?.value]);
+      ];
+    else {
+      const kind = typeof value === "function" ? value.name : value.constructor?.name;
+      yield ["class", `${kind} ${hasPrivateFields(value) && numberOf(`class ${kind}`, value)}`];
+      for (const key of Object.keys(value))
+        yield [key, Object.getOwnPropertyDescriptor(value, key)?.value];
+    }
+  } catch {
+    yield ["", numberOf("unreadable", value)]; // A proxy may throw anything.
+  }
 }
 
 /** The nearest values first. @param {object} owner */
@@ -55,27 +72,20 @@ function stateOf(owner) {
     for (const field of fieldsOf(object)) {
       const [key, value] = field;
       // What a client or a connection keeps to itself changes as it works.
-      if (object !== owner && typeof key === "string" && key.startsWith("_")) continue;
+      if (object !== owner && typeof key === "string" && key[0] === "_" && !tells(key, value))
+        continue;
       if (value && typeof value === "object") objects.add(value);
-      if (state.push(field.map((each) => (Object(each) === each ? "" : String(each)))) > VALUES_MAX)
-        return digest(state);
+      if (state.push(field.map(spelling)) > VALUES_MAX) return digest(state);
     }
   return digest(state);
 }
 
-/** @param {string} name @param {Function} action @param {unknown} owner */
+/** @param {string} name @param {Function} action @param {any} owner */
 export function originOf(name, action, owner) {
   const number = numberOf(name, action);
-  if (typeof owner !== "object" || !owner) return `${number}`;
-  const kind = owner.constructor?.name;
-  if (!firstStates.has(owner))
-    firstStates.set(
-      owner,
-      `${stateOf(owner)} ${hasPrivateFields(owner) && numberOf(`class ${kind}`, owner)}`,
-    );
-  const telling = [...fieldsOf(owner)].filter(
-    ([key, value]) =>
-      typeof value === "string" || (typeof value === "number" && /(^id|_id|Id|ID)$/.test(`${key}`)),
-  );
-  return digest([number, kind, firstStates.get(owner), telling.sort()]);
+  if (owner === undefined) return `${number}`;
+  if (Object(owner) !== owner) return digest([number, spelling(owner)]);
+  if (!firstStates.has(owner)) firstStates.set(owner, stateOf(owner));
+  const telling = [...fieldsOf(owner)].filter(([key, value]) => tells(key, value));
+  return digest([number, firstStates.get(owner), telling.map((each) => each.map(spelling)).sort()]);
 }

@@ -1,5 +1,7 @@
 #include "core/relay.h"
 
+#include <string.h>
+
 static const struct ow_step only_step = {.name = "send", .reaches = OW_REACHED_SAVED};
 
 const struct ow_intent ow_relayed_intent = {.is_relayed = true,
@@ -56,6 +58,16 @@ bool ow_relay_has_other_origin(const struct ow_keyed_request *request,
     /* An unknown one holds it anyway, and says how to settle that. */
     return request->origin && earlier->account && !ow_same(request->origin, earlier->account) &&
            ow_facts_state(earlier) != OW_STATE_UNKNOWN;
+}
+
+bool ow_relay_has_same_source(const struct ow_keyed_request *request,
+                              const struct ow_facts *earlier)
+{
+    if (!request->origin || !earlier->account)
+        return false;
+    size_t length = strcspn(request->origin, ".");
+    return strcspn(earlier->account, ".") == length &&
+           strncmp(request->origin, earlier->account, length) == 0;
 }
 
 bool ow_relay_is_held_by(const struct ow_keyed_request *request, const struct ow_operation *other,

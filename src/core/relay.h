@@ -47,13 +47,17 @@ struct ow_keyed_request {
     bool is_carried;
     const json_t *distinct_from; /* May be NULL. */
     const char *origin;          /* For these two, see struct ow_carried_call. */
-    const char *alias;
+    const json_t *aliases;
 };
 
 /* Whether the `earlier` call, which has its name and arguments, was another object's or program's.
  * It may then be another action, or a retry after a change of state. */
 bool ow_relay_has_other_origin(const struct ow_keyed_request *request,
                                const struct ow_facts *earlier);
+
+/* Whether it was the same function's under another name: their origins agree up to a dot. */
+bool ow_relay_has_same_source(const struct ow_keyed_request *request,
+                              const struct ow_facts *earlier);
 
 /* Whether `other`, under the same id from another caller, may be this request from before its token
  * was refreshed, and may have had its effect. */

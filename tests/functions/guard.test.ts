@@ -80,6 +80,8 @@ test("objects differ in any value, and repeat their own calls", async () => {
         (n: number) => [`user${n}`],
         (n: number) => ({ user: { id: n } }),
         (n: number) => new Map([[n, true]]),
+        (n: number) => ({ _id: `${n}` }),
+        (n: number) => new URLSearchParams(`page=${n}`),
         (n: number) => new Date(n),
         (n: number) => Buffer.from([n]),
     ];
@@ -106,6 +108,12 @@ test("what cannot be read is not taken to be equal", async () => {
     const ann = new Mailer("ann");
     assert.deepEqual([await send.call(ann), await send.call(ann)], ["ann", "ann"]);
     await assert.rejects(send.call(new Mailer("bob")), Held);
+
+    const { proxy, revoke } = Proxy.revocable({}, {});
+    revoke();
+    const nested = guard("nested", () => 1, { client });
+    for (let turn = 0; turn < 2; turn++) assert.equal(await nested.call({ ann, proxy }), 1);
+    await assert.rejects(nested.call({ ann: new Mailer("bob"), proxy }), Held);
 
     const sender = (to: string, ignore: string[] = []) =>
         guard("closure", () => to, { client, ignore });

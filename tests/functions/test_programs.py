@@ -126,14 +126,28 @@ def test_another_script_is_not_given_the_first_ones_value(onceward: Onceward) ->
 
 
 @pytest.mark.parametrize("ways", permutations(
-    [["-m", "shop.mail"], ["shop/mail.py"], ["-c", "import shop.mail"]], 2))
+    [["-m", "shop.mail"], ["shop/mail.py"], ["-c", "import shop.mail"],
+     ["-c", "import sys; sys.path.append('shop'); import mail"]], 2))
 def test_a_module_is_the_same_however_it_is_started(onceward: Onceward,
                                                     ways: list[list[str]]) -> None:
-    onceward.write("shop/__init__.py", "")
     onceward.write("shop/mail.py",
                    "import onceward\n@onceward.guard\ndef send(): print('ran')\nsend()")
     assert [subprocess.check_output([sys.executable, *way], env=onceward.env, cwd=onceward.folder)
             for way in ways] == [b"ran\n", b""]
+
+
+def test_a_method_that_may_be_anothers_is_held_however_it_is_started(onceward: Onceward) -> None:
+    onceward.write("mail.py", """import onceward
+class Mail:
+    @onceward.guard
+    def send(self): print("ran")
+mail = Mail()
+mail.sender = __name__
+mail.send()""")
+    first, second = (subprocess.run([sys.executable, *way], env=onceward.env, cwd=onceward.folder,
+                                    capture_output=True, text=True)
+                     for way in (["mail.py"], ["-c", "import mail"]))
+    assert first.stdout + second.stdout == "ran\n" and "Held" in second.stderr
 
 
 def test_a_script_may_share_a_name_with_what_it_imports(onceward: Onceward) -> None:

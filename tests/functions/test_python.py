@@ -2,12 +2,14 @@
 import asyncio
 import functools
 import inspect
+import logging
 import os
 import socket
 import threading
+import weakref
 from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import make_dataclass
+from dataclasses import dataclass, make_dataclass
 from http import HTTPStatus
 from pathlib import Path
 from types import SimpleNamespace
@@ -43,7 +45,8 @@ class Action:
         async def act_async(argument: object) -> object:
             return act(argument)
 
-        decorate = guard(client=self._client, **options)
+        ignore = ["self", *options.pop("ignore", ())]
+        decorate = guard(client=self._client, ignore=ignore, **options)
         if self._is_async:
             return asyncio.run(decorate(act_async)(argument))
         return decorate(act)(argument)
@@ -316,6 +319,43 @@ def test_another_object_or_closure_is_not_given_the_first_ones_value(client: Cli
     assert [mailer(to, ignore=["to"])("bye") for to in ("ann", "bob")] == ["ann", "ann"]
 
 
+def test_no_field_keeps_an_object_from_repeating_its_call(client: Client) -> None:
+    class Unbound:
+        __slots__ = ()
+
+        def __getattr__(self, name: str) -> None:
+            raise RuntimeError(name)
+
+    @dataclass(slots=True)
+    class Service:
+        parts: object
+        count: int = 0
+
+        @guard(client=client)
+        def go(self) -> int:
+            self.count += 1
+            return self.count
+
+    parts = [Unbound(), weakref.proxy(Service), 10**5000, logging.getLogger("service")]
+    service = Service(parts)
+    assert [service.go(), service.go()] == [1, 1]
+    logging.getLogger("another")
+    assert Service(parts).go() == 1 == service.count
+
+
+def test_a_captured_variable_may_come_to_hold_another_object(client: Client) -> None:
+    user = {"id": 1}
+
+    @guard(client=client)
+    def send() -> int:
+        return user["id"]
+
+    assert send() == 1
+    user = {"id": 2}
+    with pytest.raises(Held):
+        send()
+
+
 def test_a_long_answer_arrives_whole(act: Action) -> None:
     value = "é\r\n\r\n" * 200_000
     assert [act(value), act("another"), act("another")] == [value] * 3
@@ -344,17 +384,24 @@ def test_a_closure_repeats_its_own_call_whatever_it_has_noted(client: Client) ->
     ("file", (Path("a"), Path("b"))), ("status", (HTTPStatus.OK, HTTPStatus.GONE)),
     ("amount", (5, 7.5)), ("cc", (["ann"], ["bob"])), ("tags", ({"a"}, {"b"})),
     ("order", ({"lines": [{"count": 1}]}, {"lines": [{"count": 2}]})),
-    ("user", (SimpleNamespace(name="ann"), SimpleNamespace(name="bob")))])
+    ("user", (SimpleNamespace(name="ann"), SimpleNamespace(name="bob"))),
+    ("api", (SimpleNamespace(_key="a"), SimpleNamespace(_key="b"))),
+    ("seats", (range(1), range(2))), ("pairs", ({(1, 2): 0}, {(1, 3): 0}))])
 def test_what_tells_objects_apart(client: Client, slots: bool, field: str,
                                   values: tuple[object, object]) -> None:
     def send(self: object, subject: object = None) -> int:
         return 1
+
+    def captor(mail: object) -> Callable[[], int]:
+        return guard(name="closure", client=client)(lambda: send(mail))
 
     kind = make_dataclass("Mail", [field], slots=slots, namespace={
         "send": guard(client=client)(send), "__call__": send})
     ways: list[Callable[[object], object]] = [
         lambda value: kind(value).send(),
         lambda value: guard(name="object", client=client)(kind(value))(),
+        lambda value: guard(name="bound", client=client)(functools.partial(kind(value).__call__))(),
+        lambda value: captor(kind(value))(),
         lambda value: guard(name="partial", client=client)(functools.partial(send, value))()]
     for call in ways:
         assert call(values[0]) == call(values[0]) == 1

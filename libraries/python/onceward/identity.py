@@ -1,35 +1,41 @@
 """What tells one call from another: the function's name, its arguments, and its id or origin."""
 import inspect
 import math
-import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from .origin import Origin, cells_of
+from .origin import Origin
 
 _MAIN = ("__main__", "__mp_main__")  # The second in a child that multiprocessing spawns.
+_NAMESPACES_MAX = 2  # Folders with no __init__.py above a module, which its name may begin with.
 
 
 def _file_of(function: Callable[..., Any]) -> Path | None:
-    file = getattr(sys.modules.get(function.__module__), "__file__", None)
+    file = getattr(inspect.unwrap(function), "__globals__", {}).get("__file__")
     return Path(file).resolve() if file else None
 
 
-def names_of(function: Callable[..., Any]) -> dict[str, str]:
-    """Its `name`, and as `alias` the one that it has if its file is run and not imported, or the
-    other way round."""
+def _module_names(file: Path) -> Iterator[str]:
+    """Those that it may be imported by, which depends on where Python searches."""
+    path = file.parent if file.name == "__init__.py" else file.with_suffix("")
+    packages = takewhile(lambda folder: (folder / "__init__.py").exists(), path.parents)
+    parts = path.parts[-(len(list(packages)) + 1 + _NAMESPACES_MAX):]
+    for start in range(len(parts)):
+        if all(map(str.isidentifier, parts[start:])):
+            yield ".".join(parts[start:])
+
+
+def names_of(function: Callable[..., Any]) -> dict[str, Any]:
+    """Its `name`, and as `aliases` those that it has if its file is run or imported another way."""
     own = getattr(function, "__qualname__", "<lambda>").replace("<locals>.", "")
     if "<lambda>" in own:
         raise TypeError("this function has no name of its own; give it one with name=")
-    if function.__module__ not in _MAIN:
-        return {"name": f"{function.__module__}.{own}", "alias": own}
-    module = getattr(sys.modules[function.__module__].__spec__, "name", None)
-    if not module and (file := _file_of(function)):
-        packages = takewhile(lambda folder: (folder / "__init__.py").exists(), file.parents)
-        module = ".".join(reversed([file.stem, *(folder.name for folder in packages)]))
-    return {"name": own, "alias": f"{module}.{own}"}
+    name = own if function.__module__ in _MAIN else f"{function.__module__}.{own}"
+    file = _file_of(function)
+    names = {own, *(f"{module}.{own}" for module in (_module_names(file) if file else ()))}
+    return {"name": name, "aliases": sorted(names - {name})}
 
 
 def identifier(function: Callable[..., Any], id: str | Callable[..., str] | None,
@@ -38,16 +44,12 @@ def identifier(function: Callable[..., Any], id: str | Callable[..., str] | None
     signature = inspect.signature(function)
     parameters = list(signature.parameters)
     wanted = list(inspect.signature(id).parameters) if callable(id) else []
-    cells = cells_of(function)
-    # A bound method, a partial or a callable object brings an owner of its own.
-    bound_owner = None if inspect.isfunction(function) else getattr(function, "__self__", function)
-    if strangers := {*({*ignore} - {*cells}), *wanted} - {*parameters}:
+    origin = Origin(function, _file_of(function) if has_own_name else None, ignore)
+    if strangers := {*({*ignore} - {*origin.cells, "self", "cls"}), *wanted} - {*parameters}:
         raise TypeError(f"id and ignore name {sorted(strangers)}, which are not among the "
                         f"function's parameters, {parameters}")
     owners = {"self", "cls"} & {*parameters[:1]}
     ignored = {*ignore, *owners}
-    origin = Origin(_file_of(function) if has_own_name else None,
-                    {key: cell for key, cell in cells.items() if key not in ignore})
 
     def identify(args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
         bound = signature.bind(*args, **kwargs)
@@ -58,9 +60,8 @@ def identifier(function: Callable[..., Any], id: str | Callable[..., str] | None
                 raise TypeError(f"the argument {key} is not JSON, so the function was not run. "
                                 f"Pass plain data, or leave it out with ignore=[{key!r}]")
         if id is None:
-            owner = next((bound.arguments[key] for key in owners if key not in ignore),
-                         bound_owner)
-            return {"arguments": arguments, "origin": origin.digest(owner)}
+            objects = (bound.arguments[key] for key in owners if key not in ignore)
+            return {"arguments": arguments, "origin": origin.digest(*objects)}
         own = id(**{key: bound.arguments[key] for key in wanted}) if callable(id) else id
         if not isinstance(own, str):
             raise TypeError(f"the id must be a string, not {own!r}; the function was not run")

@@ -1,7 +1,7 @@
-"""What a function knows beside its arguments: its file, its object and its captured variables.
+"""What a function knows beside its arguments: its file, its objects and its captured variables.
 
-Their text and ids count as they are at each call. The rest counts as it was at the first one, or a
-counter or a history would keep an object from repeating its own call.
+Their text and ids count as they are at each call. The rest counts as it was when that object was
+first seen, or a counter or a history would keep an object from repeating its own call.
 """
 import functools
 import hashlib
@@ -9,41 +9,23 @@ import inspect
 import re
 import weakref
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
-from datetime import date, time, timedelta
 from enum import Enum
 from itertools import islice
+from logging import Logger
 from numbers import Number
 from pathlib import PurePath
-from types import ModuleType
-from typing import Any, cast
+from types import FunctionType, ModuleType
+from typing import Any
 from uuid import UUID
 
 _ID_NAME = re.compile(r"(^|_)(id|pk)$|[a-z](Id|ID)$")
 _TEXT = (str, UUID, PurePath, Enum)
+_WHOLE = (*_TEXT, Number, Logger, ModuleType, FunctionType, type)  # Known by how they are spelled.
 _VALUES_MAX = 1000  # An object may lead to all of a program's memory.
 
-Fields = Iterable[tuple[Any, Any]]
-
-
-def cells_of(function: Callable[..., Any]) -> dict[str, Any]:
-    inner = inspect.unwrap(function)
-    if not inspect.isfunction(inner):
-        return {}
-    return dict(zip(inner.__code__.co_freevars, inner.__closure__ or ()))
-
-
-def _fields_of(owner: Any) -> Fields:
-    if _is_a(owner, functools.partial):
-        return [(f"{position}_id", value) for position, value in enumerate(owner.args)]
-    if _is_a(owner, type):
-        return [("class", owner.__qualname__)]
-    slots = (name for each in type(owner).__mro__ if hasattr(each, "__slots__")
-             for name, member in vars(each).items() if inspect.ismemberdescriptor(member))
-    return [("class", type(owner).__qualname__),
-            *((name, getattr(owner, name, "")) for name in slots),
-            *getattr(owner, "__dict__", {}).items()]
+Fields = list[tuple[Any, Any]]
 
 
 def _is_a(value: object, *kinds: type) -> bool:
@@ -51,71 +33,113 @@ def _is_a(value: object, *kinds: type) -> bool:
     return issubclass(type(value), kinds)
 
 
-def _parts_of(value: Any) -> Fields:
+def _tells(key: object, value: object) -> bool:
+    return _is_a(value, *_TEXT) or (_is_a(value, int) and bool(_ID_NAME.search(str(key))))
+
+
+def _spelling(value: object) -> str:
+    """With no address, and no name of a class's module, which change between runs."""
+    try:
+        kind: Any = value if _is_a(value, type) else type(value)
+        if kind is value or kind.__repr__ is object.__repr__:
+            return str(kind.__qualname__)
+        return repr(value) if _is_a(value, str) else re.sub(r" at 0x\w+", "", repr(value))
+    except Exception:
+        return ""
+
+
+def _attributes_of(value: Any) -> Fields:
+    if _is_a(value, functools.partial):
+        return [(f"{position}_id", each) for position, each in enumerate(value.args)]
+    found: Fields = []
+    with suppress(Exception):  # A proxy may raise anything.
+        if not _is_a(value, *_WHOLE):
+            found += [(name, getattr(value, name, ""))
+                      for kind in type(value).__mro__ if "__slots__" in vars(kind)
+                      for name, member in vars(kind).items() if inspect.ismemberdescriptor(member)]
+            found += vars(value).items()
+    return found
+
+
+def _items_of(value: Any) -> Fields:
     if _is_a(value, dict):
-        return cast(Fields, value.items())
-    if _is_a(value, list, tuple, deque):
-        return enumerate(value)
+        return list(islice(dict.items(value), _VALUES_MAX))
     if _is_a(value, set, frozenset):
-        return enumerate(sorted(filter(None, map(_spelling, value))))
-    if _is_a(value, ModuleType):
-        return ()
-    # What a client or a connection keeps to itself changes as it works.
-    return [field for field in _fields_of(value) if not field[0].startswith("_")]
+        return list(enumerate(sorted(map(_spelling, value))))
+    return list(islice(enumerate(value), _VALUES_MAX)) if _is_a(value, list, tuple, deque) else []
 
 
-def _spelling(value: object) -> str | None:
-    return ascii(value) if _is_a(value, *_TEXT, bytes, Number, date, time, timedelta) else None
-
-
-def _walk(fields: Fields) -> Iterator[object]:
+def _walk(start: object) -> Iterator[object]:
     """The nearest values first."""
-    waiting = deque([fields])
+    waiting = deque([("", start)])
     while waiting:
-        for key, value in list(islice(waiting.popleft(), _VALUES_MAX)):
-            spelling = _spelling(value)
-            yield _spelling(key), spelling
-            if spelling is None:
-                waiting.append(_parts_of(value))
+        key, value = waiting.popleft()
+        # What a client or a connection keeps to itself changes as it works.
+        parts = _items_of(value) + [
+            (name, each) for name, each in _attributes_of(value)
+            if value is start or not str(name).startswith("_") or _tells(name, each)]
+        yield _spelling(key), type(value).__qualname__, "" if parts else _spelling(value)
+        waiting += parts[:_VALUES_MAX - len(waiting)]
 
 
 def _digest(values: Iterable[object]) -> str:
     return hashlib.sha256(ascii(list(islice(values, _VALUES_MAX))).encode()).hexdigest()[:16]
 
 
-# By id(), since an object may have no hash, or another's.
-_first_states: dict[tuple[int, object], str] = {}
+_first_states: dict[int, str] = {}  # By id(), since an object may have no hash, or another's.
+# A list or a dict cannot tell of its end. So the latest are kept, and no other gets their id().
+_kept: deque[object] = deque(maxlen=64)
 
 
-def _first_state(value: object, parts_of: Callable[[Any], Fields]) -> str:
-    key = id(value), parts_of
+class _Keeper:
+    def __init__(self, value: object) -> None:
+        self.value = value
+
+
+def _first_state(value: object) -> str:
+    key = id(value)
     if (state := _first_states.get(key)) is None:
-        state = _digest(_walk(parts_of(value)))
-        with suppress(TypeError):  # It has no weak references, so it is read each time.
-            weakref.finalize(value, lambda: _first_states.pop(key, ""))
-            state = _first_states.setdefault(key, state)
+        state = _digest(_walk(value))
+        if not type(value).__weakrefoffset__:
+            _kept.append(value := _Keeper(value))
+        state = _first_states.setdefault(key, state)
+        weakref.finalize(value, lambda: _first_states.pop(key, ""))
     return state
 
 
-class Origin:
-    def __init__(self, file: PurePath | None, cells: dict[str, Any]) -> None:
-        self._file, self._cells = str(file), cells
-        self._first_captured: str | None = None
-        self._of_file = _digest([self._file])
+def _state(value: object) -> object:
+    return _first_state(value), sorted((str(key), _spelling(each))
+                                       for key, each in _attributes_of(value) if _tells(key, each))
 
-    def digest(self, owner: object) -> str:
-        if owner is None and not self._cells:
-            return self._of_file
-        known = []
-        for key, cell in self._cells.items():
+
+class Origin:
+    def __init__(self, function: Callable[..., Any], file: PurePath | None,
+                 ignore: Collection[str]) -> None:
+        self._file = _digest([str(file)])
+        self._owners: list[object] = []
+        self._first_numbers: dict[str, object] = {}
+        inner: Any = inspect.unwrap(function, stop=inspect.ismethod)
+        while _is_a(inner, functools.partial):
+            self._owners.append(inner)
+            inner = inspect.unwrap(inner.func, stop=inspect.ismethod)
+        if not inspect.isfunction(inner) and not {"self", "cls"} & {*ignore}:
+            self._owners.append(getattr(inner, "__self__", inner))
+        cells = (zip(inner.__code__.co_freevars, inner.__closure__ or ())
+                 if inspect.isfunction(inner) else ())
+        self.cells = dict(cells)
+        self._ignore = ignore
+
+    def digest(self, *owners: object) -> str:
+        known = [_state(each) for each in (*owners, *self._owners)]
+        for key, cell in self.cells.items():
             with suppress(ValueError):  # It is not assigned yet.
-                known.append((key, cell.cell_contents))
-        self._first_captured = self._first_captured or _digest(
-            _spelling(value) or _first_state(value, _parts_of) for _, value in known)
-        firsts = [self._file, self._first_captured]
-        if owner is not None:
-            known += _fields_of(owner)
-            firsts.append(_first_state(owner, _fields_of))
-        telling = sorted((key, str(value)) for key, value in known if _is_a(value, *_TEXT)
-                         or (_is_a(value, int) and _ID_NAME.search(key)))
-        return _digest([firsts, telling])
+                if key not in self._ignore:
+                    known.append(self._captured(key, cell.cell_contents))
+        return f"{self._file}.{_digest(known)}" if known else self._file
+
+    def _captured(self, key: str, value: object) -> object:
+        if _tells(key, value):
+            return _spelling(value)
+        if value is None or _is_a(value, Number):
+            return self._first_numbers.setdefault(key, _spelling(value))
+        return _state(value)

@@ -40,8 +40,9 @@ void ow_engine_carry(struct ow_engine *engine, const char *caller,
     struct ow_job *job = &own->job;
     if (ow_carried_check(engine->config, caller, call, &job->refusal) == OW_OK) {
         char *id = call->id ? ow_copy(call->id) : ow_id_new("call");
-        job->kept =
-            json_array_size(call->distinct_from) ? json_deep_copy(call->distinct_from) : NULL;
+        job->kept = json_pack(
+            "{so* so*}", "aliases", json_deep_copy(call->aliases), "distinct_from",
+            json_array_size(call->distinct_from) ? json_deep_copy(call->distinct_from) : NULL);
         own->request = (struct ow_keyed_request){
             .identity = {ow_job_copy(job, caller), ow_job_copy(job, id),
                          ow_job_copy(job, call->destination), ow_job_copy(job, call->name), "",
@@ -49,8 +50,8 @@ void ow_engine_carry(struct ow_engine *engine, const char *caller,
             .repeat_window_ms = call->id ? 0 : call->repeat_window_ms,
             .is_carried = true,
             .origin = ow_job_copy(job, call->origin),
-            .alias = ow_job_copy(job, call->alias),
-            .distinct_from = job->kept};
+            .aliases = json_object_get(job->kept, "aliases"),
+            .distinct_from = json_object_get(job->kept, "distinct_from")};
         own->route =
             (struct ow_route){.name = OW_CARRIED_ROUTE, .call.timeout_ms = call->timeout_ms};
         job->hint.id = own->request.identity.id;

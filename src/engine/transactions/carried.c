@@ -2,6 +2,8 @@
 
 #include "engine/transactions/input.h"
 
+enum { ALIASES_MAX = 64 };
+
 enum ow_code ow_carried_check(const struct ow_config *config, const char *caller,
                               const struct ow_carried_call *call, struct ow_error *err)
 {
@@ -12,6 +14,8 @@ enum ow_code ow_carried_check(const struct ow_config *config, const char *caller
         return ow_fail(err, OW_INVALID, "the name is spelled as an id: %s", err->message);
     if (call->origin && ow_id_check(call->origin, err) != OW_OK)
         return ow_fail(err, OW_INVALID, "the origin is spelled as an id: %s", err->message);
+    if (json_array_size(call->aliases) > ALIASES_MAX)
+        return ow_fail(err, OW_INVALID, "a call has at most %d aliases", ALIASES_MAX);
     if ((call->id && ow_id_check(call->id, err) != OW_OK) ||
         ow_input_check_distinct_from(call->distinct_from, err) != OW_OK)
         return err->code;

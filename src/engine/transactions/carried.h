@@ -14,7 +14,7 @@ struct ow_carried_call {
     const json_t *arguments;
     /* A digest of what the function knows beside them, such as its object's fields; may be NULL. */
     const char *origin;
-    const char *alias; /* Its name in a program that was started another way; may be NULL. */
+    const json_t *aliases; /* Its names in programs that were started otherwise; may be NULL. */
     const json_t *distinct_from; /* May be NULL. */
     int64_t timeout_ms;
     int64_t repeat_window_ms;

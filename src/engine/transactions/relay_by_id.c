@@ -158,12 +158,12 @@ static enum ow_code refuse_other_origin(struct ow_transaction *tx,
                                         const struct ow_operation *last, struct ow_error *err)
 {
     ow_name_holder(tx, identity->caller, last);
-    return ow_fail(
-        err, OW_HELD,
-        "held, and nothing was run: %s had this name and these arguments, but another "
-        "object, closure or program made it. If they are two actions, give each an id or "
-        "a name of its own, or pass what differs as an argument",
-        last->identity.id);
+    return ow_fail(err, OW_HELD,
+                   "held, and nothing was run: %s had this name and these arguments, but another "
+                   "object, closure or program made it, or this one has changed. If they are two "
+                   "actions, give each an id or "
+                   "a name of its own, or pass what differs as an argument",
+                   last->identity.id);
 }
 
 /* The caller's last such request under the name `intent`, if this one repeats it. */
@@ -185,17 +185,20 @@ static enum ow_code find_repeated(struct ow_transaction *tx, const struct ow_key
     return code;
 }
 
-/* An unrelated function may have the alias for its name, so only an equal origin counts. */
+/* A repeat takes the name that its function had at the first call. */
 static enum ow_code choose_name(struct ow_transaction *tx, struct ow_keyed_request *request,
                                 struct ow_error *err)
 {
-    struct ow_operation *last = NULL;
-    if (!request->alias || !request->origin)
-        return OW_OK;
-    enum ow_code code = find_repeated(tx, request, request->alias, &last, err);
-    if (last && ow_same(last->facts.account, request->origin))
-        request->identity.intent = request->alias;
-    ow_operation_free(last);
+    enum ow_code code = OW_OK;
+    for (size_t i = 0; code == OW_OK && i < json_array_size(request->aliases); i++) {
+        const char *alias = json_string_value(json_array_get(request->aliases, i));
+        struct ow_operation *last = NULL;
+        if (alias)
+            code = find_repeated(tx, request, alias, &last, err);
+        if (last && ow_relay_has_same_source(request, &last->facts))
+            request->identity.intent = alias;
+        ow_operation_free(last);
+    }
     return code;
 }
 
