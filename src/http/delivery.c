@@ -3,14 +3,22 @@
 
 #include "http/internal.h"
 
+/* Version 0.9.75 frees a connection that a body's end closes only once all older ones are gone. But
+ * it looks at each run at those that have a time-out of their own. */
+static ssize_t close_with(const struct ow_connection *connection, ssize_t ending)
+{
+    MHD_set_connection_option(connection->library, MHD_CONNECTION_OPTION_TIMEOUT, 1U);
+    return ending;
+}
+
 static ssize_t give_piece(void *context, uint64_t position, char *bytes, size_t length_max)
 {
     (void)position;
     struct ow_connection *connection = context;
     struct ow_exchange *exchange = connection->exchange;
-    if (!exchange)
-        return MHD_CONTENT_READER_END_WITH_ERROR;
     ow_server_note_move(connection->server);
+    if (!exchange)
+        return close_with(connection, MHD_CONTENT_READER_END_WITH_ERROR);
     int length = evbuffer_remove(exchange->output, bytes, length_max);
     if (length > 0) {
         connection->moved_bytes += (size_t)length;
@@ -21,8 +29,10 @@ static ssize_t give_piece(void *context, uint64_t position, char *bytes, size_t 
         ow_connection_suspend(connection);
         return 0;
     }
-    return exchange->delivery == OW_ANSWER_WHOLE ? MHD_CONTENT_READER_END_OF_STREAM
-                                                 : MHD_CONTENT_READER_END_WITH_ERROR;
+    if (exchange->delivery == OW_ANSWER_CUT)
+        return close_with(connection, MHD_CONTENT_READER_END_WITH_ERROR);
+    return exchange->reads_chunks ? MHD_CONTENT_READER_END_OF_STREAM
+                                  : close_with(connection, MHD_CONTENT_READER_END_OF_STREAM);
 }
 
 static struct MHD_Response *new_response(struct ow_connection *connection)

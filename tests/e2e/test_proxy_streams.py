@@ -1,5 +1,6 @@
 """Bodies that pass the proxy piece by piece, and connections that change their protocol."""
 import http.client
+import select
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -8,12 +9,12 @@ from pathlib import Path
 import pytest
 
 from support import caps
-from support.ports import Ports
+from support.ports import HOST, Ports
 from support.program import Onceward
 from support.proxy import Proxy
 from support.service import Service
 from support.sockets import answer_from, by_hand, connect, read_until, receive, request_head
-from support.waiting import PATIENCE_SECONDS
+from support.waiting import PATIENCE_SECONDS, wait_for
 
 MEBIBYTE = bytes(1 << 20)
 CHUNKED = b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n"
@@ -143,6 +144,30 @@ def test_a_request_that_waits_lets_the_proxy_sleep(onceward: Onceward, ports: Po
         assert wakings() - before < 10
         upstream.sendall(b"HTTP/1.1 204 No Content\r\n\r\n")
         assert receive(client).status == 204
+
+
+@pytest.mark.parametrize("version, ending", [("1.1", b""), ("1.0", b"0\r\n\r\n")])
+def test_a_stream_s_connection_is_freed_while_an_older_one_stays(
+        onceward: Onceward, ports: Ports, version: str, ending: bytes) -> None:
+    port = ports.reserve()
+    proxy = onceward.proxy(f"http://{HOST}:{port}")
+    descriptors = Path(f"/proc/{proxy.process.pid}/fd")
+
+    def sockets() -> int:
+        return sum(each.is_socket() for each in descriptors.iterdir())
+
+    before = sockets()
+    with socket.create_server((HOST, port)) as listener, connect(proxy, b"") as older:
+        wait_for(lambda: sockets() == before + 1)
+        with connect(proxy, f"GET / HTTP/{version}\r\nHost: a\r\n\r\n".encode()) as client:
+            with listener.accept()[0] as upstream:
+                read_until(upstream, b"\r\n\r\n")
+                head = CHUNKED.replace(b"OK", b"OK\r\nConnection: close")
+                upstream.sendall(head + b"2\r\nab\r\n")
+                read_until(client, b"ab")
+                upstream.sendall(ending)
+            wait_for(lambda: sockets() == before + 1)
+        assert not select.select([older], [], [], 0)[0]
 
 
 def test_a_read_ends_when_its_client_leaves(onceward: Onceward, ports: Ports) -> None:

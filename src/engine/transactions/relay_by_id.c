@@ -161,8 +161,8 @@ static enum ow_code refuse_other_origin(struct ow_transaction *tx,
     return ow_fail(err, OW_HELD,
                    "held, and nothing was run: %s had this name and these arguments, but another "
                    "object, closure or program made it, or this one has changed. If they are two "
-                   "actions, give each an id or "
-                   "a name of its own, or pass what differs as an argument",
+                   "actions, give each an id or a name of its own, or pass what differs as an "
+                   "argument",
                    last->identity.id);
 }
 
