@@ -154,7 +154,8 @@ def test_text_calls_nobody_unless_markup_is_on(onceward: Onceward, slack: Slack,
 
 def test_doctor_finds_a_missing_scope(onceward: Onceward, slack: Slack) -> None:
     post(onceward, slack).expect(0)
-    slack.script_reads(reply(error("missing_scope")))
+    usual, slack.on_read = slack.on_read, reply(error("missing_scope"))
     assert "channels:history" in onceward.run("doctor", "--json").expect(1).stdout
+    slack.on_read = usual
     onceward.run("doctor").expect(0)
     assert len(slack.writes) == 1
