@@ -65,7 +65,7 @@ def test_it_depends_on_every_library_that_it_loads(package: Path) -> None:
     needed = re.findall(r"NEEDED +(lib\S+)", run("objdump", "-p", INSTALLED))
     owners = re.findall(r"^([^: ]+):\S* /(?:usr/)?lib/[^/]+/[^/]+$",
                         run("dpkg", "--search", *(f"*/{name}" for name in needed)), re.MULTILINE)
-    assert "libsqlite3-0" in owners
+    assert "libpq5" in owners
     assert set(owners) <= set(re.findall(r"[^\s,]+", depends))
 
 
